@@ -1,0 +1,1 @@
+"""A modelling language for fuzzy optimisation, regression and decisions."""

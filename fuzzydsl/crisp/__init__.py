@@ -1,0 +1,1 @@
+"""Sparse affine expressions, atoms and the crisp problem."""

@@ -1,0 +1,139 @@
+"""The one symbolic type: a vector of affine expressions in a problem's columns.
+
+A crisp value is an `Affine` or an array of numbers. Either may have length 1, which stands for any length.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, group_sums
+
+if TYPE_CHECKING:
+    from fuzzydsl.crisp.problem import Problem
+
+_MINUS_ONE = np.array([-1.0])
+
+
+class Affine:
+    """Entry `i` is `terms[i] . columns + constant[i]`. Products of two go through `atoms.multiply`."""
+
+    __slots__ = ("constant", "problem", "terms")
+    __array_ufunc__ = None  # so that `array + affine` comes here
+
+    def __init__(self, problem: Problem, terms: SparseRows, constant: Floats) -> None:
+        self.problem, self.terms, self.constant = problem, terms, constant
+
+    @classmethod
+    def of(cls, problem: Problem, value: Crisp) -> Affine:
+        return value if isinstance(value, Affine) else cls(problem, SparseRows.empty(len(value)), value.astype(float))
+
+    @classmethod
+    def columns(cls, problem: Problem, columns: Ints) -> Affine:
+        return cls(problem, SparseRows.units(columns), np.zeros(len(columns)))
+
+    def __len__(self) -> int:
+        return len(self.constant)
+
+    def take(self, rows: Ints) -> Affine:
+        return Affine(self.problem, self.terms.take(rows), self.constant.take(rows))
+
+    def expanded(self, count: int) -> Affine:
+        return self if len(self) == count else self.take(np.zeros(count, dtype=np.intp))
+
+    def merged(self) -> Affine:
+        return Affine(self.problem, self.terms.merged(), self.constant)
+
+    def at(self, values: Floats) -> Floats:
+        """The numbers that result from giving every column a value."""
+        return self.terms.dot(values) + self.constant
+
+    def __add__(self, other: Crisp | float) -> Affine:
+        if not isinstance(other, Affine):
+            constant = self.constant + other
+            return Affine(self.problem, self.expanded(len(constant)).terms, constant)
+        constant = self.constant + other.constant
+        count = len(constant)
+        return Affine(self.problem, self.expanded(count).terms.plus(other.expanded(count).terms), constant)
+
+    __radd__ = __add__
+
+    def __neg__(self) -> Affine:
+        return Affine(self.problem, self.terms.scaled(_MINUS_ONE), -self.constant)
+
+    def __sub__(self, other: Crisp | float) -> Affine:
+        return self + -other
+
+    def __rsub__(self, other: Floats | float) -> Affine:
+        return -self + other
+
+    def __mul__(self, factor: Floats | float) -> Affine:
+        constant = self.constant * factor
+        return Affine(self.problem, self.expanded(len(constant)).terms.scaled(np.atleast_1d(factor)), constant)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: Floats | float) -> Affine:
+        return self * (1 / divisor)
+
+
+Crisp: TypeAlias = Floats | Affine
+
+
+def problem_of(*values: Crisp) -> Problem | None:
+    """The problem that the symbolic ones among the values belong to; None if all are numbers."""
+    return next((value.problem for value in values if isinstance(value, Affine)), None)
+
+
+def expanded(value: Crisp, count: int) -> Crisp:
+    if isinstance(value, Affine):
+        return value.expanded(count)
+    return value if len(value) == count else value.repeat(count)
+
+
+def simplified(value: Crisp) -> Crisp:
+    """Numbers if the variables cancel, as in the spread of `make - demand`; otherwise the canonical form."""
+    if not isinstance(value, Affine):
+        return value
+    value = value.merged()
+    return value if len(value.terms.columns) else value.constant
+
+
+def joined(parts: Sequence[Crisp]) -> Crisp:
+    """The entries of all the parts, one after another."""
+    problem = problem_of(*parts)
+    if problem is None:
+        return np.concatenate(parts)  # type: ignore[arg-type]
+    symbolic = [Affine.of(problem, part) for part in parts]
+    terms = SparseRows.stack([part.terms for part in symbolic])
+    return Affine(problem, terms, np.concatenate([part.constant for part in symbolic]))
+
+
+def select(condition: Bools, chosen: Crisp, otherwise: Crisp) -> Crisp:
+    """`np.where` for crisp values."""
+    problem = problem_of(chosen, otherwise)
+    if problem is None:
+        return np.where(condition, chosen, otherwise)  # type: ignore[arg-type]
+    count = max(len(condition), len(chosen), len(otherwise))
+    if condition.all() or not condition.any():
+        return expanded(chosen if condition.all() else otherwise, count)
+    first, second = (Affine.of(problem, value).expanded(count) for value in (chosen, otherwise))
+    if first.terms.width is None or first.terms.width != second.terms.width:
+        return joined([first, second]).take(np.arange(count) + count * ~condition)
+    entries = first.terms.spread(condition)
+    columns = first.terms.columns
+    if not first.terms.same_pattern(second.terms):
+        columns = np.where(entries, columns, second.terms.columns)
+    terms = first.terms.with_entries(columns, np.where(entries, first.terms.weights, second.terms.weights))
+    return Affine(problem, terms, np.where(condition, first.constant, second.constant))
+
+
+def summed(value: Crisp, offsets: Ints) -> Crisp:
+    """Sums of consecutive groups of entries."""
+    value = expanded(value, int(offsets[-1]))
+    if isinstance(value, Affine):
+        return Affine(value.problem, value.terms.grouped(offsets), group_sums(value.constant, offsets))
+    return group_sums(value, offsets)

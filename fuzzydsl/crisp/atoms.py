@@ -1,0 +1,203 @@
+"""Nonlinear operations on crisp values. On numbers they compute; on variables they record an atom."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzydsl.crisp.affine import Affine, Crisp, expanded, joined, select, simplified
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, offsets_of, owners_of
+from fuzzydsl.errors import ModelError
+
+# Solved values may miss a bound by this much, which must not make `sqrt(x)` fail at x = 0.
+_ROUNDING = 1e-9
+
+
+def refuse(wrong: Bools, message: str, help: str, shown: Floats | None = None) -> None:
+    """Stop at the first wrong entry. A `{}` in the message takes that entry of `shown`."""
+    if wrong.any():
+        row = int(wrong.argmax())
+        text = message if shown is None else message.format(f"{shown[row % len(shown)]:g}")
+        raise ModelError(text, help=help, row=row if len(wrong) > 1 else None)
+
+
+def multiply(left: Crisp, right: Crisp) -> Crisp:
+    if isinstance(left, Affine) and isinstance(right, Affine):
+        left, right = simplified(left), simplified(right)
+    if not isinstance(left, Affine):
+        return left * right  # type: ignore[return-value]
+    if not isinstance(right, Affine):
+        return left * right
+    count = max(len(left), len(right))
+    left, right = left.expanded(count), right.expanded(count)
+    if not isinstance(gap := simplified(left - right), Affine) and not gap.any():
+        return _square(left)
+    # Entries in which one factor is a plain number stay linear.
+    both = (left.terms.counts > 0) & (right.terms.counts > 0)
+    linear = left * right.constant + (right - right.constant) * left.constant
+    if not both.any():
+        return linear
+    factors = [factor.take(both.nonzero()[0]) for factor in (left, right)]
+    ends = [factor.problem.bounds_of(factor) for factor in factors]
+    with np.errstate(invalid="ignore"):
+        corners = np.nan_to_num([a * b for a in ends[0] for b in ends[1]], posinf=np.inf, neginf=-np.inf)
+    return _placed(both, left.problem.add_atom("product", factors, (corners.min(0), corners.max(0))), linear)
+
+
+def divide(numerator: Crisp, denominator: Crisp) -> Crisp:
+    denominator = simplified(denominator)
+    if isinstance(denominator, Affine):
+        return multiply(numerator, power(denominator, np.array([-1.0])))
+    refuse(denominator == 0, "division by zero", "guard it, as in `a / b if b != 0 else 0`")
+    return numerator / denominator
+
+
+def power(base: Crisp, exponent: Crisp) -> Crisp:
+    base, exponent = simplified(base), simplified(exponent)
+    if isinstance(exponent, Affine):
+        return exp(multiply(exponent, log(base)))
+    if not isinstance(base, Affine):
+        return _number_power(base, exponent)
+    count = max(len(base), len(exponent))
+    base, exponent = base.expanded(count), np.broadcast_to(exponent, count)
+    constant = base.terms.counts == 0
+    trivial = constant | (exponent == 0)
+    result = select(trivial, _number_power(np.where(constant, base.constant, 1), exponent), base)
+    if (squared := ~trivial & (exponent == 2)).any():
+        result = _placed(squared, _square(base.take(squared.nonzero()[0])), result)
+    if (general := ~trivial & (exponent != 1) & (exponent != 2)).any():
+        argument, exponents = base.take(general.nonzero()[0]), exponent[general]
+        unsigned = (exponents % 2 != 1) | (base.problem.bounds_of(argument)[0] >= 0)
+        bounds = np.where(unsigned, 0, -np.inf), np.full(len(argument), np.inf)
+        result = _placed(general, base.problem.add_atom("power", [argument], bounds, exponents=exponents), result)
+    return result
+
+
+def exp(value: Crisp) -> Crisp:
+    value = simplified(value)
+    if not isinstance(value, Affine):
+        refuse(value > 709, "exp({}) is too large to be a number", "rescale the data", value)
+        return np.exp(value)
+    return value.problem.add_atom("exp", [value], (np.zeros(len(value)), np.full(len(value), np.inf)))
+
+
+def log(value: Crisp) -> Crisp:
+    value = simplified(value)
+    if not isinstance(value, Affine):
+        refuse(value <= 0, "the logarithm of {} is undefined", "`log` needs a number above 0", value)
+        return np.log(value)
+    return value.problem.add_atom("log", [value], (np.full(len(value), -np.inf), np.full(len(value), np.inf)))
+
+
+def absolute(value: Crisp) -> Crisp:
+    value = simplified(value)
+    if not isinstance(value, Affine):
+        return np.abs(value)
+    low, high = value.problem.bounds_of(value)
+    unknown = (low < 0) & (high > 0)
+    if unknown.all():
+        return value.problem.add_atom("abs", [value], (np.zeros(len(value)), np.maximum(-low, high)))
+    known = value * np.where(low >= 0, 1.0, -1.0)
+    return _placed(unknown, absolute(value.take(unknown.nonzero()[0])), known) if unknown.any() else known
+
+
+def positive_part(value: Crisp) -> Crisp:
+    """max(e, 0). All multiples of one `e` share a column, by pos(c e) = c pos(e) and pos(-e) = pos(e) - e."""
+    value = simplified(value)
+    if not isinstance(value, Affine):
+        return np.maximum(value, 0)
+    low, high = value.problem.bounds_of(value)
+    known, unknown = value * (low >= 0).astype(float), (low < 0) & (high > 0)
+    if not unknown.any():
+        return known
+    open_entries = value.take(unknown.nonzero()[0])
+    leading = open_entries.terms.weights[open_entries.terms.starts[:-1]]
+    shared = _shared_positive_part(open_entries / leading)
+    return _placed(unknown, shared * np.abs(leading) + open_entries * (leading < 0).astype(float), known)
+
+
+def maximum(values: Sequence[Crisp]) -> Crisp:
+    """The largest of several values, entry by entry."""
+    count = max(map(len, values))
+    interleaved = np.arange(count * len(values)).reshape(len(values), count).T.ravel()
+    together = joined([expanded(value, count) for value in values]).take(interleaved)
+    return group_maximum(together, np.arange(count + 1) * len(values))
+
+
+def minimum(values: Sequence[Crisp]) -> Crisp:
+    return -maximum([-value for value in values])
+
+
+def group_maximum(value: Crisp, offsets: Ints) -> Crisp:
+    """The largest entry of each consecutive group. No group may be empty."""
+    value = simplified(expanded(value, int(offsets[-1])))
+    if not isinstance(value, Affine):
+        return np.maximum.reduceat(value, offsets[:-1])
+    low, high = value.problem.bounds_of(value)
+    owners = owners_of(np.diff(offsets))
+    floor, ceiling = np.maximum.reduceat(low, offsets[:-1]), np.maximum.reduceat(high, offsets[:-1])
+    # An entry that can never exceed the one with the best lower bound does not count.
+    leader = np.minimum.reduceat(np.where(low == floor[owners], np.arange(len(low)), len(low)), offsets[:-1])
+    contender = high > floor[owners]
+    contender[leader] = True
+    sizes = np.bincount(owners[contender], minlength=len(floor))
+    contested = sizes > 1
+    if not contested.any():
+        return value.take(leader)
+    argument = value.take((contender & contested[owners]).nonzero()[0])
+    bounds = floor[contested], ceiling[contested]
+    atom = value.problem.add_atom("max", [argument], bounds, groups=offsets_of(sizes[contested]))
+    return _placed(contested, atom, value.take(leader))
+
+
+def _square(value: Affine) -> Affine:
+    return value.problem.add_atom("square", [value], (np.zeros(len(value)), np.full(len(value), np.inf)))
+
+
+def _number_power(base: Floats, exponent: Floats) -> Floats:
+    fractional = exponent % 1 != 0
+    refuse(fractional & (base < -_ROUNDING), "a root of {} is undefined", "the base must not be negative", base)
+    refuse((base == 0) & (exponent < 0), "0 to a negative power is a division by zero", "guard it with `if`")
+    with np.errstate(over="ignore"):
+        return np.where(fractional, np.maximum(base, 0), base) ** exponent
+
+
+def _placed(where: Bools, part: Crisp, rest: Crisp) -> Crisp:
+    """`rest`, with the entries of `part` put in at the marked places."""
+    if where.all():
+        return part
+    order = np.arange(len(where))
+    order[where] = len(where) + np.arange(len(part))
+    return joined([expanded(rest, len(where)), part]).take(order)
+
+
+def _shared_positive_part(value: Affine) -> Affine:
+    problem = value.problem
+    prints = _fingerprints(value.terms, value.constant)
+    known, columns = problem.positive_parts
+    distinct, first = np.unique(prints, return_index=True)
+    new = np.sort(first[~np.isin(distinct, known)])
+    if len(new):
+        argument = value.take(new)
+        atom = problem.add_atom("positive", [argument], (np.zeros(len(new)), problem.bounds_of(argument)[1]))
+        known, columns = np.concatenate([known, prints[new]]), np.concatenate([columns, atom.terms.columns])
+        order = np.argsort(known)
+        known, columns = problem.positive_parts = known[order], columns[order]
+    return Affine.columns(problem, columns[np.searchsorted(known, prints)])
+
+
+def _fingerprints(terms: SparseRows, constant: Floats) -> NDArray[np.uint64]:
+    """A 64-bit hash of each non-empty row, blind to the last bits of its numbers."""
+
+    def scrambled(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+        for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+            bits = (bits ^ (bits >> np.uint64(31))) * np.uint64(multiplier)
+        return bits ^ (bits >> np.uint64(29))
+
+    def rounded(numbers: Floats) -> NDArray[np.uint64]:
+        return ((numbers + 0.0).view(np.uint64) + np.uint64(128)) >> np.uint64(8)
+
+    entries = scrambled(scrambled(terms.columns.astype(np.uint64) + np.uint64(1)) ^ rounded(terms.weights))
+    return np.add.reduceat(entries, terms.starts[:-1]) + scrambled(rounded(constant))

@@ -1,0 +1,208 @@
+"""The crisp problem as the evaluator records it: blocks of columns, rows, atoms and choices, in the user's names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzydsl.crisp.affine import Affine, Crisp
+from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.errors import ModelError, Span
+
+Label = str | int | float
+Sense = Literal["<=", ">=", "=="]
+Operation = Literal["max", "abs", "positive", "square", "product", "power", "exp", "log"]
+
+
+@dataclass(frozen=True)
+class Index:
+    """The labels of a block's entries: for each index position, a set's members and one code for each entry."""
+
+    members: tuple[NDArray[Any], ...] = ()
+    codes: tuple[Ints, ...] = ()
+
+    def labels(self, entry: int) -> tuple[Label, ...]:
+        return tuple(members.item(codes[entry]) for members, codes in zip(self.members, self.codes, strict=True))
+
+    def columns(self) -> list[list[Label]]:
+        """For each index position, the label of every entry."""
+        return [members[codes].tolist() for members, codes in zip(self.members, self.codes, strict=True)]
+
+    def take(self, entries: Ints) -> Index:
+        return Index(self.members, tuple(codes[entries] for codes in self.codes))
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a block is to the user.
+
+    `name` is the variable, constraint or objective. `part` tells apart the blocks that one statement gives
+    ("low", "high"; "" if it gives one). `rule` says in a phrase how the block follows from what was written.
+    """
+
+    name: str
+    span: Span
+    index: Index = Index()
+    part: str = ""
+    rule: str = ""
+
+    def entry_name(self, entry: int) -> str:
+        labels = self.index.labels(entry)
+        return f"{self.name}[{', '.join(map(str, labels))}]" if labels else self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A declared variable. Entry `e` owns the columns `start + e * len(parts) + p`, one for each part.
+
+    A crisp variable has the one part "". A fuzzy one has points ("low") or a centre and spreads ("left").
+    `points` are what the user sees, by the point's name, as expressions in those columns.
+    """
+
+    origin: Origin
+    start: int
+    count: int
+    parts: tuple[str, ...]
+    integer: bool
+    points: dict[str, Affine] = field(default_factory=dict)
+
+    @property
+    def stop(self) -> int:
+        return self.start + self.count * len(self.parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`body sense 0` for each entry. The body is merged, and may have no terms left.
+
+    Rows that are `structural` keep a fuzzy variable's points in order; they are not the user's constraints.
+    """
+
+    origin: Origin
+    body: Affine
+    sense: Sense
+    structural: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Atom:
+    """The columns `start, ..., start + count - 1` stand for an operation on merged arguments.
+
+    `max` has one argument, and `groups` are the offsets of each column's entries in it. `positive` is max(e, 0).
+    `product` has two arguments. `power` has a constant exponent for each column. The others act on each entry.
+    An argument uses only columns below `start`.
+    """
+
+    origin: Origin
+    operation: Operation
+    start: int
+    count: int
+    arguments: tuple[Affine, ...]
+    groups: Ints | None = None
+    exponents: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """`body >= 0`, or `body > 0` if strict, which a solver can only hold by a margin."""
+
+    body: Affine
+    strict: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """For each entry, all the conditions of at least one alternative hold. What they share is among the rows."""
+
+    origin: Origin
+    alternatives: tuple[tuple[Condition, ...], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """One priority level of the objective: a single merged expression."""
+
+    origin: Origin
+    value: Affine
+    maximize: bool
+
+
+class Problem:
+    """Grows while a model is evaluated, and is only read after that."""
+
+    def __init__(self, name: str, site: Origin) -> None:
+        self.name = name
+        self.site = site  # the term being evaluated, which becomes the origin of any atom it makes
+        self.variables: list[Variable] = []
+        self.rows: list[Rows] = []
+        self.atoms: list[Atom] = []
+        self.choices: list[Choice] = []
+        self.levels: list[Level] = []
+        # Bounds of every column. An atom's are those that follow from its arguments' bounds.
+        self.lower: Floats = np.zeros(0)
+        self.upper: Floats = np.zeros(0)
+        # The `positive` atoms so far, so that multiples of one expression share a column: fingerprints and columns.
+        self.positive_parts: tuple[NDArray[np.uint64], Ints] = (np.zeros(0, np.uint64), np.zeros(0, np.int64))
+
+    @property
+    def column_count(self) -> int:
+        return len(self.lower)
+
+    def add_variable(
+        self, origin: Origin, parts: tuple[str, ...], lower: Floats, upper: Floats, integer: bool
+    ) -> Variable:
+        variable = Variable(origin, self._add_columns(lower, upper), len(lower) // len(parts), parts, integer)
+        self.variables.append(variable)
+        return variable
+
+    def add_atom(
+        self,
+        operation: Operation,
+        arguments: Sequence[Affine],
+        bounds: tuple[Floats, Floats],
+        groups: Ints | None = None,
+        exponents: Floats | None = None,
+    ) -> Affine:
+        count = len(bounds[0])
+        arguments = tuple(self._canonical(argument, self.site) for argument in arguments)
+        start = self._add_columns(*bounds)
+        self.atoms.append(Atom(self.site, operation, start, count, arguments, groups, exponents))
+        return Affine.columns(self, np.arange(start, start + count))
+
+    def add_rows(self, origin: Origin, body: Crisp, sense: Sense, structural: bool = False) -> None:
+        self.rows.append(Rows(origin, self._canonical(body, origin), sense, structural))
+
+    def add_choice(self, origin: Origin, alternatives: Sequence[Sequence[tuple[Crisp, bool]]]) -> None:
+        """Each alternative lists its conditions as (body, strict)."""
+        conditions = (tuple(Condition(self._canonical(b, origin), strict) for b, strict in a) for a in alternatives)
+        self.choices.append(Choice(origin, tuple(conditions)))
+
+    def add_level(self, origin: Origin, value: Crisp, maximize: bool) -> None:
+        self.levels.append(Level(origin, self._canonical(value, origin), maximize))
+
+    def bounds_of(self, value: Crisp) -> tuple[Floats, Floats]:
+        """The least and greatest value of each entry that the columns' bounds allow."""
+        if not isinstance(value, Affine):
+            return value, value
+        terms = value.terms.merged()
+        ends = terms.weights * self.lower[terms.columns], terms.weights * self.upper[terms.columns]
+        return terms.row_sums(np.minimum(*ends)) + value.constant, terms.row_sums(np.maximum(*ends)) + value.constant
+
+    def _add_columns(self, lower: Floats, upper: Floats) -> int:
+        start = self.column_count
+        self.lower, self.upper = np.concatenate([self.lower, lower]), np.concatenate([self.upper, upper])
+        return start
+
+    def _canonical(self, value: Crisp, origin: Origin) -> Affine:
+        merged = Affine.of(self, value).merged()
+        if not (np.isfinite(merged.terms.weights).all() and np.isfinite(merged.constant).all()):
+            raise ModelError(
+                f"a coefficient in `{origin.name}` is too large to be a number",
+                origin.span,
+                help="rescale the data, for example to thousands or millions",
+            )
+        return merged

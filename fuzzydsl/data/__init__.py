@@ -1,0 +1,1 @@
+"""Files, cells, frames and documents to values."""

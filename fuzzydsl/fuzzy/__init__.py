@@ -1,0 +1,1 @@
+"""Fuzzy numbers, cuts, summaries, clustering and inference. No labels and no syntax."""

@@ -1,0 +1,50 @@
+"""Bounds on what one run may ask for, so that a slip is refused at once and does not fill the memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import MappingProxyType
+
+from fuzzydsl.errors import ModelError, Span, UsageError, suggestion
+
+DEFAULTS: Mapping[str, int] = MappingProxyType(
+    {
+        "nesting": 200,  # levels of brackets and operators in one expression
+        "set_size": 10_000_000,  # members of one set
+        "rows": 50_000_000,  # index combinations that one expression expands to
+        "unzipped": 500_000_000,  # bytes in one data file or document, once unpacked
+    }
+)
+
+_current: ContextVar[Mapping[str, int]] = ContextVar("limits", default=DEFAULTS)
+
+
+def current() -> Mapping[str, int]:
+    return _current.get()
+
+
+@contextmanager
+def limits(**changes: int) -> Iterator[None]:
+    """Change limits for the code inside: `with fuzzydsl.limits(rows=10**9): ...`."""
+    for name in changes.keys() - DEFAULTS.keys():
+        advice = suggestion(name, DEFAULTS) or f"the limits are {', '.join(DEFAULTS)}"
+        raise UsageError(f"there is no limit named `{name}`", help=advice)
+    token = _current.set({**current(), **changes})
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def enforce(name: str, amount: float, what: str, span: Span | None = None, place: str | None = None) -> None:
+    """Refuse an amount above the limit. `what` has a `{}` for the amount: "this set has {} members"."""
+    allowed = current()[name]
+    if amount > allowed:
+        raise ModelError(
+            f"{what.format(f'{amount:,.0f}')}, and the limit is {allowed:,}",
+            span,
+            place=place,
+            help=f"if that is intended, raise the limit with `--limit {name}=N`",
+        )

@@ -1,0 +1,1 @@
+"""Fit, predict, measures and cross-validation, for any regression template."""

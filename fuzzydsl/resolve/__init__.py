@@ -1,0 +1,1 @@
+"""Inheritance, names, arity and cycles, checked without data."""

@@ -1,0 +1,1 @@
+"""Bind data, evaluate, solve and verify."""

@@ -1,0 +1,1 @@
+"""A crisp problem to a Pyomo model, and that to a solution."""

@@ -1,0 +1,1 @@
+"""Text to frozen nodes with spans."""

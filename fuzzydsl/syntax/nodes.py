@@ -1,0 +1,356 @@
+"""The syntax tree. Nodes compare by identity, so they can key a cache."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import dataclass_transform
+
+from fuzzydsl.errors import Source, Span
+
+
+@dataclass_transform(eq_default=False)
+class _Frozen:
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False, repr=False)(cls)
+
+
+class Node(_Frozen):
+    span: Span
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.span.text!r})"
+
+    def children(self) -> Iterator[Node]:
+        for field in fields(self):  # type: ignore[arg-type]
+            value = getattr(self, field.name)
+            yield from (item for item in (value if isinstance(value, tuple) else (value,)) if isinstance(item, Node))
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it."""
+        pending: list[Node] = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(list(node.children())))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every value name written in this node, whoever binds it."""
+        return frozenset(node.name for node in self.walk() if isinstance(node, Name))
+
+
+class Expr(Node):
+    """Brackets leave no node of their own."""
+
+
+class Number(Expr):
+    value: float
+
+
+class Text(Expr):
+    value: str
+
+
+class Truth(Expr):
+    value: bool
+
+
+class Name(Expr):
+    name: str
+
+
+class Others(Expr):
+    """The `.` of a formula."""
+
+
+class Negative(Expr):
+    operand: Expr
+
+
+class Not(Expr):
+    operand: Expr
+
+
+class Arithmetic(Expr):
+    """A run of `+ -`, a run of `* /`, or one `^`, from left to right. Flat, so that a long sum is not deep."""
+
+    operands: tuple[Expr, ...]
+    operators: tuple[str, ...]
+
+
+class Compare(Expr):
+    """A chain of `< <= > >= == != in` and `not in`."""
+
+    operands: tuple[Expr, ...]
+    operators: tuple[str, ...]
+
+
+class Logic(Expr):
+    operator: str  # "and" or "or"
+    operands: tuple[Expr, ...]
+
+
+class Conditional(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+class Range(Expr):
+    first: Expr
+    last: Expr
+
+
+class Subscript(Expr):
+    target: Expr
+    indices: tuple[Expr, ...]
+
+
+class Field(Expr):
+    target: Expr
+    name: str
+
+
+class Keyword(Node):
+    name: str
+    value: Expr
+
+
+class Call(Expr):
+    """`f(...)` or `r[k].f(...)`. A generator, as in `sum(e for i in S)`, is one `ListFor` argument."""
+
+    function: Name | Field
+    arguments: tuple[Expr, ...]
+    keywords: tuple[Keyword, ...]
+
+
+class Binder(Node):
+    """`i in S`. In a declaration's brackets a bare `S` has no name."""
+
+    name: str | None
+    over: Expr
+
+
+class Loops(Node):
+    """Binders and their filter, split at its top-level `and`s. Several `if`s are joined in order."""
+
+    binders: tuple[Binder, ...]
+    conditions: tuple[Expr, ...]
+
+
+class ListOf(Expr):
+    items: tuple[Expr, ...]
+
+
+class SetOf(Expr):
+    items: tuple[Expr, ...]
+
+
+class MapOf(Expr):
+    keys: tuple[Expr, ...]
+    items: tuple[Expr, ...]
+
+
+class ListFor(Expr):
+    item: Expr
+    loops: Loops
+
+
+class SetFor(Expr):
+    item: Expr
+    loops: Loops
+
+
+class MapFor(Expr):
+    key: Expr
+    item: Expr
+    loops: Loops
+
+
+class Ranked(Expr):
+    """`a <= b by f`; only as a whole constraint."""
+
+    comparison: Expr
+    by: Name
+
+
+class Cover(Expr):
+    """`a contains b at h`, `within` or `meets`; only as a whole constraint."""
+
+    operator: str
+    left: Expr
+    right: Expr
+    level: Expr | None
+
+
+class Message(Node):
+    """The text after `else`. What stood in braces is an expression."""
+
+    parts: tuple[str | Expr, ...]
+
+
+class KindName(Node):
+    """The one or two words after a colon, joined by a space: a kind, or a set's name."""
+
+    name: str
+
+
+class Statement(Node):
+    pass
+
+
+class Declaration(Statement):
+    """A statement that names something; its span is that of the name. `set A, B` gives one for each."""
+
+    name: str
+    help: str  # the `##` text
+
+
+class SetDecl(Declaration):
+    value: Expr | None
+
+
+class TableDecl(Declaration):
+    value: Expr
+
+
+class Param(Declaration):
+    loops: Loops | None
+    kind: KindName | None
+    default: Expr | None
+
+
+class Var(Declaration):
+    loops: Loops | None
+    kind: KindName | None
+    lower: Expr | None
+    upper: Expr | None
+
+
+class Let(Declaration):
+    loops: Loops | None
+    value: Expr
+
+
+class Formal(Node):
+    name: str
+    loops: Loops | None
+
+
+class Def(Declaration):
+    formals: tuple[Formal, ...]
+    body: Expr
+
+
+class Constraint(Declaration):
+    loops: Loops | None
+    relation: Expr
+    advice: Message | None
+
+
+class Objective(Declaration):
+    goal: Expr  # `minimize` is Text("min") and `maximize` is Text("max")
+    by: Name | None
+    value: Expr
+
+
+class Solve(Declaration):
+    loops: Loops | None
+    target: Name | Text
+    arguments: tuple[Keyword, ...]
+
+
+class Terms(Declaration):
+    domain: Expr
+    value: Expr
+
+
+class Clause(Node):
+    """`now is not heavy`."""
+
+    input: str
+    word: str
+    negated: bool
+
+
+class Conjunction(Node):
+    clauses: tuple[Clause, ...]
+
+
+class Rule(Node):
+    """`and` binds tighter than `or`, so a premise is a list of alternatives."""
+
+    alternatives: tuple[Conjunction, ...]
+    conclusion: Text
+
+
+class RuleOption(Node):
+    """`conjunction = product` or `points = 401`. A bare word is kept as Text."""
+
+    name: str
+    value: Expr
+
+
+class Rules(Declaration):
+    inputs: tuple[Binder, ...]
+    output: Name
+    options: tuple[RuleOption, ...]
+    rules: tuple[Rule, ...]
+
+
+class InlineModel(Declaration):
+    doc: str
+    statements: tuple[Statement, ...]
+
+
+class Check(Statement):
+    """`check` stops the run; `warn` adds a note."""
+
+    stops: bool
+    condition: Expr
+    message: Message | None
+
+
+class FormulaTerm(Node):
+    """`+ e as label`. The label is the term's text unless `as` gives one. `- 1` and `- column` are `removed`."""
+
+    value: Expr
+    label: str
+    removed: bool
+
+
+class Formula(Node):
+    response: Expr
+    terms: tuple[FormulaTerm, ...]
+
+
+class FormulaStatement(Statement):
+    table: Name
+    formula: Formula
+
+
+class Show(Statement):
+    shown: tuple[Name, ...]
+    by: Name | None
+
+
+class Extends(Statement):
+    target: Name | Text
+    arguments: tuple[Keyword, ...]
+
+
+class Replace(Statement):
+    statement: Statement
+
+
+class Drop(Statement):
+    dropped: tuple[Name, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    source: Source
+    doc: str
+    statements: tuple[Statement, ...]

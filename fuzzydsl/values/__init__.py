@@ -1,0 +1,1 @@
+"""Label sets, labelled arrays and tables."""
