@@ -27,7 +27,7 @@ def multiply(left: Crisp, right: Crisp) -> Crisp:
     if isinstance(left, Affine) and isinstance(right, Affine):
         left, right = simplified(left), simplified(right)
     if not isinstance(left, Affine):
-        return left * right  # type: ignore[return-value]
+        return left * right
     if not isinstance(right, Affine):
         return left * right
     count = max(len(left), len(right))

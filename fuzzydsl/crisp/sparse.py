@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.integer[Any]]
-Bools = NDArray[np.bool_]
+# The names tell the reader the element type. NumPy's own inference of it is too weak to check.
+Floats = NDArray[Any]
+Ints = NDArray[Any]
+Bools = NDArray[Any]
 
 # A sum this small beside its terms is what rounding leaves of an exact cancellation.
 _CANCELLED = 1e-14

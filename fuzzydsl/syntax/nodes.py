@@ -23,7 +23,7 @@ class Node(_Frozen):
         return f"{type(self).__name__}({self.span.text!r})"
 
     def children(self) -> Iterator[Node]:
-        for field in fields(self):  # type: ignore[arg-type]
+        for field in fields(self):
             value = getattr(self, field.name)
             yield from (item for item in (value if isinstance(value, tuple) else (value,)) if isinstance(item, Node))
 
