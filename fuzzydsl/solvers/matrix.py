@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,9 @@ class Squares:
 
     terms: SparseRows
     constant: Floats
+
+    def residuals(self, values: Floats) -> Floats:
+        return self.terms.dot(values) + self.constant
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,27 @@ class MatrixProgram:
     integer: Bools
     squares: Squares | None = None
 
+    def objective_at(self, values: Floats) -> float:
+        linear = float(self.cost @ values)
+        return linear + float((self.squares.residuals(values) ** 2).sum()) if self.squares else linear
+
+    def only_rows(self, kept: Ints) -> MatrixProgram:
+        return replace(self, rows=self.rows.take(kept), row_lower=self.row_lower[kept], row_upper=self.row_upper[kept])
+
+    def with_rows(self, rows: SparseRows, lower: Floats, upper: Floats) -> MatrixProgram:
+        return replace(
+            self,
+            rows=SparseRows.stack([self.rows, rows]),
+            row_lower=np.append(self.row_lower, lower),
+            row_upper=np.append(self.row_upper, upper),
+        )
+
+    def without_objective(self) -> MatrixProgram:
+        return replace(self, cost=np.zeros(len(self.cost)), squares=None)
+
+    def relaxed(self) -> MatrixProgram:
+        return replace(self, integer=np.zeros(len(self.cost), dtype=bool))
+
 
 @dataclass(frozen=True)
 class MatrixSolution:
@@ -41,3 +67,6 @@ class MatrixSolution:
     values: Floats | None = None
     objective: float | None = None
     row_duals: Floats | None = None
+    # If unbounded, a direction of the columns that improves for ever. If infeasible, multipliers that add the rows up
+    # to a contradiction, positive on lower bounds. None where there is no such proof, as when integers are the cause.
+    ray: Floats | None = None

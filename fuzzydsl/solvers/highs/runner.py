@@ -1,0 +1,172 @@
+"""One run of HiGHS on a program exactly as given. Nothing that it returns has been checked."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
+from typing import Any
+
+import highspy
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Bools, Floats
+from fuzzydsl.solvers.highs.options import Effort, OptionValue
+from fuzzydsl.solvers.highs.squares import hessian
+from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
+
+TOLERANCES: Mapping[str, OptionValue] = {"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9}
+_DEFAULTS: Mapping[str, OptionValue] = {
+    "output_flag": False,
+    **TOLERANCES,
+    "mip_feasibility_tolerance": 1e-9,
+    "mip_rel_gap": 0.0,
+    "mip_abs_gap": 0.0,
+    "qp_regularization_value": 1e-12,
+    "small_matrix_value": 1e-12,
+    "large_matrix_value": 1e100,
+    "infinite_bound": 1e100,
+    "infinite_cost": 1e100,
+}
+
+_Status = highspy.HighsModelStatus
+_LIMITS = (_Status.kTimeLimit, _Status.kIterationLimit, _Status.kSolutionLimit, _Status.kObjectiveTarget)
+_Callback = highspy.cb.HighsCallbackType
+_INTERRUPTS = (_Callback.kCallbackSimplexInterrupt, _Callback.kCallbackIpmInterrupt, _Callback.kCallbackMipInterrupt)
+_Place = highspy.HighsBasisStatus
+_PLACES = np.array([_Place.kBasic, _Place.kLower, _Place.kUpper], dtype=object)
+
+# A program with fewer entries than this is over before anyone could press Ctrl-C, and gains nothing from presolve.
+_BRIEF = 20_000
+_BRIEF_ROWS = 500
+_ROW_WISE, _MINIMISE, _TRIANGULAR = 2, 1, 1
+
+_per_thread = threading.local()
+
+
+def run_highs(
+    program: MatrixProgram, effort: Effort, overrides: Mapping[str, OptionValue] = {}, start: Floats | None = None
+) -> MatrixSolution | None:
+    """What HiGHS claims, or None if it gave up. The simplex method begins at the basis that `start` suggests."""
+    if not effort.seconds_left:
+        return MatrixSolution("limit")
+    discrete = bool(program.integer.any())
+    brief = not discrete and len(program.rows.columns) < _BRIEF and len(program.rows) < _BRIEF_ROWS
+    brief = brief and (program.squares is None or len(program.cost) < 100)
+    options = {**({"presolve": "off"} if brief else {}), **effort.options, **overrides}
+
+    def solve(highs: Any) -> MatrixSolution | None:
+        # HiGHS counts its limit from the first run of the object.
+        highs.setOptionValue("time_limit", highs.getRunTime() + effort.seconds_left)
+        if not _load(highs, program):
+            return None
+        if start is not None:
+            highs.setBasis(_basis_at(program, start))
+        highs.run()
+        return _claim(highs, linear=not discrete and program.squares is None)
+
+    return solve(_reused(options)) if brief and not effort.options else _interruptibly(solve, options)
+
+
+def _configured(options: Mapping[str, OptionValue]) -> Any:
+    highs = highspy._core._Highs()
+    for name, value in {**_DEFAULTS, **options}.items():
+        highs.setOptionValue(name, value)
+    return highs
+
+
+def _reused(options: Mapping[str, OptionValue]) -> Any:
+    """Making a solver takes longer than solving a small LP, so each thread keeps one for each set of options."""
+    solvers, key = vars(_per_thread), repr(options)
+    if key not in solvers:
+        solvers[key] = _configured(options)
+    return solvers[key]
+
+
+def _interruptibly(
+    solve: Callable[[Any], MatrixSolution | None], options: Mapping[str, OptionValue]
+) -> MatrixSolution | None:
+    """Solve in a new thread, which leaves this one free to take Ctrl-C.
+
+    HiGHS fixes its number of workers for each calling thread, so `threads` then holds for this run alone.
+    """
+    highs, stopped = _configured(options), threading.Event()
+    outcome: Future[MatrixSolution | None] = Future()
+
+    def poll(_kind: int, _message: str, _progress: Any, reply: Any, _data: None) -> None:
+        reply.user_interrupt = stopped.is_set()
+
+    def work() -> None:
+        try:
+            outcome.set_result(solve(highs))
+        except Exception as error:
+            outcome.set_exception(error)
+        finally:
+            highs.resetGlobalScheduler(False)
+
+    highs.setCallback(poll, None)
+    for kind in _INTERRUPTS:
+        highs.startCallback(kind)
+    worker = threading.Thread(target=work, daemon=True)
+    try:
+        worker.start()
+        while worker.is_alive():
+            worker.join(0.1)
+    except BaseException:
+        stopped.set()
+        # Presolve and the QP solver never poll, so the wait has an end.
+        wait([outcome], timeout=1.0)
+        raise
+    return outcome.result()
+
+
+def _load(highs: Any, program: MatrixProgram) -> bool:
+    count, rows, cost = len(program.cost), program.rows, program.cost
+    if squares := program.squares:
+        cost = cost + 2 * squares.terms.column_sums(squares.constant, count)
+    status = highs.passModel(
+        count, len(rows), len(rows.columns), _ROW_WISE, _MINIMISE, 0.0, cost, program.lower, program.upper,
+        program.row_lower, program.row_upper, rows.starts.astype(np.int32), rows.columns, rows.weights,
+        program.integer.astype(np.int32),
+    )  # fmt: skip
+    if squares and status != highspy.HighsStatus.kError:
+        half = hessian(squares, count)
+        starts = half.starts.astype(np.int32)
+        status = highs.passHessian(count, len(half.columns), _TRIANGULAR, starts, half.columns, half.weights)
+    return bool(status != highspy.HighsStatus.kError)
+
+
+def _basis_at(program: MatrixProgram, point: Floats) -> Any:
+    """What is at a bound is non-basic. HiGHS completes or trims an `alien` basis until it is square and regular."""
+    basis = highspy.HighsBasis()
+    basis.col_status = _places(point, program.lower, program.upper)
+    basis.row_status = _places(program.rows.dot(point), program.row_lower, program.row_upper)
+    basis.alien = True
+    return basis
+
+
+def _places(values: Floats, lower: Floats, upper: Floats) -> list[Any]:
+    reach = 1e-9 * (1 + np.abs(values))
+    at_lower: Bools = (np.abs(values - lower) <= reach) | (lower == upper)
+    return list(_PLACES[np.where(at_lower, 1, 2 * (np.abs(values - upper) <= reach))])
+
+
+def _claim(highs: Any, linear: bool) -> MatrixSolution | None:
+    status = highs.getModelStatus()
+    if status == _Status.kInfeasible:
+        return MatrixSolution("infeasible", ray=_ray(highs.getDualRay()) if linear else None)
+    if status in (_Status.kUnbounded, _Status.kUnboundedOrInfeasible):
+        return MatrixSolution("unbounded")
+    found = highs.getSolution()
+    values = np.array(found.col_value) if found.value_valid else None
+    if status in _LIMITS:
+        return MatrixSolution("limit", values)
+    # `unknown` is an optimum that misses HiGHS's absolute tolerances, and may still pass our relative ones.
+    if values is None or not (status == _Status.kOptimal or (linear and status == _Status.kUnknown)):
+        return None
+    return MatrixSolution("optimal", values, row_duals=np.array(found.row_dual) if found.dual_valid else None)
+
+
+def _ray(answer: tuple[Any, bool, Floats]) -> Floats | None:
+    _, exists, ray = answer
+    return ray if exists else None

@@ -1,0 +1,112 @@
+"""Solve an LP or QP with far more rows than columns on a subset of its rows.
+
+Leaving rows out relaxes the program. So an optimum of the subset that meets every other row is an optimum of the
+whole, with duals of 0 on the rest, and an infeasible subset proves the whole infeasible. Otherwise the most violated
+rows join the subset, or, if it is unbounded, those that most oppose its ray. A pass over very many rows also picks a
+pool of the nearest ones, which is solved in the same way before the next pass.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows
+from fuzzydsl.solvers.highs import checks
+from fuzzydsl.solvers.highs.direct import solve_directly
+from fuzzydsl.solvers.highs.options import Effort
+from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
+
+_POOLED_ROWS = 16_000
+_POOL_SHARE = 16
+_CHUNK_ENTRIES = 1 << 16
+
+
+def is_tall(program: MatrixProgram) -> bool:
+    return len(program.rows) >= max(200, 8 * len(program.cost)) and not program.integer.any()
+
+
+def solve_tall(program: MatrixProgram, effort: Effort, hint: Floats | None = None) -> MatrixSolution:
+    count = len(program.cost)
+    if hint is None or np.isnan(hint).all():
+        chosen = _sample(len(program.rows), 4 * count + 10)
+    else:
+        chosen = _greatest(np.nan_to_num(_excess(program, hint), nan=-np.inf), 3 * count + 10)
+    solution, chosen = _grow(program, chosen, solve_directly(program.only_rows(chosen), effort, hint), effort)
+    if solution.status == "unbounded":
+        feasible = solve_tall(program.without_objective(), effort)
+        return solution if feasible.status == "optimal" else feasible
+
+    def on_all_rows(per_chosen: Floats | None) -> Floats | None:
+        return None if per_chosen is None else np.bincount(chosen, per_chosen, len(program.rows))
+
+    return replace(solution, row_duals=on_all_rows(solution.row_duals), ray=on_all_rows(solution.ray))
+
+
+def _grow(
+    program: MatrixProgram, chosen: Ints, solution: MatrixSolution, effort: Effort
+) -> tuple[MatrixSolution, Ints]:
+    """From the solution on the chosen rows to one that no other row objects to, with the rows that it took."""
+    pool_size = len(program.rows) // _POOL_SHARE
+    pooled = len(program.rows) >= _POOLED_ROWS and pool_size >= 20 * len(program.cost)
+    while solution.status != "infeasible":
+        point = solution.ray if solution.status == "unbounded" else solution.values
+        if point is None:
+            break
+        excess = _excess(program, point, along_ray=solution.status == "unbounded")
+        excess[chosen] = -np.inf
+        violated = _worst_violated(program, point, excess, 2 * len(program.cost) + len(chosen) // 4)
+        if not len(violated):
+            break
+        if solution.status == "limit":
+            return MatrixSolution("limit"), chosen
+        chosen = np.append(chosen, violated)
+        solution = solve_directly(program.only_rows(chosen), effort, solution.values)
+        if pooled:
+            pool = np.unique(np.concatenate([chosen, _greatest(excess, pool_size), _sample(len(excess), pool_size)]))
+            solution, taken = _grow(program.only_rows(pool), np.searchsorted(pool, chosen), solution, effort)
+            chosen = pool[taken]
+    return solution, chosen
+
+
+def _sample(count: int, size: int) -> Ints:
+    """Rows spread by the golden ratio, which no period in the order of the rows can keep step with."""
+    return np.unique((np.arange(size) * 0.6180339887498949 % 1 * count).astype(np.int64))
+
+
+def _greatest(scores: Floats, count: int) -> Ints:
+    return np.argpartition(scores, -count)[-count:] if count < len(scores) else np.arange(len(scores))
+
+
+def _excess(program: MatrixProgram, point: Floats, along_ray: bool = False) -> Floats:
+    """By how much each row is broken: negative if it holds."""
+    activity, lower, upper = activities(program.rows, point), program.row_lower, program.row_upper
+    if along_ray:
+        lower, upper = (np.where(np.isfinite(bound), 0.0, bound) for bound in (lower, upper))
+    return np.maximum(lower - activity, activity - upper)
+
+
+def _worst_violated(program: MatrixProgram, point: Floats, excess: Floats, count: int) -> Ints:
+    """Up to `count` rows that are broken by more than rounding."""
+    broken = np.flatnonzero(excess > 0)
+    for suspects in (broken[_greatest(excess[broken], count)], broken) if len(broken) else ():
+        terms = checks.magnitudes(program.rows.take(suspects)).dot(np.abs(point))
+        if len(real := suspects[excess[suspects] > 1e-13 * terms]):
+            return real[_greatest(excess[real], count)]
+    return broken[:0]
+
+
+def activities(rows: SparseRows, point: Floats) -> Floats:
+    """`rows.dot(point)` without a temporary as large as the matrix."""
+    if len(rows.columns) == len(rows) * len(point):
+        return rows.weights.reshape(len(rows), len(point)) @ point
+    starts, step = rows.starts, max(1, _CHUNK_ENTRIES * len(rows) // (len(rows.columns) + 1))
+    sums = np.empty(len(rows))
+    for first in range(0, len(rows), step):
+        edges = starts[first : first + step + 1]
+        entries = slice(edges[0], edges[-1])
+        sums[first : first + step] = SparseRows(edges - edges[0], rows.columns[entries], rows.weights[entries]).dot(
+            point
+        )
+    return sums
