@@ -5,11 +5,13 @@ from __future__ import annotations
 import logging
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from io import BytesIO
 from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 from fuzzydsl.errors import DataError, FuzzyError, Note, counted, listing
@@ -108,7 +110,7 @@ def _duplicates(texts: Mapping[str, str]) -> list[Note]:
 
 
 def _plain_text(path: Path) -> str:
-    not_utf8 = DataError("is not UTF-8 text", help="save it with the encoding UTF-8")
+    not_utf8 = DataError("is not plain UTF-8 text", help="save it with the encoding UTF-8")
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -127,13 +129,13 @@ def _docx_text(path: Path) -> str:
         parts = sorted(filter(_DOCX_PART.fullmatch, archive.namelist()))
         if not any(part.startswith("word/document") for part in parts):
             raise _damaged(path)
-        return "\n".join("".join(_docx_fragments(archive.open(part))) for part in parts)
+        return "\n".join("".join(_docx_fragments(archive.read(part))) for part in parts)
 
 
-def _docx_fragments(part: IO[bytes]) -> Iterator[str]:
+def _docx_fragments(part: bytes) -> Iterator[str]:
     """The text of a body, header or footer in reading order, with that of its tables and text boxes."""
     skipping = 0
-    for event, element in ElementTree.iterparse(part, events=("start", "end")):
+    for event, element in ElementTree.iterparse(BytesIO(part), events=("start", "end")):
         tag = element.tag.rpartition("}")[2]
         if tag in _DOCX_DUPLICATES:
             skipping += 1 if event == "start" else -1
@@ -161,8 +163,8 @@ def _pdf_text(path: Path) -> str:
             raise DataError("is encrypted", help="save it without a password or restrictions") from None
         except LimitReachedError:
             raise DataError("is too large or too deeply nested to unpack", help="export it again") from None
-        # pypdf reads on past a stream that it cannot unpack, and the text in that stream is lost.
-        if any(complaint.name == "pypdf.filters" for complaint in complaints):
+        # pypdf reads on past a stream or a form that it cannot decode, and the text in it is lost.
+        if any(complaint.name == "pypdf.filters" or "XFormObject" in complaint.msg for complaint in complaints):
             raise _damaged(path)
     if scanned := [number for number, text in enumerate(texts, 1) if text is None]:
         where = f"page{'s' if len(scanned) > 1 else ''} {listing(scanned)}"
@@ -180,18 +182,19 @@ def _check_unpacked_size(pages: Sequence[PageObject]) -> None:
 
 def _page_text(page: PageObject) -> str | None:
     """The text of a page, or None if the page is a picture of text."""
-    picture_areas, curves = [], 0
+    operators: Counter[bytes] = Counter()
+    picture_areas = []
 
     def watch(operator: bytes, _operands: object, placement: Sequence[float], _text_matrix: object) -> None:
-        nonlocal curves
-        curves += operator == b"c"
+        operators[operator] += 1
         if operator in (b"Do", b"INLINE IMAGE"):
             picture_areas.append(abs(placement[0] * placement[3] - placement[1] * placement[2]))
 
     text = page.extract_text(visitor_operand_before=watch)
     words = len(_WORD.findall(text))
-    if not words and (curves > _OUTLINE_CURVES or (picture_areas and len(page.images))):
-        return None
+    if not words:
+        has_picture = operators[b"INLINE IMAGE"] or (operators[b"Do"] and len(page.images))
+        return None if has_picture or operators[b"c"] > _OUTLINE_CURVES else text
     mostly_picture = sum(picture_areas) > abs(page.mediabox.width * page.mediabox.height) / 2
     return None if mostly_picture and words < _STAMP_WORDS else text
 

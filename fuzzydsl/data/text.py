@@ -30,7 +30,8 @@ _STOP = re.compile(rf"[,;:|(){_BULLETS}]|\.\s|\n[^\S\n]*+(?:\n|[-*\u2013]\s)")
 
 def count_words(texts: Sequence[str]) -> Ints:
     """The number of tokens in each text."""
-    return np.array([len(_TOKEN.findall(_cleaned(text))) for text in texts], dtype=np.int64)
+    tokens_in = cache(lambda word: len(_TOKEN.findall(word)))
+    return np.array([sum(map(tokens_in, _cleaned(text).split())) for text in texts], dtype=np.int64)
 
 
 def count_mentions(texts: Sequence[str], skills: Sequence[str]) -> Ints:
@@ -130,7 +131,7 @@ class _Vocabulary:
         for other, known in self._exact.get(spelling.letters, []):
             if other != skill and known == spelling:
                 raise ModelError(
-                    f'the skills "{skills[other]}" and "{skills[skill]}" share a spelling, so only one would be counted',
+                    f'the skills "{skills[other]}" and "{skills[skill]}" share a spelling, so only one would count',
                     help='make them one skill, with its spellings listed as in "Go|Golang"',
                 )
 

@@ -127,7 +127,7 @@ def _check_fuzzifier(m: Floats) -> None:
 
 
 def _check_finite(values: Floats) -> None:
-    wrong = ~np.isfinite(values).all(axis=tuple(range(1, values.ndim)))
+    wrong = np.asarray(~np.isfinite(values).all(axis=tuple(range(1, values.ndim))))
     refuse(wrong, "clustering needs finite numbers", "leave out the rows with a missing or infinite value")
 
 
