@@ -1,0 +1,74 @@
+"""Interval type-2 inference beside PyIT2FLS: nine rules over two inputs, on a grid of 201 points."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+import pyit2fls
+
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.fuzzy.inference import Clause, Rule, RuleBase
+from fuzzydsl.fuzzy.membership import Gaussian
+
+LEVELS = tuple(Gaussian(center - 0.05, center + 0.05, 0.2, 0.2) for center in (0, 0.5, 1))
+GRADES = tuple(Gaussian(center - 0.025, center + 0.025, 0.1, 0.1) for center in (0, 0.25, 0.5, 0.75, 1))
+PAIRS = list(product(range(len(LEVELS)), repeat=2))  # levels i and j give grade i + j
+POINTS = 201
+PEER_INPUTS = 300  # the peer takes one input a call, so its time per input does not depend on the count
+
+
+def measure(count: int = 10_000) -> tuple[float, float]:
+    """Seconds per input for fuzzydsl and for PyIT2FLS, each the best of three runs."""
+    inputs = np.random.default_rng(0).random((count, 2))
+    sample = inputs[:PEER_INPUTS]
+    ours, peer = _our_rules(), _peer_rules()
+    our_seconds, our_ends = _timed(lambda: np.column_stack(ours.infer(list(inputs.T))))
+    peer_seconds, peer_ends = _timed(lambda: np.array([peer.evaluate({"a": a, "b": b})[1]["y"] for a, b in sample]))
+    np.testing.assert_allclose(our_ends[: len(sample)], peer_ends, rtol=0, atol=1e-6)
+    return our_seconds / count, peer_seconds / len(sample)
+
+
+def _timed(work: Callable[[], Floats]) -> tuple[float, Floats]:
+    seconds = []
+    for _ in range(3):
+        start = time.process_time()
+        answer = work()
+        seconds.append(time.process_time() - start)
+    return min(seconds), answer
+
+
+def _our_rules() -> RuleBase:
+    rules = tuple(Rule(((Clause(0, i, False), Clause(1, j, False)),), i + j) for i, j in PAIRS)
+    return RuleBase((LEVELS, LEVELS), GRADES, (0, 1), rules, points=POINTS)
+
+
+def _peer_rules() -> pyit2fls.IT2Mamdani:
+    grid = np.linspace(0, 1, POINTS)
+
+    def term(shape: Gaussian) -> pyit2fls.IT2FS:
+        center, spread = (shape.mean_low + shape.mean_high) / 2, shape.mean_high - shape.mean_low
+        return pyit2fls.IT2FS_Gaussian_UncertMean(grid, [center, spread, shape.sd_low, 1.0])
+
+    system = pyit2fls.IT2Mamdani(pyit2fls.min_t_norm, pyit2fls.max_s_norm, algorithm=_peer_reduction)
+    system.add_input_variable("a")
+    system.add_input_variable("b")
+    system.add_output_variable("y")
+    for i, j in PAIRS:
+        system.add_rule([("a", term(LEVELS[i])), ("b", term(LEVELS[j]))], [("y", term(GRADES[i + j]))])
+    return system
+
+
+def _peer_reduction(intervals: Floats, parameters: list[float]) -> tuple[float, float]:
+    """The peer's default type reduction, with the weights at the two ends of the grid halved as ours are."""
+    intervals[[0, -1], 2:] /= 2
+    return pyit2fls.EIASC_algorithm(intervals, parameters)
+
+
+if __name__ == "__main__":
+    our_time, peer_time = measure()
+    print(
+        f"fuzzydsl {our_time * 1e6:.1f} µs, PyIT2FLS {peer_time * 1e6:.0f} µs an input: {peer_time / our_time:.0f} times"
+    )
