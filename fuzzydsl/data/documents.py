@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import re
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -157,7 +158,7 @@ def _pdf_text(path: Path) -> str:
     with _pypdf_complaints() as complaints:
         try:
             pages = list(PdfReader(path).pages)
-            _check_unpacked_size(pages)
+            _check_contents(pages)
             texts = [_page_text(page) for page in pages]
         except (FileNotDecryptedError, DependencyError):
             raise DataError("is encrypted", help="save it without a password or restrictions") from None
@@ -172,12 +173,20 @@ def _pdf_text(path: Path) -> str:
     return "\n".join(filter(None, texts))
 
 
-def _check_unpacked_size(pages: Sequence[PageObject]) -> None:
+def _check_contents(pages: Sequence[PageObject]) -> None:
+    """Bound the unpacked size of the pages, and test the checksums, which pypdf ignores."""
+    from pypdf.generic import ArrayObject, StreamObject
+
     size = 0
     for page in pages:
-        if (contents := page.get_contents()) is not None:
-            size += len(contents.get_data())
-            enforce("unzipped", size, "unpacks to at least {} bytes")
+        contents = page.get("/Contents", ArrayObject()).get_object()
+        for part in contents if isinstance(contents, list) else [contents]:
+            if isinstance(stream := part.get_object(), StreamObject):
+                size += len(stream.get_data())
+                enforce("unzipped", size, "unpacks to at least {} bytes")
+                if stream.get("/Filter") in ("/FlateDecode", ["/FlateDecode"]):
+                    packed = StreamObject.get_data(stream)  # the base class gives the bytes as they are stored
+                    zlib.decompressobj().decompress(packed, len(stream.get_data()) + 1)
 
 
 def _page_text(page: PageObject) -> str | None:

@@ -55,10 +55,11 @@ def write_encrypted_pdf(path, password):
     writer.write(path)
 
 
-def write_garbled_pdf(path):
+def write_garbled_pdf(path, kept):
+    """A PDF whose second page is overwritten after the first `kept` bytes."""
     write_pdf(path, written("Java"), written("SQL"))
     packed = zlib.compress(written("SQL"))
-    path.write_bytes(path.read_bytes().replace(packed, b"?" * len(packed)))
+    path.write_bytes(path.read_bytes().replace(packed, packed[:kept].ljust(len(packed), b"?")))
 
 
 def write_docx(path, body, part="word/document.xml"):
@@ -138,7 +139,8 @@ FAULTY = {
     "blank.pdf": (lambda path: write_pdf(path, b""), "has no text"),
     "locked.pdf": (lambda path: write_encrypted_pdf(path, "secret"), "is encrypted"),
     "cut.pdf": (lambda path: path.write_bytes(b"%PDF-1.4\n1 0 obj"), "is damaged"),
-    "garbled.pdf": (write_garbled_pdf, "is damaged"),
+    "garbled.pdf": (lambda path: write_garbled_pdf(path, 0), "is damaged"),
+    "checksum.pdf": (lambda path: write_garbled_pdf(path, -1), "is damaged"),
     "inline.pdf": (lambda path: write_pdf(path, written("Java"), INLINE_PICTURE), "on page 2"),
     "locked.docx": (lambda path: path.write_bytes(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"), "is encrypted"),
     "plain.docx": (lambda path: path.write_text("Java"), "is damaged"),
