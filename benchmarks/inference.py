@@ -69,6 +69,5 @@ def _peer_reduction(intervals: Floats, parameters: list[float]) -> tuple[float, 
 
 if __name__ == "__main__":
     our_time, peer_time = measure()
-    print(
-        f"fuzzydsl {our_time * 1e6:.1f} µs, PyIT2FLS {peer_time * 1e6:.0f} µs an input: {peer_time / our_time:.0f} times"
-    )
+    print(f"per input: fuzzydsl {our_time * 1e6:.1f} µs, PyIT2FLS {peer_time * 1e6:.0f} µs")
+    print(f"{peer_time / our_time:.0f} times faster")
