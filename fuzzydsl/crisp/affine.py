@@ -51,6 +51,12 @@ class Affine:
         """The numbers that result from giving every column a value."""
         return self.terms.dot(values) + self.constant
 
+    def bounds(self, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+        """The least and greatest value of each entry when the columns lie between the given bounds."""
+        terms = self.terms.merged()
+        ends = terms.weights * lower[terms.columns], terms.weights * upper[terms.columns]
+        return terms.row_sums(np.minimum(*ends)) + self.constant, terms.row_sums(np.maximum(*ends)) + self.constant
+
     def __add__(self, other: Crisp | float) -> Affine:
         if not isinstance(other, Affine):
             constant = self.constant + other

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl.crisp.affine import Affine, Crisp, expanded, joined, select, simplified
+from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, offsets_of, owners_of
 from fuzzydsl.errors import ModelError
 
@@ -150,6 +151,25 @@ def group_maximum(value: Crisp, offsets: Ints) -> Crisp:
     bounds = floor[contested], ceiling[contested]
     atom = value.problem.add_atom("max", [argument], bounds, groups=offsets_of(sizes[contested]))
     return _placed(contested, atom, value.take(leader))
+
+
+def value_of(atom: Atom, values: Floats) -> Floats:
+    """What an atom's columns equal, given the columns before them. Not finite where it is undefined."""
+    first = atom.arguments[0].at(values)
+    with np.errstate(all="ignore"):
+        match atom.operation:
+            case "max":
+                assert atom.groups is not None
+                return np.maximum.reduceat(first, atom.groups[:-1])
+            case "positive":
+                return np.maximum(first, 0)
+            case "product":
+                return first * atom.arguments[1].at(values)
+            case "power":
+                assert atom.exponents is not None
+                return first**atom.exponents
+            case _:
+                return {"abs": np.abs, "square": np.square, "exp": np.exp, "log": np.log}[atom.operation](first)
 
 
 def _square(value: Affine) -> Affine:

@@ -186,11 +186,7 @@ class Problem:
 
     def bounds_of(self, value: Crisp) -> tuple[Floats, Floats]:
         """The least and greatest value of each entry that the columns' bounds allow."""
-        if not isinstance(value, Affine):
-            return value, value
-        terms = value.terms.merged()
-        ends = terms.weights * self.lower[terms.columns], terms.weights * self.upper[terms.columns]
-        return terms.row_sums(np.minimum(*ends)) + value.constant, terms.row_sums(np.maximum(*ends)) + value.constant
+        return value.bounds(self.lower, self.upper) if isinstance(value, Affine) else (value, value)
 
     def _add_columns(self, lower: Floats, upper: Floats) -> int:
         start = self.column_count

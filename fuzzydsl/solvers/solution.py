@@ -22,6 +22,7 @@ class Settings:
     node_limit: int = 10_000  # for either-or choices
     diagnose: bool = True  # find the conflict or the runaway variables of a failed solve
     uniqueness: bool = True  # note when the variables can move at the optimum
+    watched: frozenset[str] | None = None  # the variables that count for that note; None means all
     ranges: bool = False
     duals: bool = False
 

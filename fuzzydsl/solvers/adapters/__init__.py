@@ -1,0 +1,1 @@
+"""One adapter for each way to solve a Pyomo model."""

@@ -1,0 +1,120 @@
+"""A problem after lowering: linear rows, either-or choices, smooth atoms and priority levels, all with names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fuzzydsl.crisp.affine import Affine
+from fuzzydsl.crisp.atoms import value_of
+from fuzzydsl.crisp.problem import Atom, Choice, Index, Origin, Rows, Variable
+from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.errors import Note
+
+PIECEWISE = ("max", "abs", "positive")
+SPLIT = ("abs", "positive")  # each entry has two columns, whose difference is the argument
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """Minimise `value + sum(squares^2)`, or maximise `value - sum(squares^2)`."""
+
+    origin: Origin
+    value: Affine
+    maximize: bool
+    squares: Affine | None = None
+
+    @property
+    def sign(self) -> float:
+        return -1.0 if self.maximize else 1.0
+
+    def loss(self, values: Floats) -> float:
+        """The objective as something to minimise."""
+        squared = 0.0 if self.squares is None else float(np.square(self.squares.at(values)).sum())
+        return self.sign * float(self.value.at(values)[0]) + squared
+
+
+@dataclass(frozen=True, eq=False)
+class Disjunction(Choice):
+    """A choice in which `body > 0` is read as `body >= margin`. A `structural` one defines an atom."""
+
+    margin: Floats
+    structural: bool
+
+    def __len__(self) -> int:
+        return len(self.margin)
+
+    def bodies(self, alternative: int) -> list[Affine]:
+        """What the alternative needs to be at least 0."""
+        conditions = self.alternatives[alternative]
+        return [each.body - self.margin if each.strict else each.body for each in conditions]
+
+    @property
+    def strict(self) -> bool:
+        return any(each.strict for alternative in self.alternatives for each in alternative)
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Columns are numbered afresh, so no expression here may be evaluated on the problem's columns.
+
+    Rows that lowering adds are `structural`. The piecewise atoms are expressed by rows and choices, and stay in
+    `atoms` only so that their columns can be computed. A smooth atom's column must equal its operation.
+    """
+
+    name: str
+    variables: tuple[Variable, ...]
+    auxiliaries: tuple[Variable, ...]
+    lower: Floats
+    upper: Floats
+    rows: tuple[Rows, ...]
+    choices: tuple[Disjunction, ...]
+    levels: tuple[Objective, ...]
+    atoms: tuple[Atom, ...] = ()
+    convex: bool = True  # known to be, once integers and choices are fixed
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def columns(self) -> list[Variable]:
+        """Every block of columns, in order."""
+        return sorted(self.variables + self.auxiliaries, key=lambda block: (block.start, block.stop))
+
+    @property
+    def smooth(self) -> list[Atom]:
+        return [atom for atom in self.atoms if atom.operation not in PIECEWISE]
+
+    @property
+    def has_integers(self) -> bool:
+        return any(block.integer and block.count for block in self.variables + self.auxiliaries)
+
+    @property
+    def problem_class(self) -> str:
+        """LP, QP or NLP, after MI if there are integers. Choices do not change it."""
+        squared = any(level.squares is not None for level in self.levels)
+        return ("MI" if self.has_integers else "") + ("NLP" if self.smooth else "QP" if squared else "LP")
+
+    def with_rows(self, *rows: Rows) -> Program:
+        return replace(self, rows=self.rows + rows)
+
+    def completed(self, values: Floats) -> Floats:
+        """The point with each atom's columns computed from the variables. NaN stands for unknown or undefined."""
+        values = values.copy()
+        for atom in self.atoms:
+            if atom.operation in SPLIT:
+                argument = atom.arguments[0].at(values)
+                parts = np.maximum(np.column_stack([argument, -argument]), 0)
+                values[atom.start : atom.start + 2 * atom.count] = parts.ravel()
+            else:
+                values[atom.start : atom.start + atom.count] = value_of(atom, values)
+        return values
+
+
+def numbered(count: int) -> Index:
+    """The labels 1, 2, ... for entries that have none of their own. A single entry needs no label."""
+    return Index() if count == 1 else Index((np.arange(1, count + 1),), (np.arange(count),))
+
+
+def columns_of(variables: Sequence[Variable]) -> Ints:
+    return np.concatenate([np.zeros(0, dtype=np.intp), *(np.arange(each.start, each.stop) for each in variables)])
