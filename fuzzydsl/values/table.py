@@ -59,6 +59,7 @@ class Sheet(ABC):
     name: str
     headers: tuple[str, ...]
     size: int
+    index_headers: tuple[str, ...] = ()  # the columns that are a data frame's index, not its data
 
     @abstractmethod
     def find(self, name: str) -> str | None:
@@ -67,6 +68,14 @@ class Sheet(ABC):
     @abstractmethod
     def column(self, name: str) -> Cells:
         """A whole column. An unknown name is an error that suggests a header."""
+
+    @abstractmethod
+    def take(self, rows: Ints) -> Sheet:
+        """Some of the rows. Their cells are still named by their original lines."""
+
+    @abstractmethod
+    def select(self, names: Sequence[str]) -> Sheet:
+        """Some of the columns, in the order given."""
 
 
 class Table(LabelSet):

@@ -1,0 +1,104 @@
+"""Filling a parameter from a table."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzydsl.data.cells import BlockCells, ColumnCells
+from fuzzydsl.data.matching import as_compound, as_members
+from fuzzydsl.data.point_columns import PointColumns
+from fuzzydsl.data.roles import Roles, roles_of
+from fuzzydsl.data.tables import first_repeat, in_time, own_labels, refuse_repeats
+from fuzzydsl.data.target import Target
+from fuzzydsl.errors import DataError, counted
+from fuzzydsl.values.array import Array
+from fuzzydsl.values.labels import Labels, LabelSet, objects
+from fuzzydsl.values.table import Cells, Sheet, Table
+from fuzzydsl.values.value import Value
+
+__all__ = ["Target", "arrange"]
+
+
+def arrange(table: Table, target: Target, rows_count: bool = False) -> Value:
+    """An array of cells with an axis for each set, or one cell if there is no set. Blank cells are kept.
+
+    `rows_count` says that rows with no label are known by their position, as in a data frame.
+    """
+    sheet, plain = table.sheet, _with_plain_sets(target)
+    roles = roles_of(table, plain, rows_count)
+    cells = _values(sheet, roles)
+    if not target.axes:
+        if sheet.size != 1:
+            message = f"{target} is one value, but there are {counted(sheet.size, 'row')}"
+            raise DataError(message, place=sheet.name, help=f"give one row, or an index: `param {target.name}[S]`")
+        return cells
+    labels = _row_labels(sheet, plain, roles)
+    if roles.wide is not None:
+        members = _header_labels(sheet, plain, roles.wide, roles.values)
+        if not roles.keys and len(plain.axes) == 1 and sheet.size != 1:
+            message = f"the columns are the members of {target}, so it takes one row, not {sheet.size}"
+            raise DataError(message, place=sheet.name)
+        rows, columns = np.divmod(np.arange(len(cells)), len(members))
+        labels = {axis: part.take(rows) for axis, part in labels.items()} | {roles.wide: members.take(columns)}
+    return Array.over(_regrouped([labels[axis] for axis in sorted(labels)], target, cells), cells)
+
+
+def _values(sheet: Sheet, roles: Roles) -> Cells:
+    if isinstance(roles.values, PointColumns):
+        return roles.values.cells(sheet)
+    columns = [cells for cells in map(sheet.column, roles.values) if isinstance(cells, ColumnCells)]
+    return columns[0] if len(columns) == 1 else BlockCells(tuple(columns))
+
+
+def _row_labels(sheet: Sheet, target: Target, roles: Roles) -> dict[int, Labels]:
+    labels = {}
+    for axis, name in enumerate(target.axes):
+        if header := roles.keys.get(axis):
+            cells = sheet.column(header)
+            labels[axis] = in_time(as_members(own_labels(cells), target.members[axis], name, cells.place), header, name)
+        elif axis != roles.wide:
+            labels[axis] = LabelSet.counting(sheet.size, positional=True).everyone
+    if roles.keys:
+        headers = " and ".join(f'"{roles.keys[axis]}"' for axis in sorted(roles.keys))
+        advice = (
+            f"{target} takes one row for each {headers}; remove one of the two, or name the key columns like its sets"
+        )
+        refuse_repeats(list(labels.values()), sheet.column(roles.keys[min(roles.keys)]), advice)
+    return labels
+
+
+def _header_labels(sheet: Sheet, target: Target, axis: int, headers: tuple[str, ...] | PointColumns) -> Labels:
+    assert isinstance(headers, tuple)
+    name, given = target.axes[axis], Labels.of(objects(headers), from_data=True)
+    try:
+        labels = as_members(given, target.members[axis], name, lambda at: f'{sheet.name}, column "{headers[at]}"')
+    except DataError as error:
+        error.trail.append(f"the headers are read as members of `{name}`; `columns = [...]` leaves a column out")
+        raise
+    if repeat := first_repeat([labels]):
+        message = f'the columns "{headers[repeat[1]]}" and "{headers[repeat[0]]}" are the same member of `{name}`'
+        raise DataError(message, place=sheet.name, help="remove one of them")
+    return in_time(labels, name)
+
+
+def _with_plain_sets(target: Target) -> Target:
+    """A set of tuples, such as a table with two keys, takes a column for each part."""
+    axes: list[tuple[str, LabelSet | None]] = []
+    for name, known in zip(target.axes, target.members, strict=True):
+        if known is None or not known.parts:
+            axes.append((name, known))
+        else:
+            names = known.key_headers if isinstance(known, Table) else [name] * len(known.parts)
+            axes += zip(names, (part.set for part in known.parts), strict=True)
+    return replace(target, axes=tuple(name for name, _ in axes), members=tuple(known for _, known in axes))
+
+
+def _regrouped(parts: list[Labels], target: Target, cells: Cells) -> list[Labels]:
+    labels = []
+    for name, known in zip(target.axes, target.members, strict=True):
+        count = len(known.parts) if known is not None else 0
+        labels.append(as_compound(parts[:count], known, name, cells.place) if known is not None and count else parts[0])
+        parts = parts[count or 1 :]
+    return labels

@@ -1,0 +1,110 @@
+"""Decimal commas. A comma between digits may mark decimals, group thousands or separate points.
+
+A cell that has one reading gets it. One that has two follows the rest of its column, or else its file, and is
+marked as ambiguous if they do not settle it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzydsl.data.forms import NUMERIC, Form, Kind, Scan, form_of, scan, with_plain_minus
+
+_TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
+_BARE = re.compile(r"0(?:[,'’\s]?0)+")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_DECIMAL = re.compile(r"[-+]?[0-9]+([.,])[0-9]+(?:[eE][-+]?[0-9]+)?")
+_GROUPED = re.compile(r"([-+]?[1-9][0-9]{0,2}([.,'’\s])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)([.,])([0-9]+))?")
+
+
+def sheet_mark(cells: Iterable[str], separator: str) -> str:
+    """The decimal mark of a file, from a sample of its cells. Semicolons go with decimal commas."""
+    if separator in ("", ","):
+        return "."
+    marks = _evident_marks(cells)
+    return "," if "," in marks or (separator == ";" and not marks) else "."
+
+
+def scan_with_mark(texts: Sequence[str], mark: str) -> Scan:
+    """Scan a column of a sheet whose decimal mark is `mark`."""
+    found = scan(texts)
+    bare = _having(found, [bool(_BARE.fullmatch(outline)) for outline in found.outlines])
+    changes = _bracketed(texts, found, mark)
+    if bare or mark == ",":
+        marks = _evident_marks(texts) or {mark}
+        rows = bare if marks == {"."} else bare + np.flatnonzero(found.are(Kind.NUMBER)).tolist()
+        changes |= {row: _bare(with_plain_minus(texts[row]), marks) for row in rows}
+    if not changes:
+        return found
+    found = scan([changes.get(row) or text for row, text in enumerate(texts)])
+    found.codes[[row for row, text in changes.items() if text is None]] = len(found.forms)
+    return replace(found, outlines=[*found.outlines, ""], forms=[*found.forms, Form(Kind.AMBIGUOUS)])
+
+
+def label_with_point(text: str, mark: str) -> str:
+    """A label that is a number, spelt as a model would spell it."""
+    plain = with_plain_minus(text)
+    if mark == ",":
+        plain = plain.replace(",", ".")
+    return plain if plain != text and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", plain) else text
+
+
+def _evident_marks(texts: Iterable[str]) -> set[str]:
+    marks = set()
+    for text in map(with_plain_minus, texts):
+        if found := _DECIMAL.fullmatch(text):
+            if not _MAYBE_THOUSANDS.fullmatch(text):
+                marks.add(found[1])
+        elif (found := _GROUPED.fullmatch(text)) and found[3]:
+            marks.add(found[3])
+        elif text.startswith(("(", "[", "{")) and "." in text:
+            marks.add(".")
+    return marks
+
+
+def _bare(text: str, marks: set[str]) -> str | None:
+    """A number with a decimal point and no grouping, or None if it has two readings."""
+    if found := _MAYBE_THOUSANDS.fullmatch(text):
+        return text.replace(",", ".") if marks == {found[1]} else None
+    if _DECIMAL.fullmatch(text):
+        return text.replace(",", ".")
+    if not (found := _GROUPED.fullmatch(text)):
+        return text
+    if found[2] in ",. " and not found[3] and text.count(found[2]) > 1:
+        return None  # `100,200,300` may be three points
+    return f"{found[1].replace(found[2], '')}.{found[4] or 0}"
+
+
+def _bracketed(texts: Sequence[str], found: Scan, mark: str) -> dict[int, str | None]:
+    """New spellings for the fuzzy cells that have decimal commas, and None for those that may have."""
+    readings = list(map(_comma_reading, found.outlines, found.forms))
+    rows = {
+        reading: [row for row in _having(found, [each == reading for each in readings]) if "." not in texts[row]]
+        for reading in ("decimal", "mixed", "lone")
+    }
+    evident = bool(rows["decimal"] or (rows["mixed"] and mark == ","))
+    if evident:
+        return {row: _TIGHT_COMMA.sub(".", texts[row]) for some in rows.values() for row in some}
+    separating = mark == "." or "separator" in readings
+    return dict.fromkeys(rows["mixed"] + ([] if separating else rows["lone"]))
+
+
+def _comma_reading(outline: str, form: Form) -> str | None:
+    """What a comma between digits can be: `(1,5; 2; 3)` decimal, `(1,2,3)` separator, `{1,5, 2}` mixed, `{1,5}` lone."""
+    if "0,0" not in outline or _BARE.fullmatch(outline):
+        return None
+    merged = outline.replace("0,0", "0")
+    other = form_of(merged)
+    if "0,0,0" in outline or other.kind not in NUMERIC or other == Form(Kind.LIST, (range(1),)):
+        return "separator"
+    if form.kind not in NUMERIC:
+        return "decimal"
+    return "lone" if merged.count("0") == 1 else "mixed"
+
+
+def _having(found: Scan, outlines: Sequence[bool]) -> list[int]:
+    return np.flatnonzero(np.array(outlines, dtype=bool)[found.codes]).tolist() if any(outlines) else []

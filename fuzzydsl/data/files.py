@@ -1,0 +1,56 @@
+"""Opening a data file by its extension."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from fuzzydsl import limits
+from fuzzydsl.data.delimited import read_delimited
+from fuzzydsl.data.sheets import Grid, Rows
+from fuzzydsl.data.stray_rows import refuse_stray_rows
+from fuzzydsl.errors import DataError, suggestion
+from fuzzydsl.values.table import Sheet
+
+_WORKBOOKS = (".xlsx", ".xlsm")
+_PARQUET = (".parquet", ".pq")
+_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".json", ".xml", ".pdf", ".docx", ".zip", ".gz", ".fuzzy")
+
+
+def read_sheet(path: Path, shown_as: str, sheet: str | int | None = None) -> Sheet:
+    """A CSV, TSV, xlsx or Parquet file. `sheet` is the name of a worksheet, or its number from 1."""
+    try:
+        return _read(path, shown_as, sheet)
+    except FileNotFoundError:
+        nearby = [other.name for other in path.parent.glob("*")]
+        advice = suggestion(path.name, nearby) or f"it was looked for at {path.absolute()}"
+        raise DataError(f"there is no file {shown_as}", help=advice) from None
+    except OSError as error:
+        raise DataError(f"this file cannot be read: {error.strerror or error}", place=shown_as) from None
+
+
+def _read(path: Path, shown_as: str, sheet: str | int | None) -> Grid:
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        advice = "name a file in it; `documents(...)` reads a folder of texts"
+        raise DataError("this is a folder, not a data file", place=shown_as, help=advice)
+    limits.enforce("unzipped", path.stat().st_size, "this file has {} bytes", place=shown_as)
+    if suffix in _OTHER_FORMATS:
+        raise DataError(f"{suffix} files are not read as data", place=shown_as, help="save it as .xlsx or .csv")
+    if suffix in _WORKBOOKS:
+        from fuzzydsl.data.workbooks import read_workbook
+
+        return read_workbook(path, shown_as, sheet)
+    if sheet is not None:
+        raise DataError("only a workbook has sheets", place=shown_as, help="leave out `sheet =`")
+    if suffix not in _PARQUET:
+        with path.open("rb") as file:  # a pipe has no size to check beforehand
+            content = file.read() if path.is_file() else file.read(limits.current()["unzipped"] + 1)
+        limits.enforce("unzipped", len(content), "this file has at least {} bytes", place=shown_as)
+        return read_delimited(content, shown_as)
+    from fuzzydsl.data.arrow import parquet_columns
+
+    columns, index_count = parquet_columns(path, shown_as)
+    places = Rows(shown_as, range(1, 1 + max((column.size for _, column in columns), default=0)))
+    grid = Grid.of(columns, places, index_count)
+    refuse_stray_rows(grid, places)
+    return grid

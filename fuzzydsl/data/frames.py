@@ -1,0 +1,80 @@
+"""Data frames as sheets. pandas is imported only when one is read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Ints
+from fuzzydsl.data.columns import Column, NumberColumn, cell_text
+from fuzzydsl.data.forms import coded
+from fuzzydsl.data.sheets import Grid, Rows
+from fuzzydsl.data.stray_rows import refuse_stray_rows
+from fuzzydsl.errors import DataError
+from fuzzydsl.values.table import Sheet
+
+
+class SeriesColumn(Column):
+    """A pandas column of texts, dates, categories or any objects."""
+
+    def __init__(self, values: Any) -> None:
+        self.values, self.size = values, len(values)
+        if values.dtype.name == "category":
+            self.reading = "labels"
+
+    def _encode(self) -> tuple[list[str], Ints]:
+        import pandas as pd
+
+        if self.values.dtype == object and pd.api.types.infer_dtype(self.values) != "string":
+            return coded(list(map(cell_text, self.values)))
+        codes, distinct = pd.factorize(self.values, use_na_sentinel=False)
+        return list(map(cell_text, distinct.tolist())), codes
+
+    def text(self, row: int) -> str:
+        return cell_text(self.values[row]).strip()
+
+
+def sheet_of(data: object, name: str = "the data frame") -> Sheet:
+    """A DataFrame, a dict of columns, or anything else that `pandas.DataFrame` takes."""
+    frame = _frame(data, name)
+    if frame.columns.nlevels > 1:
+        raise DataError("the columns have several levels", place=name, help="flatten them, or use `stack()`")
+    levels = [] if has_default_index(frame) else range(frame.index.nlevels)
+    named = [(cell_text(frame.index.names[level]), frame.index.get_level_values(level)) for level in levels]
+    named += [(cell_text(header), values) for header, values in frame.items()]
+    places = Rows(name, frame.index)
+    grid = Grid.of([(header, column_of(values)) for header, values in named], places, len(levels))
+    refuse_stray_rows(grid, places)
+    return grid
+
+
+def has_default_index(data: Any) -> bool:
+    index = data.index
+    return index.name is None and index.dtype.kind == "i" and np.array_equal(index, np.arange(len(index)))
+
+
+def column_of(values: Any) -> Column:
+    """A Series or an Index. NumPy's numbers are not copied."""
+    if values.dtype.kind in "fiub" and (isinstance(values.dtype, np.dtype) or not values.hasnans):
+        return NumberColumn(values.to_numpy(getattr(values.dtype, "numpy_dtype", None)))
+    if values.dtype.kind == "f":
+        return NumberColumn(values.to_numpy(float, na_value=np.nan))
+    return SeriesColumn(values.to_numpy() if values.dtype == object else values.array)
+
+
+def _frame(data: Any, name: str) -> Any:
+    import pandas as pd
+
+    if isinstance(data, pd.DataFrame):
+        return data
+    if hasattr(data, "to_pandas"):
+        return pd.DataFrame(data.to_pandas())
+    if isinstance(data, Mapping):  # a matrix under one name has a row of points for each cell
+        data = {key: list(values) if getattr(values, "ndim", 1) > 1 else values for key, values in data.items()}
+    try:
+        return pd.DataFrame(data, copy=False)
+    except (ValueError, TypeError) as error:
+        advice = "give a DataFrame, or a dict of columns that have the same length"
+        raise DataError(f"this {type(data).__name__} is not a table: {error}", place=name, help=advice) from None

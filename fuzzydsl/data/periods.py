@@ -1,0 +1,153 @@
+"""The order of periods. Data that run newest first are put in order where that is safe, and refused where it is not."""
+
+from __future__ import annotations
+
+import re
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.data.dates import cycle_of, date_readings, moment_of
+from fuzzydsl.data.sheets import holds_words
+from fuzzydsl.values.labels import Labels, LabelSet
+from fuzzydsl.values.table import Table, as_rows
+
+_REPEATING = "month|week|day|quarter|hour"
+_PERIOD = rf"{_REPEATING}|period|year|date|time|timestamp|datetime|t"
+_PERIOD_NAME = re.compile(rf"(?:(?:fiscal|calendar|time)[ _]?)?(?:{_PERIOD})s?(?:[ _]?(?:id|no|number|index))?", re.I)
+_COUNTER = re.compile(r"([^\W\d]+)[ .#-]*(\d+)")
+_COUNTER_PREFIX = re.compile(rf"(?:{_PERIOD}|[pqwmy]|wk|fy|yr)_?", re.IGNORECASE)
+_ADVICE = "sort the rows from the earliest to the latest"
+
+_verdicts: WeakKeyDictionary[LabelSet, str | None] = WeakKeyDictionary()
+
+
+def disorder(labels: LabelSet) -> str | None:
+    """Why the order of a set cannot be trusted as the order of time, if it cannot."""
+    if labels not in _verdicts:
+        _verdicts[labels] = _disorder(labels) if labels.from_data and labels.size > 1 else None
+    return _verdicts[labels]
+
+
+def is_period_name(name: str | None) -> bool:
+    return bool(_PERIOD_NAME.fullmatch(name or ""))
+
+
+def chronological(labels: LabelSet, *names: str) -> Ints | None:
+    """The order that puts a set's members in time, if they are surely periods and are not in it already.
+
+    `names` are those of the set and of its column: numbers are periods only under a name such as "year".
+    """
+    named = [name for name in names if is_period_name(name)]
+    if labels.size < 2:
+        return None
+    members = labels.members.tolist() if named or labels.members.dtype == object else []
+    readings = date_readings(members)
+    if not readings and named and (counts := _counts(labels, named=True)) is not None:
+        repeats = re.search(_REPEATING, " ".join([*named, str(members[0])]), re.I) or str(members[0])[0] in "QWM"
+        readings = [] if repeats and _may_wrap(counts) else [counts]
+    if not readings and (cycle := cycle_of(members)) and (np.diff(cycle[0]) % cycle[1] == cycle[1] - 1).all():
+        return np.arange(labels.size)[::-1]
+    if not readings or any(map(_ascends, readings)):
+        return None
+    orders = [np.argsort(moments, kind="stable") for moments in readings]
+    return orders[0] if np.array_equal(orders[0], orders[-1]) else None
+
+
+def _disorder(labels: LabelSet) -> str | None:
+    rows = as_rows(labels.everyone)
+    if rows is not None and isinstance(rows.set, Table) and not rows.set.key_headers:
+        return _backward_column(rows.set, np.sort(rows.codes))
+    if labels.parts:
+        periods = [part for part in labels.parts if _is_dated(part.set) or is_period_name(part.set.name)]
+        return _out_of_order(periods[0].in_order_of_appearance(), labels.name) if periods else None
+    return _out_of_order(labels, labels.name)
+
+
+def _out_of_order(labels: LabelSet, name: str | None) -> str | None:
+    readings = _readings(labels, is_period_name(name))
+    if not readings or any(map(_ascends, readings)):
+        return None
+    step = int((np.diff(readings[0]) < 0).argmax())
+    earlier, later = labels.members[step : step + 2]
+    whose = f"the members of `{name}`" if name else "these labels"
+    return f"{whose} are not in ascending order in the data: {earlier} comes before {later}; {_ADVICE}"
+
+
+def _backward_column(table: Table, rows: Ints) -> str | None:
+    """The first column of dates decides; if there is none, the columns named like periods do, the year first."""
+    sheet = table.sheet
+    columns = {}
+    for header in sheet.headers:
+        cells = sheet.column(header)
+        if is_period_name(header) or holds_words(sheet, header):
+            columns[header] = cells.take(rows[~cells.blank()[rows]]).labels()
+    dated = [header for header, labels in columns.items() if len(labels) and _is_dated(labels.present())]
+    for header in dated + sorted(filter(is_period_name, columns), key=lambda name: "year" not in name.lower()):
+        labels = columns[header]
+        present = labels.in_order_of_appearance()
+        series = [moments[present.locate(labels)] for moments in _readings(present, named=True)]
+        if series and all(map(_runs_back, series)):
+            return f'the rows of {sheet.name} run newest first, by the column "{header}" ({_ends(labels)}); {_ADVICE}'
+        if series and present.size > 1 and any(map(_ascends, series)):
+            break
+    return None
+
+
+def _ends(labels: Labels) -> str:
+    return f"from {labels.text(0)} to {labels.text(len(labels) - 1)}"
+
+
+def _is_dated(labels: LabelSet) -> bool:
+    first = labels.members[:1].tolist()
+    spelt = any(moment_of(label, day_first) for label in first for day_first in (True, False))
+    return spelt or cycle_of(labels.members.tolist() if cycle_of(first) else []) is not None
+
+
+def _readings(labels: LabelSet, named: bool) -> list[Floats]:
+    if labels.members.dtype != object:
+        return [labels.numbers]
+    members = labels.members.tolist()
+    if cycle := cycle_of(members):
+        # December to January is a step forward. Any step of more than half the cycle is one back.
+        positions, length = cycle
+        steps = np.diff(positions, prepend=positions[0]) % length
+        unwound = np.where(steps > length / 2, steps - length, steps).cumsum()
+        return [unwound, positions] if _ascends(positions) else [unwound]
+    counts = _counts(labels, named)
+    return date_readings(members) or ([] if counts is None else [counts])
+
+
+def _counts(labels: LabelSet, named: bool) -> Floats | None:
+    """The numbers in labels such as `3`, `03`, `P3` and `week 3`. Any prefix will do in a set `named` as periods."""
+    if not np.isnan(labels.numbers).any():
+        return labels.numbers
+    texts = list(map(str, labels.members.tolist()))
+    if all(re.fullmatch(r"\d+(\.0+)?", text) for text in texts):
+        return np.array(texts, dtype=float)
+    counters = [found for text in texts if (found := _COUNTER.fullmatch(text))]
+    if len(counters) < len(texts) or len({found[1].lower() for found in counters}) > 1:
+        return None
+    if not (named or _COUNTER_PREFIX.fullmatch(counters[0][1])):
+        return None
+    return np.array([float(found[2]) for found in counters])
+
+
+def _ascends(moments: Floats) -> bool:
+    return bool((np.diff(moments) >= 0).all())
+
+
+def _runs_back(moments: Floats) -> bool:
+    """Whether time falls, starting again at most from where it began, as it does for each series of a panel."""
+    steps = np.diff(moments)
+    restarts = moments[1:][steps > 0]
+    return (steps < 0).sum() > len(restarts) and bool((restarts >= moments[0]).all())
+
+
+def _may_wrap(counts: Floats) -> bool:
+    """Whether months or weeks may run over the end of a year, as 11, 12, 1, 2 do."""
+    steps = np.diff(counts)
+    if (steps < 0).all():
+        return len(counts) == 2 and steps[0] < -1
+    return 1 in ((steps < 0).sum(), (steps > 0).sum()) or np.ptp(counts) >= len(counts)

@@ -1,0 +1,33 @@
+"""What data are given for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from fuzzydsl.fuzzy.construction import FUZZY_KINDS
+from fuzzydsl.values.labels import LabelSet
+
+
+@dataclass(frozen=True)
+class Target:
+    """A parameter: its sets' names, their members where known, and its kind as written.
+
+    `taken` are the headers that other parameters read from the same file.
+    """
+
+    name: str
+    axes: tuple[str, ...]
+    members: tuple[LabelSet | None, ...]
+    kind: str | None
+    taken: frozenset[str] = frozenset()
+
+    @property
+    def is_fuzzy(self) -> bool:
+        return self.kind in FUZZY_KINDS
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.is_fuzzy or self.kind in ("real", "integer", "binary", "hesitant")
+
+    def __str__(self) -> str:
+        return f"`{self.name}[{', '.join(self.axes)}]`" if self.axes else f"`{self.name}`"
