@@ -94,13 +94,14 @@ class Layer:
         self._model.shows = [show for show in shows if show.shown]
 
     def _reads_dropped(self, check: nodes.Check) -> bool:
-        """A check has no name to drop it by, so it goes with the value that it tests."""
+        """A check has no name to drop it by, so it goes with a value or a function that it uses."""
         model = self._model
-        inside = list(check.condition.walk()) if model.dropped else []
+        inside = list(check.walk()) if model.dropped else []
         called = {node.function for node in inside if isinstance(node, nodes.Call)}
         bound = {node.name for node in inside if isinstance(node, nodes.Binder)}
         read = {node.name for node in inside if isinstance(node, nodes.Name) and node not in called}
-        return any(name in model.dropped and name not in model.declarations for name in read - bound)
+        gone = (read - bound - model.declarations.keys()) | ({call.name for call in called} - model.functions.keys())
+        return not gone.isdisjoint(model.dropped)
 
     def _replace(self, node: nodes.Statement) -> None:
         model = self._model

@@ -190,6 +190,8 @@ def _declaration(stop: Stop) -> ModelError | None:
         return stop.error("a bound includes its end", f"write `{found.text}=`")
     if keyword == "var" and found.text in ("=", "=="):
         return stop.error("a variable takes no value", "bound it with `>=` and `<=`, or use `param` or `let`")
+    if keyword == "var" and stop.previous.type == "COMMA" and "AT_LEAST" in stop.expected:
+        return stop.error("variables with their own bounds need their own `var`", "to share bounds: `var x, y >= 0`")
     if keyword == "param" and found.text in ("<", ">", "<=", ">=") and "EQUAL" in stop.expected:
         return stop.error("a parameter takes no bounds", "test it with a statement such as `check h >= 0`")
     if keyword in ("var", "param") and found.type == "NAME" and "COLON" in stop.expected:
@@ -255,6 +257,8 @@ def _misplaced_sign(stop: Stop) -> ModelError | None:
         )
     if found.text == "," and stop.previous.type == "NUMBER" and re.match(r",\d", stop.rest_of_line):
         return stop.error("a number cannot hold a comma", "write `0.5` for a half and `1000` for a thousand")
+    if found.text == ":" and stop.start == "expression" and re.match(r":[^ }]*}", stop.rest_of_line):
+        return stop.error("a value in a message takes no format", "write only the expression between the braces")
     if found.text == ":" and stop.keyword == "formula":
         return stop.error("`:` is not an operator", "write `a * b` for the product of two columns")
     if found.text == ":" and (stop.previous.type == "NUMBER" or (opener and opener.text == "[")):
@@ -271,6 +275,6 @@ def _no_operator(stop: Stop) -> ModelError | None:
     elif previous.type == found.type == "NAME" and stop.keyword in ("formula", ""):
         advice = f"a name with a space goes in backticks: `{previous.text} {found.text}`"
     else:
-        advice = "add an operator such as `*` or `+`" + (", or a comma" if "COMMA" in stop.expected else "")
-    missing = "an operator or a comma" if found.in_brackets and "COMMA" in stop.expected else "an operator"
+        advice = "put `,` between items, and an operator such as `*` or `+` between the parts of one value"
+    missing = "an operator or a comma" if "COMMA" in stop.expected else "an operator"
     return stop.error(f"{missing} is missing before {stop.describe_found()}", advice)

@@ -34,10 +34,10 @@ def read_source(path: Path, shown_as: str | None = None) -> Source:
         ) from None
     except FileNotFoundError:
         nearby = suggestion(path.name, (other.name for other in path.parent.glob("*.fuzzy")))
-        raise ModelError(f"there is no file `{name}`", place=name, help=nearby) from None
+        raise ModelError("there is no such model file", place=name, help=nearby) from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or str(error)
-        raise ModelError(f"`{name}` cannot be read: {reason.lower()}", place=name) from None
+        raise ModelError(f"this model file cannot be read: {reason.lower()}", place=name) from None
 
 
 def parse_file(source: Source) -> nodes.File:
@@ -76,9 +76,17 @@ def _parse(start: str, source: Source, text: str, offset: int = 0) -> Any:
         try:
             result = parser.feed_token(cast(lark.Token, token))
         except lark.UnexpectedToken:
-            raise explain(Stop(start, accepted, token, frozenset(parser.accepts()))) from None
+            raise explain(Stop(start, accepted, token, _expected_after(start, accepted))) from None
         accepted.append(token)
     return result
+
+
+def _expected_after(start: str, accepted: list[Token]) -> frozenset[str]:
+    """Ask a fresh parser: an LALR parser may reduce before it refuses a token, and so forget some choices."""
+    parser = _lark().parse_interactive("", start=start)
+    for token in accepted:
+        parser.feed_token(cast(lark.Token, token))
+    return frozenset(parser.accepts())
 
 
 def _enforce_nesting(roots: Iterable[nodes.Node]) -> None:

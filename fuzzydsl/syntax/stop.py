@@ -35,7 +35,10 @@ _SIGNS = {
     "COLON": ":", "EQUAL": "=", "TILDE": "~", "ARROW": "->", "COMMA": ",", "RPAR": ")", "RSQB": "]", "RBRACE": "}",
 }  # fmt: skip
 # These are worth naming only where the parser would take little else.
-_RARE_SIGNS = {"LPAR": "(", "LBRACE": "{", "IN": "in", "IF": "if", "IS": "is", "ON": "on", "THEN": "then"}
+_RARE_SIGNS = {
+    "LPAR": "(", "LBRACE": "{", "AT_LEAST": ">=", "AT_MOST": "<=", "IN": "in", "IF": "if", "IS": "is", "THEN": "then",
+    "ON": "on",
+}  # fmt: skip
 _VALUE_ENDS = NAME_TYPES | {"NUMBER", "STRING", "DOC", "RPAR", "RSQB", "RBRACE", "TRUE", "FALSE"}
 
 
@@ -99,11 +102,11 @@ class Stop:
     def describe_expected(self) -> str:
         if "NUMBER" in self.expected:
             return "a value"
-        if "LET" in self.expected:
+        if "LET" in self.expected or not self.accepted:
             return "a statement"
         if "NAME" in self.expected and not ends_value(self.previous):
             if self.previous.type == "COLON":
-                return "a kind, such as `real`"
+                return "a kind"
             return "a name or a text in quotes" if "STRING" in self.expected else "a name"
         if "STRING" in self.expected:
             return "a message in quotes"
@@ -118,5 +121,5 @@ class Stop:
             choices.append("the end of the statement")
         elif "ELSE" in self.expected:
             choices.append("`else`")
-        *others, last = choices or ["nothing more"]
+        *others, last = choices or ["the end of the expression"]
         return f"{', '.join(others)} or {last}" if others else last
