@@ -71,7 +71,7 @@ def with_ceilings(program: Program, least: Least = least_by_bounds) -> Program:
 
 
 def strengthened(program: Program, binaries: bool, deadline: Deadline) -> Program:
-    """The same choices on a tighter relaxation. Strict conditions get no binary, as its tolerance outweighs a margin."""
+    """The same choices on a tighter relaxation. A strict one gets no binary, whose tolerance outweighs a margin."""
     program = with_ceilings(program, partial(least_by_rows, deadline=deadline))
     for choice in program.choices if binaries else ():
         if not choice.strict:

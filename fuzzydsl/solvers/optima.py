@@ -28,6 +28,9 @@ def level_name(program: Program, number: int) -> str:
 
 def unattained(program: Program, best: Outcome, adapter: Adapter) -> Note | None:
     """A level that improves when the margins vanish has a best value that can be approached but not reached."""
+    if best.answer.receding:
+        text = "the objective only approaches its best value, as variables grow without limit; give them bounds"
+        return Note("not_attained", text)
     if not program.levels or not any(choice.strict for choice in program.choices):
         return None
     assert best.values is not None

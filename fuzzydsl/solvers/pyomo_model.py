@@ -16,10 +16,12 @@ from fuzzydsl.crisp.problem import Atom, Index, Problem, Rows, Variable
 from fuzzydsl.crisp.sparse import Floats, SparseRows
 from fuzzydsl.solvers.deferred import Arguments, deferred, expand
 from fuzzydsl.solvers.lowering import lower
-from fuzzydsl.solvers.program import Disjunction, Objective, Program
+from fuzzydsl.solvers.program import PIECEWISE, Disjunction, Objective, Program
 from fuzzydsl.solvers.solution import Settings
 
 Key = tuple[Any, ...]
+
+_SUFFIXES = ("dual", "rc", "slack")  # solver interfaces take components of these names for suffixes
 
 
 def to_pyomo(problem: Problem, settings: Settings | None = None) -> pyo.ConcreteModel:
@@ -57,21 +59,21 @@ class PyomoModel:
             bounds = program.lower[block.start : block.stop], program.upper[block.start : block.stop]
             indexed = block.count != 1 or block.parts != ("",) or bool(block.origin.index.codes)
             component = deferred(pyo.Var, indexed, (block, *bounds), partial(_variable, block, *bounds, indexed))
-            terms.variables.append(self._add(block.origin.name, component))
+            terms.variables.append(self.add(block.origin.name, component))
         for number, level in enumerate(program.levels, 1):
             name = level.origin.name if number == 1 else f"{level.origin.name}_{number}"
-            component = self._add(name, deferred(pyo.Objective, False, level, partial(terms.objective, level)))
+            component = self.add(name, deferred(pyo.Objective, False, level, partial(terms.objective, level)))
             if number > 1:
                 component.deactivate()
         for (name, structural), group in groupby(program.rows, lambda rows: (rows.origin.name, rows.structural)):
             blocks = list(group)
             indexed = len(blocks) > 1 or len(blocks[0].body) != 1 or bool(blocks[0].origin.index.codes)
             component = deferred(pyo.Constraint, indexed, blocks, partial(terms.rows, blocks, indexed))
-            self._constraints.append(self._add(f"{name}_order" if structural and self._has(name) else name, component))
+            self._constraints.append(self.add(f"{name}_order" if structural and self._has(name) else name, component))
         for atom, block in zip(program.atoms, program.auxiliaries, strict=False):
-            if atom in program.smooth:
+            if atom.operation not in PIECEWISE:
                 component = deferred(pyo.Constraint, atom.count > 1, atom, partial(terms.definition, atom))
-                self._add(f"{block.origin.name}_def", component)
+                self.add(f"{block.origin.name}_def", component)
 
     def expand(self) -> None:
         for component in list(self.model.component_objects()):
@@ -92,7 +94,7 @@ class PyomoModel:
         points = {name: self._terms.affine(point.expanded(variable.count)) for name, point in variable.points.items()}
         members = {(*key, name): points[name][entry] for entry, key in enumerate(labels) for name in points}
         positional, keywords = _indexed(list(members), list(members.values()))
-        self._add(f"{variable.origin.name}_points", pyo.Expression(*positional, **keywords))
+        self.add(f"{variable.origin.name}_points", pyo.Expression(*positional, **keywords))
 
     def add_disjunctions(self, choice: Disjunction) -> None:
         from pyomo import gdp
@@ -102,12 +104,13 @@ class PyomoModel:
         keys = _labels(choice.origin.index, len(choice))
         positional, keywords = _indexed(keys, members) if keys != [()] else ((), {"expr": members[0]})
         # Alternatives may overlap, but choosing exactly one of them loses no point.
-        self._add(f"{choice.origin.name}_choice", gdp.Disjunction(*positional, **keywords))
+        self.add(f"{choice.origin.name}_choice", gdp.Disjunction(*positional, **keywords))
 
     def _has(self, name: str) -> bool:
-        return name in vars(self.model) or hasattr(pyo.ConcreteModel, name)
+        return name in vars(self.model) or hasattr(pyo.ConcreteModel, name) or name in _SUFFIXES
 
-    def _add(self, name: str, component: Any) -> Any:
+    def add(self, name: str, component: Any) -> Any:
+        """Add a component under the name, with underscores after it if it is taken."""
         while self._has(name):
             name += "_"
         self.model.add_component(name, component)

@@ -37,6 +37,15 @@ def arrays_of(model: pyo.ConcreteModel) -> tuple[MatrixProgram, list[Atom]]:
     return MatrixProgram(cost, terms, row_lower, row_upper, lower, upper, integer, squares), atoms
 
 
+def violation(matrix: MatrixProgram, values: Floats) -> float:
+    """The most by which a row or a bound is missed, relative to its terms if they exceed 1."""
+    terms = matrix.rows.weights * values[matrix.rows.columns]
+    activity, size = matrix.rows.row_sums(terms), np.maximum(matrix.rows.row_sums(np.abs(terms)), 1)
+    by_row = np.maximum(matrix.row_lower - activity, activity - matrix.row_upper) / size
+    by_bound = np.maximum(matrix.lower - values, values - matrix.upper) / np.maximum(np.abs(values), 1)
+    return float(np.concatenate([by_row, by_bound]).max(initial=0))
+
+
 def _limits(rows: Rows, open_sense: str, infinity: float) -> Floats:
     return np.full(len(rows.body), infinity) if rows.sense == open_sense else -rows.body.constant
 

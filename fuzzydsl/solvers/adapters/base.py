@@ -35,6 +35,7 @@ class Answer:
 
     solution: MatrixSolution
     matrix: MatrixProgram | None = None
+    receding: bool = False  # the objective only nears its best value, as variables grow without end
 
 
 @dataclass(frozen=True)

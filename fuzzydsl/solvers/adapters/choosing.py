@@ -17,9 +17,9 @@ def check_solver(name: str | None) -> None:
     if name == "ipopt":
         _require_ipopt("`--solver ipopt`", None)
     elif name is not None and name not in _OURS:
-        from fuzzydsl.solvers.adapters.stock import stock_solver
+        from fuzzydsl.solvers.adapters.stock import require
 
-        stock_solver(name)
+        require(name)
 
 
 def adapter_for(program: Program, settings: Settings) -> Adapter:
@@ -27,10 +27,10 @@ def adapter_for(program: Program, settings: Settings) -> Adapter:
     name = settings.solver or ("ipopt" if program.smooth else "highs")
     arguments = name, settings.options, Deadline(settings.time_limit), settings.duals
     if name not in _OURS:
-        from fuzzydsl.solvers.adapters.stock import Stock, is_linear, stock_solver
+        from fuzzydsl.solvers.adapters.stock import Stock, require, takes
 
-        stock_solver(name)
-        if not is_linear(name, kind):
+        require(name)
+        if takes(name, kind):
             return Stock(*arguments)
     _check_class(program, name)
     if name == "highs":
@@ -46,18 +46,19 @@ def adapter_for(program: Program, settings: Settings) -> Adapter:
 def _check_class(program: Program, name: str) -> None:
     kind, term = program.problem_class, _nonlinear_term(program)
     integer = next((each.origin for each in program.variables if each.integer and each.count), None)
+    terms = "nonlinear terms" if program.smooth else "squared terms"
     if integer and term:
         raise ModelError(
-            f"the integer variable `{integer.name}` cannot be combined with {'nonlinear' if program.smooth else 'squared'} terms",
+            f"the integer variable `{integer.name}` cannot be combined with {terms}",
             term,
             help=f"use `abs` or `max` in their place, make `{integer.name}` real, "
             f"or name an installed Pyomo solver for {kind}, as in `--solver scip`",
         )
-    if name == "ipopt" and integer:
+    if name.endswith("ipopt") and integer:
         message = f"Ipopt cannot keep `{integer.name}` a whole number"
         raise SolverError(message, integer.span, help="use `--solver highs`, or leave the solver out")
     if name != "ipopt" and (program.smooth or name not in _OURS):
-        message = f"`{name}` cannot solve a model with {'this nonlinear term' if program.smooth else 'squared terms'}"
+        message = f"`{name}` cannot solve a model with {terms}"
         better = "ipopt" if program.smooth else "highs"
         raise SolverError(message, term, help=f"use `--solver {better}`, or leave the solver out")
 

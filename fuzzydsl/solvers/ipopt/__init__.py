@@ -1,0 +1,1 @@
+"""Ipopt on plain arrays and smooth atoms: exact derivatives, scaling, starts, and what its endings mean."""
