@@ -15,7 +15,7 @@ ParsePart = Callable[[Source, str, int], nodes.Expr]
 _ESCAPE = re.compile(r"""\\(["'\\“”‘’])""")
 _QUOTED = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`\n]*`|[“„][^"“”\n]*["“”]|‘[^'’\n]*['’]"""
 _HELP_LINES = r"(##.*(?:\n[^\S\n]*##.*)*)"
-_HELP_ON_LINE = re.compile(rf"(?:{_QUOTED}|[^#\n])*+{_HELP_LINES}")
+_HELP_ON_LINE = re.compile(rf"(?=.*##)(?:{_QUOTED}|[^#\n])*+{_HELP_LINES}")
 _HELP_AFTER = re.compile(rf"[^\S\n]*+\n?[^\S\n]*+{_HELP_LINES}")
 _BRACES = re.compile(r"\{\{|\}\}|\{((?:[^{}]|\{[^{}]*\})*+)(\}?)")
 _ESCAPED_STRING = re.compile(r"""\\(["'])(.*?)\\\1""")
