@@ -59,7 +59,7 @@ def reduced_costs(program: MatrixProgram, values: Floats, duals: Floats) -> tupl
     return slope - np.bincount(rows.columns, products, count), terms + np.bincount(rows.columns, abs(products), count)
 
 
-def _row_slacks(
+def row_slacks(
     program: MatrixProgram, values: Floats, scaling: Scaling, tolerance: Tolerance
 ) -> tuple[Floats, Floats, Floats]:
     """How far each row is above its lower bound and below its upper, and how much of that is no distance at all."""
@@ -77,7 +77,7 @@ def within_bounds(program: MatrixProgram, values: Floats) -> Floats:
 
 def is_feasible(program: MatrixProgram, values: Floats, scaling: Scaling, tolerance: Tolerance) -> bool:
     """Whether a point that is within its bounds meets the rows."""
-    above, below, allowed = _row_slacks(program, values, scaling, tolerance)
+    above, below, allowed = row_slacks(program, values, scaling, tolerance)
     return bool((np.minimum(above, below) >= -allowed).all())
 
 
@@ -88,7 +88,7 @@ def proven_optimal(
     if claim.values is None or claim.row_duals is None or not np.isfinite(claim.values).all():
         return None
     values = within_bounds(program, claim.values)
-    above, below, allowed = _row_slacks(program, values, scaling, tolerance)
+    above, below, allowed = row_slacks(program, values, scaling, tolerance)
     if not (np.minimum(above, below) >= -allowed).all():
         return None
     duals = np.where(np.where(claim.row_duals > 0, above, below) <= allowed, claim.row_duals, 0.0)

@@ -53,11 +53,18 @@ class Folding:
     ranged: Ints  # rows with two different bounds: the upper ones are the next kinks
     absorbers: tuple[_Absorbers, _Absorbers]  # for positive residuals, then negative
 
-    def restore(self, point: Floats, duals: Floats) -> MatrixSolution:
-        values, residuals = self.anchors.copy(), self.kinks.residuals(point)
+    def values_at(self, point: Floats, residuals: Floats) -> Floats:
+        values = self.anchors.copy()
         values[self.shared] = point
         for sign, absorbers in zip((1, -1), self.absorbers, strict=True):
             values[absorbers.columns] += sign * np.maximum(sign * residuals[absorbers.rows], 0) / absorbers.weights
+        return values
+
+    def restore(self, point: Floats, duals: Floats) -> MatrixSolution:
+        residuals = self.kinks.residuals(point)
+        # A residual whose dual is not at the matching end is only rounding, which no column should be paid for.
+        ends = np.where(residuals > 0, self.kinks.high, self.kinks.low)
+        values = self.values_at(point, residuals * (np.abs(duals - ends) <= 1e-11 * np.abs(duals)))
         count = len(self.program.rows)
         row_duals = duals[:count].copy()
         row_duals[self.ranged] += duals[count : count + len(self.ranged)]

@@ -31,7 +31,8 @@ def solve_folded(folding: Folding, effort: Effort, hint: Floats | None = None) -
     if found.values is None:
         return None
     if found.row_duals is None:
-        return checks.best_so_far(program, folding.restore(found.values, kinks.target).values, natural(program))
+        values = folding.values_at(found.values, kinks.residuals(found.values))
+        return checks.best_so_far(program, values, natural(program))
     claim = folding.restore(found.values, found.row_duals)
     # Rounding alone needs no units, which take longer to find than the check does.
     return checks.proven_optimal(program, claim, unscaled(program), checks.ROUNDING) or checks.proven_optimal(

@@ -1,0 +1,127 @@
+"""Find rows and bounds that cannot all hold, none of which can be spared.
+
+The simplex method proves an LP infeasible with one row of the inverse of a basis. That row combines one constraint
+with some that are linearly independent, so without any one of them the others can all be met exactly: the proof's
+constraints are irreducible as they stand, however many they are. Integers, and firm rows that the proof does not use,
+may make some of them needless. Those are found by trying to delete them, in ever smaller groups.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Bools, Ints
+from fuzzydsl.solvers.highs.checks import combined_row
+from fuzzydsl.solvers.highs.engine import crossed, solve_within
+from fuzzydsl.solvers.highs.linear import UnprovenError
+from fuzzydsl.solvers.highs.options import Effort
+from fuzzydsl.solvers.matrix import MatrixProgram
+
+# How long deletion may take if the user set no limit. What is left then still conflicts.
+_PATIENCE_SECONDS = 20.0
+_PEELING_ROUNDS = 20
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Rows, and columns' lower and upper bounds, that cannot all hold."""
+
+    rows: Ints
+    lower: Ints
+    upper: Ints
+
+
+def conflict(program: MatrixProgram, firm_rows: Bools, time_limit: float | None) -> Conflict:
+    """An irreducible conflict of an infeasible program. Firm rows always hold, and are never part of it."""
+    program, effort = program.without_objective(), Effort.of(time_limit)
+    # The members are the rows, the lower bounds and the upper bounds, in one mask.
+    firm = np.append(firm_rows, np.zeros(2 * len(program.cost), dtype=bool))
+    proof = _proof(program.relaxed(), effort)
+    members = proof if proof is not None else _present(program)
+    needed = _without_idle_rows(program, members | firm, firm & ~members)
+    if proof is None or (needed & ~members).any() or _has_integers(program, members):
+        patience = effort if time_limit is not None else Effort.of(_PATIENCE_SECONDS)
+        members = _after_deletion(program, members & ~firm, needed & firm, patience)
+    return Conflict(*(np.flatnonzero(part) for part in _parts(program, members & ~firm)))
+
+
+def _parts(program: MatrixProgram, members: Bools) -> list[Bools]:
+    return np.split(members, [len(program.rows), len(program.rows) + len(program.cost)])
+
+
+def _present(program: MatrixProgram) -> Bools:
+    rows = (program.row_lower > -np.inf) | (program.row_upper < np.inf)
+    return np.concatenate([rows, program.lower > -np.inf, program.upper < np.inf])
+
+
+def _has_integers(program: MatrixProgram, members: Bools) -> bool:
+    return bool(program.integer[program.rows.take(np.flatnonzero(_parts(program, members)[0])).columns].any())
+
+
+def _proof(linear: MatrixProgram, effort: Effort) -> Bools | None:
+    """The members that prove an LP infeasible."""
+    members = np.zeros(len(linear.rows) + 2 * len(linear.cost), dtype=bool)
+    rows, lower, upper = _parts(linear, members)
+    if len(columns := np.flatnonzero(crossed(linear.lower, linear.upper))):
+        lower[columns[0]], upper[columns[0]] = linear.upper[columns[0]] > -np.inf, linear.lower[columns[0]] < np.inf
+    elif len(impossible := np.flatnonzero(crossed(linear.row_lower, linear.row_upper))):
+        rows[impossible[0]] = True
+    elif (multipliers := solve_within(linear, effort).ray) is not None:
+        combined = combined_row(linear, multipliers)
+        rows[:], lower[:], upper[:] = multipliers != 0, combined < 0, combined > 0
+    return members if members.any() else None
+
+
+def _without_idle_rows(program: MatrixProgram, members: Bools, optional: Bools) -> Bools:
+    """Drop optional rows that can always be met, by moving a column that no other member stops."""
+    members, matrix, count = members.copy(), program.rows, len(program.cost)
+    rows, lower, upper = _parts(program, members)
+    if not optional.any():
+        return members
+    has_floor, has_ceiling = np.isfinite(program.row_lower), np.isfinite(program.row_upper)
+    floor, ceiling, positive = matrix.spread(has_floor), matrix.spread(has_ceiling), matrix.weights > 0
+    resists_fall, resists_rise = np.where(positive, floor, ceiling), np.where(positive, ceiling, floor)
+    for _ in range(_PEELING_ROUNDS):
+        live, continuous = matrix.spread(rows), ~program.integer[matrix.columns]
+        falls, rises = (
+            continuous & ((np.bincount(matrix.columns, resists & live, count) + bound)[matrix.columns] == resists)
+            for resists, bound in ((resists_fall, lower), (resists_rise, upper))
+        )
+        can_grow = matrix.row_sums(1.0 * np.where(positive, rises, falls)) > 0
+        can_shrink = matrix.row_sums(1.0 * np.where(positive, falls, rises)) > 0
+        idle = rows & optional[: len(rows)] & (can_grow | ~has_floor) & (can_shrink | ~has_ceiling)
+        if not idle.any():
+            break
+        rows &= ~idle
+    return members
+
+
+def _after_deletion(program: MatrixProgram, members: Bools, firm: Bools, effort: Effort) -> Bools:
+    # Bounds are tried first, so that a constraint is named where either would do.
+    groups = np.array_split(np.flatnonzero(members), 2)
+    while groups and effort.seconds_left:
+        group = groups.pop()
+        trial = members.copy()
+        trial[group] = False
+        if len(group) and _is_infeasible(program, trial | firm, effort):
+            members = trial
+        elif len(group) > 1:
+            groups += np.array_split(group, 2)
+    return members
+
+
+def _is_infeasible(program: MatrixProgram, members: Bools, effort: Effort) -> bool:
+    rows, lower, upper = _parts(program, members)
+    trial = replace(
+        program.only_rows(np.flatnonzero(rows)),
+        lower=np.where(lower, program.lower, -np.inf),
+        upper=np.where(upper, program.upper, np.inf),
+    )
+    # Without bounds, a search over integers may never end.
+    brief = Effort.of(effort.seconds_left / 4 if program.integer.any() else effort.seconds_left)
+    try:
+        return solve_within(trial, brief).status == "infeasible"
+    except UnprovenError:
+        return False
