@@ -79,7 +79,8 @@ def parquet_columns(path: Path, shown_as: str) -> tuple[list[tuple[str, Column]]
     from pyarrow import parquet
 
     try:
-        with parquet.ParquetFile(path) as file:
+        everything = range(parquet.read_metadata(path).num_columns)
+        with parquet.ParquetFile(path, read_dictionary=list(everything)) as file:
             table = _unpacked(file, shown_as)
         stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
     except (pa.ArrowException, OSError, ValueError) as error:
@@ -100,14 +101,24 @@ def _unpacked(file: Any, shown_as: str) -> pa.Table:
     """A repeated value is stored once, so the sizes in the file's footer are only a lower bound."""
     about = file.metadata
     stated = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-    least = max(stated, 8 * about.num_rows * about.num_columns)
-    limits.enforce("unzipped", least, "this file unpacks to at least {} bytes", place=shown_as)
-    batches, size = [], 0
-    for batch in file.iter_batches(batch_size=4096):
-        size += batch.nbytes
-        limits.enforce("unzipped", size, "this file unpacks to at least {} bytes", place=shown_as)
-        batches.append(batch)
-    return pa.Table.from_batches(batches, file.schema_arrow)
+    values = sum(
+        about.row_group(group).column(column).num_values
+        for group in range(about.num_row_groups)
+        for column in range(about.num_columns)
+    )
+    limits.enforce("unzipped", max(stated, 4 * values), "this file unpacks to at least {} bytes", place=shown_as)
+    table = file.read()
+    size = sum(_expanded_size(chunk) for column in table.columns for chunk in column.chunks)
+    limits.enforce("unzipped", size, "this file unpacks to {} bytes", place=shown_as)
+    return table
+
+
+def _expanded_size(values: pa.Array) -> int:
+    if pa.types.is_list(values.type) or pa.types.is_large_list(values.type):
+        return _expanded_size(values.flatten())
+    if not pa.types.is_dictionary(values.type):
+        return int(values.nbytes)
+    return int(pc.sum(pc.binary_length(values.dictionary).take(values.indices)).as_py() or 0)
 
 
 def _column(values: pa.ChunkedArray) -> Column:

@@ -89,7 +89,7 @@ class ColumnCells(Cells):
     @contextmanager
     def _reading(self, wanted: str) -> Iterator[None]:
         try:
-            with located(self):
+            with located(self.place):
                 yield
         except parsing.UnfitCell as unfit:
             row = self._origin(unfit.row)
@@ -97,6 +97,8 @@ class ColumnCells(Cells):
             ambiguous = bool(text) and self.column.scan.are(Kind.AMBIGUOUS)[self.column.coded[1][row]]
             error = parsing.complaint(text, wanted, ambiguous)
             error.place = self.locate(row)
+            if row == 0 and text and not ambiguous and not any(map(str.isdigit, text)) and wanted == "a number":
+                error.trail.append("if this row holds units, delete it")
             raise error from None
 
 
@@ -178,7 +180,7 @@ class PointCells(Cells):
 
     def quantities(self) -> Quantity:
         points = [list(map(coercion.crisp, layer)) for layer in self.layers]
-        with located(self):
+        with located(self.place):
             layers = [from_spreads(*layer) if self.spreads else from_points(*layer) for layer in points]  # type: ignore[arg-type]
             return layers[0] if len(layers) == 1 else from_layers(layers[0], layers[1])
 
@@ -191,10 +193,10 @@ class PointCells(Cells):
 
 
 @contextmanager
-def located(cells: Cells) -> Iterator[None]:
+def located(place: Callable[[int], str]) -> Iterator[None]:
     """Turn the `row` of an error into the place of that cell."""
     try:
         yield
     except DataError as error:
-        error.place, error.row = cells.place(error.row or 0), None
+        error.place, error.row = place(error.row or 0), None
         raise

@@ -6,6 +6,7 @@ import datetime
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -170,6 +171,8 @@ def cell_text(item: object) -> str:
             return "true" if item else "false"
         case float() | np.floating():
             return "" if item != item else repr(float(item)).removesuffix(".0")
+        case Fraction():
+            return cell_text(float(item))
         case FuzzyNumber(points, None):
             return _listed(points, "[]" if len(points) == 2 else "()")
         case FuzzyNumber(upper, lower):

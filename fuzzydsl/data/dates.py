@@ -95,7 +95,7 @@ def _seconds(fields: dict[str, str], day_first: bool) -> float:
 
 
 def _time_of_day(fields: dict[str, str]) -> float:
-    hours, minutes, seconds = map(float, [*(fields.get("clock") or "0:0").split(":"), 0][:3])
+    hours, minutes, seconds = map(float, [*(fields.get("clock") or "0:0").split(":"), "0"][:3])
     if fields.get("half"):
         hours = hours % 12 + 12 * (fields["half"] == "pm")
     if (zone := fields.get("zone") or "z") != "z":

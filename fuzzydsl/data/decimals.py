@@ -94,7 +94,7 @@ def _bracketed(texts: Sequence[str], found: Scan, mark: str) -> dict[int, str | 
 
 
 def _comma_reading(outline: str, form: Form) -> str | None:
-    """What a comma between digits can be: `(1,5; 2; 3)` decimal, `(1,2,3)` separator, `{1,5, 2}` mixed, `{1,5}` lone."""
+    """What commas between digits are: `(1,5; 2; 3)` decimal, `(1,2,3)` separator, `{1,5, 2}` mixed, `{1,5}` lone."""
     if "0,0" not in outline or _BARE.fullmatch(outline):
         return None
     merged = outline.replace("0,0", "0")

@@ -67,7 +67,8 @@ def _with_separator(text: str) -> tuple[str, str]:
 def _rows(text: str, separator: str, name: str, is_sample: bool = False) -> list[Row]:
     """The rows that are not blank. In a file of one column, `""` is an empty cell."""
     reader = csv.reader(chain(io.StringIO(text, newline=""), [_END]), delimiter=separator, skipinitialspace=True)
-    rows, line = [], 1
+    rows: list[Row] = []
+    line = 1
     try:
         for cells in reader:
             if "".join(cells).strip() or (separator == _NO_SEPARATOR and cells == [""] and rows and '""' in text):
@@ -97,14 +98,14 @@ def _read_long(content: bytes, name: str) -> Grid | None:
     columns = arrow.delimited_columns(memoryview(content)[start:], separator, len(sample[0].cells), mark)
     if not columns or not all(column.blank.all() for column in columns[header.extent :]):
         return None
-    if b'"' in content and not _is_plainly_quoted(content, start, separator, columns[0].size):
+    if content.find(b'"', start) >= 0 and not _is_plainly_quoted(content, start, separator, columns[0].size):
         return None
     columns, lines = columns[: header.extent], np.arange(first, first + columns[0].size)
     if columns[0].blank.any():
         blank = np.all([column.blank for column in columns], axis=0)
         columns, lines = [arrow.without_rows(column, blank) for column in columns], lines[~blank]
     has_notes = len(columns) > 1 and not any(column.text(len(lines) - 1) for column in columns[1:])
-    if has_notes or content.find(b"\n# ", start) >= 0:
+    if has_notes or (b"#" in content and content.find(b"\n# ", start) >= 0):
         return None
     return layout.checked_grid(header, columns, Lines(name, lines))
 

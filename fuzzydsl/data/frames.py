@@ -29,8 +29,11 @@ class SeriesColumn(Column):
 
         if self.values.dtype == object and pd.api.types.infer_dtype(self.values) != "string":
             return coded(list(map(cell_text, self.values)))
-        codes, distinct = pd.factorize(self.values, use_na_sentinel=False)
-        return list(map(cell_text, distinct.tolist())), codes
+        codes, distinct = pd.factorize(self.values)
+        texts = list(map(cell_text, distinct.tolist()))
+        if codes.min(initial=0) < 0:  # the code of a missing value
+            return [*texts, ""], codes % (len(texts) + 1)
+        return texts, codes
 
     def text(self, row: int) -> str:
         return cell_text(self.values[row]).strip()
@@ -39,15 +42,18 @@ class SeriesColumn(Column):
 def sheet_of(data: object, name: str = "the data frame") -> Sheet:
     """A DataFrame, a dict of columns, or anything else that `pandas.DataFrame` takes."""
     frame = _frame(data, name)
+    grid = grid_of_frame(frame, name)
+    refuse_stray_rows(grid, Rows(name, frame.index))
+    return grid
+
+
+def grid_of_frame(frame: Any, name: str) -> Grid:
     if frame.columns.nlevels > 1:
         raise DataError("the columns have several levels", place=name, help="flatten them, or use `stack()`")
     levels = [] if has_default_index(frame) else range(frame.index.nlevels)
     named = [(cell_text(frame.index.names[level]), frame.index.get_level_values(level)) for level in levels]
     named += [(cell_text(header), values) for header, values in frame.items()]
-    places = Rows(name, frame.index)
-    grid = Grid.of([(header, column_of(values)) for header, values in named], places, len(levels))
-    refuse_stray_rows(grid, places)
-    return grid
+    return Grid.of([(header, column_of(values)) for header, values in named], Rows(name, frame.index), len(levels))
 
 
 def has_default_index(data: Any) -> bool:

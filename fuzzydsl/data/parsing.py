@@ -24,7 +24,7 @@ _CAUSES = (
     (r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF)\b", "has a currency sign", "write the number alone, and the unit in the header"),
     (r"^#[A-Z/0]+[!?]$", "is a spreadsheet's error value", "correct the formula in that cell"),
     (r"(?i)^[-+]?inf", "is not a finite number", "give a finite number"),
-    (r"^\([\d.,]+\)$(?<!,\d\))|^[\d.,]+-$", "may be a negative amount", "write a negative number as `-5`"),
+    (r"^\([\d.]+\)$|^[\d.,]+-$", "may be a negative amount", "write a negative number as `-5`"),
     (r"^\([^,;]+[,;][^,;]+\)$", "has two points", "write an interval as `[1, 3]`, and a triangle as `(1, 2, 3)`"),
     (r"^\d{4}-\d\d-\d\d", "is a date, not a number", "a spreadsheet may have turned what was typed into a date"),
     (r"^[(\[{]", "is not a fuzzy number", _FORMS),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -47,12 +48,31 @@ def chronological(labels: LabelSet, *names: str) -> Ints | None:
     if not readings and named and (counts := _counts(labels, named=True)) is not None:
         repeats = re.search(_REPEATING, " ".join([*named, str(members[0])]), re.I) or str(members[0])[0] in "QWM"
         readings = [] if repeats and _may_wrap(counts) else [counts]
-    if not readings and (cycle := cycle_of(members)) and (np.diff(cycle[0]) % cycle[1] == cycle[1] - 1).all():
-        return np.arange(labels.size)[::-1]
+    if not readings and (cycle := cycle_of(members)) and not _ascends(cycle[0]):
+        positions, length = cycle
+        return np.arange(labels.size)[::-1] if (np.diff(positions) % length == length - 1).all() else None
     if not readings or any(map(_ascends, readings)):
         return None
     orders = [np.argsort(moments, kind="stable") for moments in readings]
     return orders[0] if np.array_equal(orders[0], orders[-1]) else None
+
+
+def calendar_order(keys: Sequence[Labels], headers: Sequence[str]) -> Ints | None:
+    """The order of rows that are keyed by a year and a part of it, such as a month."""
+    named = [(header.lower(), part) for header, part in zip(headers, keys, strict=True) if is_period_name(header)]
+    units = [
+        part for unit in ("hour", "day", "week", "month", "quarter", "year") for name, part in named if unit in name
+    ]
+    if len(units) < 2 or not any("year" in name for name, _ in named):
+        return None
+    columns = []
+    for part in units:
+        cycle = cycle_of(part.set.members.tolist())
+        if (counts := cycle[0] if cycle else _counts(part.set, named=True)) is None:
+            return None
+        columns.append(counts[part.codes])
+    # A fiscal year starts in another month, so rows are sorted only if they run back.
+    return np.lexsort(columns) if _runs_back(columns[-1]) or _runs_back(columns[0]) else np.arange(len(keys[0]))
 
 
 def _disorder(labels: LabelSet) -> str | None:
@@ -60,8 +80,11 @@ def _disorder(labels: LabelSet) -> str | None:
     if rows is not None and isinstance(rows.set, Table) and not rows.set.key_headers:
         return _backward_column(rows.set, np.sort(rows.codes))
     if labels.parts:
-        periods = [part for part in labels.parts if _is_dated(part.set) or is_period_name(part.set.name)]
-        return _out_of_order(periods[0].in_order_of_appearance(), labels.name) if periods else None
+        headers = labels.key_headers if isinstance(labels, Table) else [part.set.name for part in labels.parts]
+        named = zip(labels.parts, headers, strict=True)
+        periods = [(part, header) for part, header in named if is_period_name(header) or _is_dated(part.set)]
+        periods.sort(key=lambda period: "year" not in str(period[1]).lower())
+        return _out_of_order(periods[0][0].compacted().set, periods[0][1]) if periods else None
     return _out_of_order(labels, labels.name)
 
 
@@ -86,9 +109,9 @@ def _backward_column(table: Table, rows: Ints) -> str | None:
     dated = [header for header, labels in columns.items() if len(labels) and _is_dated(labels.present())]
     for header in dated + sorted(filter(is_period_name, columns), key=lambda name: "year" not in name.lower()):
         labels = columns[header]
-        present = labels.in_order_of_appearance()
+        present = labels.compacted().set
         series = [moments[present.locate(labels)] for moments in _readings(present, named=True)]
-        if series and all(map(_runs_back, series)):
+        if series and all(_runs_back(each) or (header in dated and _mostly_falls(each)) for each in series):
             return f'the rows of {sheet.name} run newest first, by the column "{header}" ({_ends(labels)}); {_ADVICE}'
         if series and present.size > 1 and any(map(_ascends, series)):
             break
@@ -143,6 +166,10 @@ def _runs_back(moments: Floats) -> bool:
     steps = np.diff(moments)
     restarts = moments[1:][steps > 0]
     return (steps < 0).sum() > len(restarts) and bool((restarts >= moments[0]).all())
+
+
+def _mostly_falls(moments: Floats) -> bool:
+    return bool(np.sign(np.diff(moments)).sum() < 0 and moments[0] > moments[-1])
 
 
 def _may_wrap(counts: Floats) -> bool:

@@ -63,7 +63,7 @@ class Grid(Sheet):
     def of(columns: Sequence[tuple[str, Column]], places: Lines, index_count: int = 0) -> Grid:
         """The first `index_count` columns are an index, and so is a first column with no header."""
         cells: dict[str, ColumnCells] = {}
-        index_headers = []
+        index_headers: list[str] = []
         written = [" ".join(header.split()) for header, _ in columns]
         for position, (header, (_, column)) in enumerate(zip(written, columns, strict=True)):
             unnamed = not header or bool(re.fullmatch(r"Unnamed: \d+", header))

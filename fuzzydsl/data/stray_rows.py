@@ -6,13 +6,14 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.data.columns import Column
-from fuzzydsl.data.forms import MEANT_AS_NUMBERS, NUMERIC, Kind, kind_of
+from fuzzydsl.data.forms import MEANT_AS_NUMBERS, Kind, kind_of
 from fuzzydsl.data.parsing import quoted
 from fuzzydsl.data.sheets import Grid, Lines
 from fuzzydsl.errors import DataError
 
 _TOTAL = (
-    r"(?:grand |sub-? ?|column )?(?:totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|average|avg|mean|overall|all)"
+    r"(?:grand |sub-? ?|column )?"
+    r"(?:totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|average|avg|mean|overall|all)"
     r"(?:$|[ :(.])|Σ|合计|合計|итого|.* total:? *$"
 )
 _SAMPLE = 20
@@ -45,7 +46,7 @@ def _is_numeric(column: Column) -> bool:
 def _unit(numeric: list[Column]) -> str | None:
     texts = [column.text(0) for column in numeric]
     units = [text for text in texts if kind_of(text) is Kind.WORD]
-    if not units or any(kind_of(text) in (*NUMERIC, Kind.GARBLED) for text in texts):
+    if not units or any(kind_of(text) in MEANT_AS_NUMBERS for text in texts):
         return None
     return units[0] if len(numeric) > 1 or units[0][0] in "([" else None
 
@@ -74,7 +75,7 @@ def _summarises(columns: list[Floats], row: int, named: list[int], is_mean: bool
         if np.isfinite(numbers[row]) and np.count_nonzero(terms) > 1:
             expected = [terms.sum(), terms.mean()] if is_mean else [terms.sum()]
             matches.append(np.isclose(numbers[row], expected, rtol=_ROUNDING, atol=0).any())
-    return bool(matches) and 2 * sum(matches) >= len(matches)
+    return bool(matches and 2 * sum(matches) >= len(matches))
 
 
 def _ends_in_sums(columns: list[Column], numeric: list[Column]) -> bool:
@@ -93,4 +94,4 @@ def _ends_in_sums(columns: list[Column], numeric: list[Column]) -> bool:
         elif column is not filled[0] or not spare:  # a first column may go on numbering the rows
             return False
     # Columns that are multiples of one another would all match by the same chance.
-    return unlabelled or np.linalg.matrix_rank(np.column_stack(summed)) > 1
+    return unlabelled or bool(np.linalg.matrix_rank(np.column_stack(summed)) > 1)

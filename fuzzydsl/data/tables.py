@@ -7,14 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
-from fuzzydsl.data.periods import chronological
+from fuzzydsl.data.periods import calendar_order, chronological
 from fuzzydsl.errors import DataError, listing
 from fuzzydsl.values.labels import Labels, LabelSet, distinct
 from fuzzydsl.values.table import Cells, Sheet, Table
 
 
 def table_of(sheet: Sheet, keys: Sequence[str] = ()) -> Table:
-    """The rows of a sheet. Those keyed by one column of periods are put in the order of time."""
+    """The rows of a sheet. Those keyed by periods are put in the order of time."""
     columns = [sheet.column(key) for key in keys]
     headers = [sheet.find(key) or key for key in keys]
     if len(set(headers)) < len(headers):
@@ -22,18 +22,14 @@ def table_of(sheet: Sheet, keys: Sequence[str] = ()) -> Table:
     labels = [own_labels(cells) for cells in columns]
     if labels:
         refuse_repeats(labels, columns[0], "add the column that tells them apart to `key =`, or remove one of the rows")
-    orders = [chronological(part.set, header) for part, header in zip(labels, headers, strict=True)]
-    periods = [(position, order) for position, order in enumerate(orders) if order is not None]
-    if periods:
-        for position, order in periods:
+    rows = calendar_order(labels, headers)
+    for position, header in enumerate(headers):
+        if (order := chronological(labels[position].set, header)) is not None:
             labels[position] = reordered(labels[position], order)
-        rows = np.lexsort([labels[position].codes for position, _ in _finest_first(periods, headers)])
+            rows = np.argsort(labels[position].codes, kind="stable") if rows is None else rows
+    if rows is not None:
         sheet, labels = sheet.take(rows), [part.take(rows) for part in labels]
     return Table(sheet, headers, labels)
-
-
-def _finest_first(periods: list[tuple[int, Ints]], headers: Sequence[str]) -> list[tuple[int, Ints]]:
-    return sorted(reversed(periods), key=lambda period: "year" in headers[period[0]].lower())
 
 
 def members_of(table: Table, set_name: str) -> LabelSet:

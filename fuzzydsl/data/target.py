@@ -29,5 +29,10 @@ class Target:
     def is_numeric(self) -> bool:
         return self.is_fuzzy or self.kind in ("real", "integer", "binary", "hesitant")
 
+    @property
+    def takes_lists(self) -> bool:
+        """Whether a list of numbers can be one value."""
+        return self.is_fuzzy or self.kind == "hesitant"
+
     def __str__(self) -> str:
         return f"`{self.name}[{', '.join(self.axes)}]`" if self.axes else f"`{self.name}`"

@@ -1,0 +1,129 @@
+"""The entries of Python data, once they are laid in a row, and their names in messages."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from numbers import Number
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzydsl import limits
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.data.cells import ColumnCells, located
+from fuzzydsl.data.columns import TextColumn, cell_text
+from fuzzydsl.data.parsing import nested
+from fuzzydsl.data.target import Target
+from fuzzydsl.errors import DataError
+from fuzzydsl.fuzzy.construction import from_points
+from fuzzydsl.fuzzy.scalar import FuzzyNumber
+from fuzzydsl.values.labels import Labels, objects
+from fuzzydsl.values.ragged import Hesitant
+from fuzzydsl.values.value import Value
+
+SINGLE = (str, Number, np.generic, FuzzyNumber, datetime.date)
+
+
+@dataclass(frozen=True, eq=False)
+class KeyNames:
+    """Names an entry of dicts and lists as Python would index it."""
+
+    name: str
+    labels: Sequence[Labels]
+
+    def __call__(self, row: int) -> str:
+        keys = [(part.codes if part.set.positional else part.values()).item(row) for part in self.labels]
+        return f"the data for {self.name}" + (repr(keys) if keys else "")
+
+
+@dataclass(frozen=True)
+class PositionNames:
+    """Names an entry of an array as NumPy would index it."""
+
+    name: str
+    shape: tuple[int, ...]
+
+    def __call__(self, row: int) -> str:
+        return f"the data for {self.name}{list(map(int, np.unravel_index(row, self.shape)))}"
+
+
+def entries_of(items: list[Any], target: Target, place: Callable[[int], str]) -> Value:
+    """The items as one value. Where they need parsing, or some are missing, they are cells."""
+    if all(isinstance(item, str) for item in items) and not (target.is_numeric or target.kind == "bool"):
+        return objects(map(str, items))
+    if (numbers := numeric_array(items)) is not None and (numbers.ndim == 1 or target.takes_lists):
+        return numeric_entries(numbers, target, place)
+    for row, item in enumerate(items):
+        if not _is_entry(item, target):
+            advice = "a list stands for one value only if the parameter is declared with a fuzzy or hesitant kind"
+            message = f"{target} needs one value here, but this is {described(item)}"
+            raise DataError(message, place=place(row), help=advice if isinstance(item, list | tuple) else None)
+    column = TextColumn(list(map(cell_text, items)))
+    if target.kind == "hesitant":
+        column.reading = "hesitants"
+    return ColumnCells(column, place)
+
+
+def numeric_array(data: Any) -> NDArray[Any] | None:
+    """The data as an array, if they are numbers or truths in lists of equal length."""
+    if isinstance(data, np.ma.MaskedArray) and data.dtype.kind in "fiub":
+        return np.asarray(np.ma.filled(data.astype(float), np.nan))
+    if isinstance(data, range):
+        limits.enforce("set_size", (data.stop - data.start) // data.step, "this range has {} members")
+    first = data
+    while isinstance(first, list | tuple | range) and first:
+        first = first[0]
+    if not isinstance(first, int | float | np.number | np.bool_ | np.ndarray):
+        return None
+    try:
+        array = np.asarray(data)
+    except ValueError:
+        return None
+    return array if array.dtype.kind in "fiub" else None
+
+
+def numeric_entries(array: NDArray[Any], target: Target, place: Callable[[int], str]) -> Value:
+    """An entry for each row of an array: a number, its points, its two layers, or a hesitant value's elements."""
+    if array.dtype == bool and array.ndim == 1:
+        return array
+    with located(place):
+        if not (finite := np.isfinite(array)).all():
+            at = np.unravel_index(finite.argmin(), array.shape)
+            advice = "fill it in, or leave the entry out"
+            raise DataError(f"{array[at]} is not a finite number", help=advice, row=int(at[0]))
+        array = array.astype(float, copy=False)
+        return array if array.ndim == 1 else _from_lists(array, target)
+
+
+def _from_lists(array: Floats, target: Target) -> Value:
+    size = array.shape[-1]
+    if target.kind == "hesitant" and array.ndim == 2 and size:
+        return Hesitant(np.arange(len(array) + 1) * size, np.sort(array).ravel())
+    if target.is_fuzzy and 2 <= size <= 4 and array.shape[1:-1] in ((), (2,)):
+        points = np.ascontiguousarray(np.moveaxis(array, 0, -1))
+        return from_points(*points) if array.ndim == 2 else nested(from_points(*points[0]), from_points(*points[1]))
+    advice = "a fuzzy number is 2, 3 or 4 points, and an it2 number is two such layers"
+    raise DataError(f"numbers in the shape {array.shape[1:]} are not one {target.kind} value", help=advice)
+
+
+def _is_entry(item: object, target: Target) -> bool:
+    if isinstance(item, list | tuple | Set | range | np.ndarray):
+        return target.takes_lists
+    is_pandas_scalar = type(item).__module__.startswith("pandas") and not is_pandas(item)
+    return item is None or isinstance(item, SINGLE) or is_pandas_scalar or is_layers(item, target)
+
+
+def is_layers(data: object, target: Target) -> bool:
+    return isinstance(data, Mapping) and set(data) == {"lower", "upper"} and (target.kind or "it2").startswith("it2")
+
+
+def is_pandas(data: object) -> bool:
+    """Whether it is a frame, a series, an index or one of pandas' arrays. Asking does not import pandas."""
+    return any(kind.__module__.partition(".")[0] == "pandas" for kind in type(data).__mro__) and hasattr(data, "ndim")
+
+
+def described(data: object) -> str:
+    return repr(data) if data is None or isinstance(data, SINGLE) else f"a Python {type(data).__name__}"

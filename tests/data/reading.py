@@ -1,0 +1,55 @@
+"""Short ways to make sheets and targets, and to see values as plain Python."""
+
+import numpy as np
+
+from fuzzydsl.data.arrangement import Target, arrange
+from fuzzydsl.data.delimited import read_delimited
+from fuzzydsl.data.tables import table_of
+from fuzzydsl.fuzzy.number import Fuzzy
+from fuzzydsl.fuzzy.scalar import scalars_of
+from fuzzydsl.values.coercion import natural
+from fuzzydsl.values.labels import Labels, objects
+from fuzzydsl.values.ragged import Hesitant
+
+
+def sheet(text):
+    return read_delimited(text.encode(), "f.csv")
+
+
+def label_set(members, from_data=False):
+    return Labels.of(objects(members), from_data).set
+
+
+def target(declaration, taken=(), **known):
+    """From a declaration such as `a[Row, Col]: real`, with the members of the sets that are known."""
+    head, _, kind = declaration.partition(": ")
+    name, _, sets = head.rstrip("]").partition("[")
+    axes = tuple(sets.split(", ")) if sets else ()
+    members = tuple(label_set(known[axis]) if axis in known else None for axis in axes)
+    return Target(name, axes, members, kind or None, frozenset(taken))
+
+
+def arranged(text, declaration, keys=(), **options):
+    return arrange(table_of(sheet(text), keys), target(declaration, **options))
+
+
+def plain(value):
+    match natural(value):
+        case Fuzzy() as numbers:
+            return scalars_of(numbers)
+        case Hesitant(offsets, numbers):
+            return [part.tolist() for part in np.split(numbers, offsets[1:-1])]
+        case Labels() as labels:
+            return labels.values().tolist()
+        case array:
+            return array.tolist()
+
+
+def contents(sheet):
+    return {header: plain(sheet.column(header)) for header in sheet.headers}
+
+
+def entries(array):
+    group = array.group()
+    keys = [labels.values().tolist() for labels in group.labels]
+    return dict(zip(keys[0] if len(keys) == 1 else zip(*keys, strict=True), plain(group.items), strict=True))

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from fuzzydsl.data.periods import disorder
+from fuzzydsl.data.tables import table_of
+from tests.data.reading import arranged, entries, label_set, plain, sheet
+
+ASCENDING = [
+    [2019, 2020, 2021],
+    ["2023-12-31", "2024-01-31", "2024-02-01 09:30"],
+    ["31/12/2023", "02/01/2024", "01/02/2024"],
+    ["12/31/2023", "1/2/2024", "2/1/2024"],
+    ["01/01/2024", "01/02/2024", "01/03/2024"],
+    ["Dec 2023", "January 2024", "Feb-24"],
+    ["9 Dec 2023", "Jan 5, 2024", "1-Feb-24"],
+    ["2023-12", "2024-01", "2024-02"],
+    ["2023Q4", "Q1 2024", "2024-Q2"],
+    ["2023-W52", "2024-W01", "2024-W02"],
+    ["Nov", "Dec", "Jan"],
+    ["P9", "P10", "P11"],
+    ["week 9", "week 10", "week 11"],
+]
+
+
+@pytest.mark.parametrize("labels", ASCENDING)
+def test_periods_must_ascend(labels):
+    assert disorder(label_set(labels, from_data=True)) is None
+    assert f"{labels[2]} comes before {labels[1]}" in disorder(label_set(labels[::-1], from_data=True))
+    assert disorder(label_set(labels[::-1])) is None
+
+
+@pytest.mark.parametrize("labels", ASCENDING)
+def test_a_file_that_runs_newest_first_is_turned_round(labels):
+    text = "period,v\n" + "".join(f'"{label}",{value}\n' for label, value in zip(labels[::-1], (3, 2, 1), strict=True))
+    assert list(entries(arranged(text, "v[S]")).items()) == list(zip(labels, (1, 2, 3), strict=True))
+    table = table_of(sheet(text), ["period"])
+    assert (table.members.tolist(), plain(table.sheet.column("v"))) == (labels, [1, 2, 3])
+    assert table.sheet.column("v").place(0).startswith("f.csv:4")
+    assert "newest first" in disorder(table_of(sheet(text)))
+
+
+def test_other_labels_have_the_order_of_the_file():
+    assert disorder(label_set(["E3", "E1", "E2"], from_data=True)) is None
+    assert list(entries(arranged("id,v\n3,1\n1,2", "v[S]"))) == [3, 1]
+
+
+@pytest.mark.parametrize("labels", [[11, 12, 1, 2], ["01/03/2024", "02/01/2024", "01/02/2024"]])
+def test_an_order_that_is_in_doubt_is_refused(labels):
+    axis = arranged("month,v\n" + "".join(f"{label},1\n" for label in labels), "v[S]").axes[0]
+    assert axis.members.tolist() == labels
+    assert disorder(axis)
+
+
+def test_wide_periods_are_turned_round():
+    assert arranged("k,2024,2023\na,2,1", "v[S, Year]").axes[1].members.tolist() == [2023, 2024]
+
+
+def test_rows_keyed_by_year_and_month():
+    table = table_of(sheet("month,year\n2,2024\n1,2024\n12,2023\n11,2023"), ["month", "year"])
+    assert table.members.tolist() == [(11, 2023), (12, 2023), (1, 2024), (2, 2024)]
+    assert disorder(table) is None
+
+
+def test_tables_without_keys():
+    panel = table_of(sheet("firm,when\n" + "".join(f"{firm},2024-0{month}\n" for firm in "ab" for month in (3, 2, 1))))
+    assert '"when"' in disorder(panel)
+    assert disorder(panel.subset(np.array([0, 1])))
+    assert disorder(table_of(sheet("year,month\n2023,12\n2024,1\n"))) is None
+    assert disorder(table_of(sheet("time,x\n5,9\n3,8\n4,7\n2,6\n"))) is None
+    assert disorder(table_of(sheet("date,x\n2024-05-01,1\n2024-04-01,2\n2024-04-02,3\n2024-03-01,4\n2024-02-01,9\n")))
