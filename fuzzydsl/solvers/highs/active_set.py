@@ -11,8 +11,8 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.solvers.highs.algebra import right_singular
 from fuzzydsl.solvers.highs.options import Effort
-from fuzzydsl.solvers.highs.whitening import right_singular
 from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 
 _FLAT = 1e-13

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
+from fuzzydsl.solvers.highs.algebra import magnitudes
 from fuzzydsl.solvers.highs.scaling import Scaling
 from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 
@@ -31,12 +32,9 @@ class Tolerance:
 
 ROUNDING = Tolerance(1e-11, 0.0, 1e-4, 0.0)
 STRICT = Tolerance(1e-12, 1e-8, 1e-4, 0.0)
+CLOSE = Tolerance(1e-11, 1e-8, 1e-4, 1e-13)
 # For an answer that no method could improve.
 PASSABLE = Tolerance(1e-8, 1e-7, 1e100, 1e-13)
-
-
-def magnitudes(rows: SparseRows) -> SparseRows:
-    return rows.with_entries(rows.columns, np.abs(rows.weights))
 
 
 def gradient(program: MatrixProgram, values: Floats) -> tuple[Floats, Floats]:
@@ -81,6 +79,16 @@ def is_feasible(program: MatrixProgram, values: Floats, scaling: Scaling, tolera
     return bool((np.minimum(above, below) >= -allowed).all())
 
 
+def _only_rounding(program: MatrixProgram, values: Floats, excess: Floats, scaling: Scaling) -> bool:
+    """Whether rounding in the columns explains each row's excess. A column at its bound has none to offer."""
+    broken = np.flatnonzero(excess > 0)
+    if not len(broken):
+        return True
+    inside = (values > program.lower) & (values < program.upper)
+    doubt = ROUNDING.relative * np.abs(values) + inside * STRICT.absolute * np.minimum(scaling.columns, 1.0)
+    return bool((excess[broken] <= magnitudes(program.rows.take(broken)).dot(doubt)).all())
+
+
 def proven_optimal(
     program: MatrixProgram, claim: MatrixSolution, scaling: Scaling, tolerance: Tolerance
 ) -> MatrixSolution | None:
@@ -90,6 +98,8 @@ def proven_optimal(
     values = within_bounds(program, claim.values)
     above, below, allowed = row_slacks(program, values, scaling, tolerance)
     if not (np.minimum(above, below) >= -allowed).all():
+        return None
+    if tolerance is STRICT and not _only_rounding(program, values, -np.minimum(above, below), scaling):
         return None
     duals = np.where(np.where(claim.row_duals > 0, above, below) <= allowed, claim.row_duals, 0.0)
     reduced, terms = reduced_costs(program, values, duals)
@@ -112,9 +122,10 @@ def proves_infeasible(program: MatrixProgram, multipliers: Floats) -> bool:
     weights = np.append(multipliers, -combined_row(program, multipliers))
     lower, upper = np.append(program.row_lower, program.lower), np.append(program.row_upper, program.upper)
     used: Bools = weights != 0
-    terms = (weights[used]) * np.where(weights > 0, lower, upper)[used]
-    margin = STRICT.relative * np.abs(terms).sum() + PASSABLE.noise * np.abs(multipliers).max(initial=0.0)
-    return bool(terms.sum() > margin)
+    bounds = np.where(weights > 0, lower, upper)[used]
+    # A bound such as `0.1 + 0.2 - 0.3` proves nothing.
+    terms = weights[used] * np.where(np.abs(bounds) < PASSABLE.noise, 0.0, bounds)
+    return bool(terms.sum() > STRICT.relative * np.abs(terms).sum())
 
 
 def proves_unbounded(program: MatrixProgram, direction: Floats) -> bool:

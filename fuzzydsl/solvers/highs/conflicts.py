@@ -9,6 +9,7 @@ may make some of them needless. Those are found by trying to delete them, in eve
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from time import monotonic
 
 import numpy as np
 
@@ -100,12 +101,15 @@ def _without_idle_rows(program: MatrixProgram, members: Bools, optional: Bools) 
 
 def _after_deletion(program: MatrixProgram, members: Bools, firm: Bools, effort: Effort) -> Bools:
     # Bounds are tried first, so that a constraint is named where either would do.
-    groups = np.array_split(np.flatnonzero(members), 2)
+    groups, began = np.array_split(np.flatnonzero(members), 2), monotonic()
+    _is_infeasible(program, members | firm, effort)
+    # Without its bounds, a search over integers may never end.
+    allowed = 0.25 + 10 * (monotonic() - began) if program.integer.any() else np.inf
     while groups and effort.seconds_left:
         group = groups.pop()
         trial = members.copy()
         trial[group] = False
-        if len(group) and _is_infeasible(program, trial | firm, effort):
+        if len(group) and _is_infeasible(program, trial | firm, Effort.of(min(allowed, effort.seconds_left))):
             members = trial
         elif len(group) > 1:
             groups += np.array_split(group, 2)
@@ -119,9 +123,7 @@ def _is_infeasible(program: MatrixProgram, members: Bools, effort: Effort) -> bo
         lower=np.where(lower, program.lower, -np.inf),
         upper=np.where(upper, program.upper, np.inf),
     )
-    # Without bounds, a search over integers may never end.
-    brief = Effort.of(effort.seconds_left / 4 if program.integer.any() else effort.seconds_left)
     try:
-        return solve_within(trial, brief).status == "infeasible"
+        return solve_within(trial, effort).status == "infeasible"
     except UnprovenError:
         return False

@@ -10,11 +10,11 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
+from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS
 from fuzzydsl.solvers.highs.direct import solve_directly
 from fuzzydsl.solvers.highs.kinks import fold
 from fuzzydsl.solvers.highs.linear import UnprovenError
 from fuzzydsl.solvers.highs.options import Effort
-from fuzzydsl.solvers.highs.quadratic import DENSE_COLUMNS
 from fuzzydsl.solvers.highs.sifting import solve_folded
 from fuzzydsl.solvers.highs.squares import compressed
 from fuzzydsl.solvers.highs.tall import is_tall, solve_tall

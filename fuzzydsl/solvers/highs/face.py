@@ -12,10 +12,9 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows
 from fuzzydsl.solvers.highs import checks
-from fuzzydsl.solvers.highs.quadratic import DENSE_COLUMNS
+from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS, activities, only_columns
 from fuzzydsl.solvers.highs.scaling import Scaling, natural
 from fuzzydsl.solvers.highs.squares import compressed
-from fuzzydsl.solvers.highs.tall import activities
 from fuzzydsl.solvers.matrix import MatrixProgram
 
 # Less room than this is no room: it covers the slack with which an earlier priority level is held.
@@ -100,11 +99,3 @@ def _reduced(steps: MatrixProgram, is_watched: Bools) -> Face:
         steps.integer[kept],
     )
     return Face(left.only_rows(np.flatnonzero(matrix.counts)), kept, count)
-
-
-def only_columns(rows: SparseRows, kept: Ints, count: int) -> SparseRows:
-    """The entries in the kept columns, which are numbered afresh."""
-    numbers = np.full(count, -1, dtype=np.int32)
-    numbers[kept] = np.arange(len(kept))
-    renumbered = rows.with_entries(numbers[rows.columns], rows.weights)
-    return renumbered.keeping(renumbered.columns >= 0)

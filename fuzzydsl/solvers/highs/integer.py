@@ -13,11 +13,11 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.highs import checks
+from fuzzydsl.solvers.highs.algebra import column_norms
 from fuzzydsl.solvers.highs.linear import UnprovenError, improving_direction, solve_linear
 from fuzzydsl.solvers.highs.options import Effort
 from fuzzydsl.solvers.highs.runner import run_highs
 from fuzzydsl.solvers.highs.scaling import is_modest, natural, unscaled
-from fuzzydsl.solvers.highs.squares import column_norms
 from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 
 # This heuristic takes several milliseconds however small the program is.

@@ -19,6 +19,7 @@ _DUAL_SIMPLEX = {**TOLERANCES, "presolve": "off", "solver": "simplex", "simplex_
 _PRIMAL_SIMPLEX = {**_DUAL_SIMPLEX, "simplex_strategy": 4}
 _INTERIOR = {**TOLERANCES, "presolve": "on", "solver": "ipm", "run_crossover": "on", "ipm_iteration_limit": 300}
 _LENIENT = {**_DUAL_SIMPLEX, "primal_feasibility_tolerance": 1e-7, "dual_feasibility_tolerance": 1e-7}
+_CHEAP_ENTRIES = 2_000
 
 
 class UnprovenError(SolverError):
@@ -31,7 +32,7 @@ class UnprovenError(SolverError):
 
 
 def solve_linear(program: MatrixProgram, effort: Effort, start: Floats | None = None) -> MatrixSolution:
-    passable, units, infeasible_votes = None, None, 0
+    passable, units, infeasible_votes, may_be_unbounded = None, None, 0, bool(program.cost.any())
     for attempt, (scaling, scaled, overrides) in enumerate(_attempts(program)):
         units = units or scaling
         begin = start / scaling.columns if start is not None and not attempt else None
@@ -48,15 +49,25 @@ def solve_linear(program: MatrixProgram, effort: Effort, start: Floats | None = 
                 if proven := _proven_infeasible(program, claim, scaling):
                     return proven
                 infeasible_votes += 1
-            case MatrixSolution(status="unbounded") if program.cost.any():
+            case MatrixSolution(status="unbounded") if may_be_unbounded:
                 if proven := without_optimum(program, effort):
                     return proven
-        if passable and attempt >= 2:
-            return passable
+                may_be_unbounded = False
+        if passable and _is_enough(program, passable, units, attempt):
+            break
+    if passable:
+        return passable
     # A contradiction as slight as rounding has no proof, but it stands if most methods meet it and none gets round it.
     if infeasible_votes > attempt / 2:
         return MatrixSolution("infeasible")
     raise UnprovenError
+
+
+def _is_enough(program: MatrixProgram, passable: MatrixSolution, units: Scaling, attempt: int) -> bool:
+    """Whether to settle for a passable proof: the larger the program, the more another attempt costs."""
+    if len(program.rows.columns) <= _CHEAP_ENTRIES:
+        return False
+    return attempt >= 2 or checks.proven_optimal(program, passable, units, checks.CLOSE) is not None
 
 
 def _attempts(program: MatrixProgram) -> Iterator[tuple[Scaling, MatrixProgram, Mapping[str, OptionValue]]]:

@@ -6,7 +6,7 @@ the start of the dense active-set method. With many, the program stays sparse an
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,50 +14,56 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.highs import checks
 from fuzzydsl.solvers.highs.active_set import descend
+from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS
 from fuzzydsl.solvers.highs.linear import UnprovenError, solve_linear, without_optimum
 from fuzzydsl.solvers.highs.options import Effort
 from fuzzydsl.solvers.highs.runner import run_highs
-from fuzzydsl.solvers.highs.scaling import Scaling, balanced, unscaled
+from fuzzydsl.solvers.highs.scaling import balanced, unscaled
 from fuzzydsl.solvers.highs.squares import lifted
 from fuzzydsl.solvers.highs.whitening import Whitening
 from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 
-DENSE_COLUMNS = 300
 # The most cells of a dense copy that is made as a last resort.
 _DENSE_CELLS = 10_000_000
 
 
 def solve_quadratic(program: MatrixProgram, effort: Effort) -> MatrixSolution:
-    assert program.squares
-    count, scaling = len(program.cost), balanced(program)
-    routes = [_solve_dense, _solve_sparse] if count <= DENSE_COLUMNS else [_solve_sparse, _solve_dense]
-    if count > DENSE_COLUMNS and count * (count + len(program.rows) + len(program.squares.terms)) > _DENSE_CELLS:
-        routes.remove(_solve_dense)
-    for route in routes:
-        if found := route(program, scaling, effort) or without_optimum(program, effort):
-            return found
-    raise UnprovenError
-
-
-def _solve_dense(program: MatrixProgram, scaling: Scaling, effort: Effort) -> MatrixSolution | None:
+    scaling = balanced(program)
     scaled = scaling.apply(program)
     whitening = Whitening.of(scaled)
     white = whitening.apply(scaled)
-    for start in _starts(white, effort):
-        claim = descend(white, start, effort)
-        if claim is None or claim.values is None:
-            continue
-        restored = scaling.restore(replace(claim, values=whitening.basis @ claim.values))
-        assert restored.values is not None
-        values = whitening.least_norm(restored.values, scaling.columns)
-        if claim.status == "limit":
-            return checks.best_so_far(program, values, scaling)
-        # A small gradient means little until the columns are orthogonal, so the proof must hold in both forms.
-        if checks.proven_optimal(white, claim, unscaled(white), checks.PASSABLE) and (
-            proven := checks.proven_optimal(program, replace(restored, values=values), scaling, checks.PASSABLE)
-        ):
-            return proven
-    return None
+
+    def restored(claim: MatrixSolution) -> MatrixSolution:
+        values = None if claim.values is None else whitening.restore(claim.values, scaling.columns)
+        return scaling.restore(replace(claim, values=values, ray=None))
+
+    for route in _routes(white):
+        for claim in route(white, effort):
+            # A small gradient means little until the columns are orthogonal, so the proof must hold in both forms.
+            if checks.proven_optimal(white, claim, unscaled(white), checks.PASSABLE) and (
+                proven := checks.proven_optimal(program, restored(claim), scaling, checks.PASSABLE)
+            ):
+                return proven
+            if not effort.seconds_left:
+                return checks.best_so_far(program, restored(claim).values, scaling)
+        if verdict := without_optimum(program, effort):
+            return verdict
+    raise UnprovenError
+
+
+def _routes(program: MatrixProgram) -> list[Callable[[MatrixProgram, Effort], Iterator[MatrixSolution]]]:
+    assert program.squares
+    count = len(program.cost)
+    if count <= DENSE_COLUMNS:
+        return [_dense_claims, _sparse_claims] if count else [_dense_claims]
+    fits = count * (count + len(program.rows) + len(program.squares.terms)) <= _DENSE_CELLS
+    return [_sparse_claims, _dense_claims] if fits else [_sparse_claims]
+
+
+def _dense_claims(program: MatrixProgram, effort: Effort) -> Iterator[MatrixSolution]:
+    for start in _starts(program, effort):
+        if claim := descend(program, start, effort):
+            yield claim
 
 
 def _starts(program: MatrixProgram, effort: Effort) -> Iterator[Floats]:
@@ -79,16 +85,10 @@ def _iteration_cap(program: MatrixProgram) -> dict[str, int]:
     return {"qp_iteration_limit": 8 << size.bit_length(), "qp_nullspace_limit": 20_000}
 
 
-def _solve_sparse(program: MatrixProgram, scaling: Scaling, effort: Effort) -> MatrixSolution | None:
-    for units, longest, regularisation in ((scaling, 50, 1e-12), (scaling, 1, 1e-10), (unscaled(program), 50, 1e-9)):
-        extended = lifted(units.apply(program), longest)
+def _sparse_claims(program: MatrixProgram, effort: Effort) -> Iterator[MatrixSolution]:
+    for longest, regularisation in ((50, 1e-12), (1, 1e-10), (50, 0.0)):
+        extended = lifted(program, longest)
         claim = run_highs(extended, effort, {**_iteration_cap(extended), "qp_regularization_value": regularisation})
-        if claim is None or claim.values is None:
-            continue
-        duals = None if claim.row_duals is None else claim.row_duals[: len(program.rows)]
-        claim = units.restore(replace(claim, values=claim.values[: len(program.cost)], row_duals=duals))
-        if proven := checks.proven_optimal(program, claim, scaling, checks.PASSABLE):
-            return proven
-        if not effort.seconds_left:
-            return checks.best_so_far(program, claim.values, scaling)
-    return None
+        if claim and claim.values is not None:
+            duals = None if claim.row_duals is None else claim.row_duals[: len(program.rows)]
+            yield replace(claim, values=claim.values[: len(program.cost)], row_duals=duals)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.solvers.highs.squares import column_norms
+from fuzzydsl.solvers.highs.algebra import column_norms
 from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution, Squares
 
 _SWEEPS = 4

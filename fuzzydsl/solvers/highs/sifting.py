@@ -12,6 +12,7 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.solvers.highs import checks
+from fuzzydsl.solvers.highs.algebra import greatest, magnitudes
 from fuzzydsl.solvers.highs.kinks import Folding, Kinks
 from fuzzydsl.solvers.highs.linear import solve_linear
 from fuzzydsl.solvers.highs.options import Effort
@@ -60,13 +61,13 @@ def _from_sample(kinks: Kinks, effort: Effort) -> MatrixSolution:
 def _sift(kinks: Kinks, point: Floats, width: int, effort: Effort) -> MatrixSolution:
     residuals = kinks.residuals(point)
     slopes = np.where(residuals > 0, kinks.high, kinks.low)
-    terms = checks.magnitudes(kinks.rows).dot(np.abs(point))
+    terms = magnitudes(kinks.rows).dot(np.abs(point))
     distances = np.abs(residuals) / _leverage(kinks)
     free: Bools = np.isinf(slopes) | (np.abs(residuals) <= 1e-12 * terms)
     hard = np.isinf(kinks.low) | np.isinf(kinks.high)
     if np.count_nonzero(hard) <= width:
         free |= hard
-    free[_least(distances, width)] = True
+    free[greatest(-distances, width)] = True
     while True:
         found = _solve_dual(kinks, np.flatnonzero(free), np.where(free, 0.0, slopes), point, effort)
         if found.status == "limit":
@@ -84,18 +85,14 @@ def _sift(kinks: Kinks, point: Floats, width: int, effort: Effort) -> MatrixSolu
             free, point = free | changed, found.values
         else:
             width *= 2
-            free[_least(distances, width)] = True
+            free[greatest(-distances, width)] = True
 
 
 def _leverage(kinks: Kinks) -> Floats:
     """How fast each residual moves with `x`, when every column is measured against its total weight."""
-    sizes = checks.magnitudes(kinks.rows)
+    sizes = magnitudes(kinks.rows)
     totals = np.bincount(sizes.columns, sizes.weights, len(kinks.cost))
     return sizes.dot(1 / np.where(totals > 0, totals, 1.0)) + 1e-100
-
-
-def _least(scores: Floats, count: int) -> Ints:
-    return np.argpartition(scores, count)[:count] if count < len(scores) else np.arange(len(scores))
 
 
 def _solve_dual(kinks: Kinks, free: Ints, fixed: Floats, near: Floats | None, effort: Effort) -> MatrixSolution:
@@ -108,7 +105,7 @@ def _solve_dual(kinks: Kinks, free: Ints, fixed: Floats, near: Floats | None, ef
     if near is not None:
         residuals = target - rows.dot(near)
         ends = np.where(residuals > 0, high, low)
-        level = np.abs(residuals) <= 1e-11 * checks.magnitudes(rows).dot(np.abs(near))
+        level = np.abs(residuals) <= 1e-11 * magnitudes(rows).dot(np.abs(near))
         inside = np.clip(0.0, low + np.minimum(1.0, (high - low) / 2), high - np.minimum(1.0, (high - low) / 2))
         start = np.where(level, inside, np.where(np.isfinite(ends), ends, np.clip(0.0, low, high)))
     found = solve_linear(dual, effort, start)

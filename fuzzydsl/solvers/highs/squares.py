@@ -6,14 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Floats, SparseRows, offsets_of, owners_of, runs
+from fuzzydsl.crisp.sparse import SparseRows, offsets_of, owners_of, runs
+from fuzzydsl.solvers.highs.algebra import column_norms
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 
 _CHUNK = 20_000
-
-
-def column_norms(rows: SparseRows, count: int) -> Floats:
-    return np.sqrt(np.bincount(rows.columns, rows.weights**2, count))
 
 
 def compressed(squares: Squares, count: int) -> Squares:

@@ -12,15 +12,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows
-from fuzzydsl.solvers.highs import checks
+from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.solvers.highs.algebra import activities, greatest, magnitudes
 from fuzzydsl.solvers.highs.direct import solve_directly
 from fuzzydsl.solvers.highs.options import Effort
 from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 
 _POOLED_ROWS = 16_000
 _POOL_SHARE = 16
-_CHUNK_ENTRIES = 1 << 16
 
 
 def is_tall(program: MatrixProgram) -> bool:
@@ -32,7 +31,7 @@ def solve_tall(program: MatrixProgram, effort: Effort, hint: Floats | None = Non
     if hint is None or np.isnan(hint).all():
         chosen = _sample(len(program.rows), 4 * count + 10)
     else:
-        chosen = _greatest(np.nan_to_num(_excess(program, hint), nan=-np.inf), 3 * count + 10)
+        chosen = greatest(np.nan_to_num(_excess(program, hint), nan=-np.inf), 3 * count + 10)
     solution, chosen = _grow(program, chosen, solve_directly(program.only_rows(chosen), effort, hint), effort)
     if solution.status == "unbounded":
         feasible = solve_tall(program.without_objective(), effort)
@@ -64,7 +63,7 @@ def _grow(
         chosen = np.append(chosen, violated)
         solution = solve_directly(program.only_rows(chosen), effort, solution.values)
         if pooled:
-            pool = np.unique(np.concatenate([chosen, _greatest(excess, pool_size), _sample(len(excess), pool_size)]))
+            pool = np.unique(np.concatenate([chosen, greatest(excess, pool_size), _sample(len(excess), pool_size)]))
             solution, taken = _grow(program.only_rows(pool), np.searchsorted(pool, chosen), solution, effort)
             chosen = pool[taken]
     return solution, chosen
@@ -73,10 +72,6 @@ def _grow(
 def _sample(count: int, size: int) -> Ints:
     """Rows spread by the golden ratio, which no period in the order of the rows can keep step with."""
     return np.unique((np.arange(size) * 0.6180339887498949 % 1 * count).astype(np.int64))
-
-
-def _greatest(scores: Floats, count: int) -> Ints:
-    return np.argpartition(scores, -count)[-count:] if count < len(scores) else np.arange(len(scores))
 
 
 def _excess(program: MatrixProgram, point: Floats, along_ray: bool = False) -> Floats:
@@ -90,23 +85,8 @@ def _excess(program: MatrixProgram, point: Floats, along_ray: bool = False) -> F
 def _worst_violated(program: MatrixProgram, point: Floats, excess: Floats, count: int) -> Ints:
     """Up to `count` rows that are broken by more than rounding."""
     broken = np.flatnonzero(excess > 0)
-    for suspects in (broken[_greatest(excess[broken], count)], broken) if len(broken) else ():
-        terms = checks.magnitudes(program.rows.take(suspects)).dot(np.abs(point))
+    for suspects in (broken[greatest(excess[broken], count)], broken) if len(broken) else ():
+        terms = magnitudes(program.rows.take(suspects)).dot(np.abs(point))
         if len(real := suspects[excess[suspects] > 1e-13 * terms]):
-            return real[_greatest(excess[real], count)]
+            return real[greatest(excess[real], count)]
     return broken[:0]
-
-
-def activities(rows: SparseRows, point: Floats) -> Floats:
-    """`rows.dot(point)` without a temporary as large as the matrix."""
-    if len(rows.columns) == len(rows) * len(point):
-        return rows.weights.reshape(len(rows), len(point)) @ point
-    starts, step = rows.starts, max(1, _CHUNK_ENTRIES * len(rows) // (len(rows.columns) + 1))
-    sums = np.empty(len(rows))
-    for first in range(0, len(rows), step):
-        edges = starts[first : first + step + 1]
-        entries = slice(edges[0], edges[-1])
-        sums[first : first + step] = SparseRows(edges - edges[0], rows.columns[entries], rows.weights[entries]).dot(
-            point
-        )
-    return sums

@@ -13,16 +13,13 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
-from fuzzydsl.solvers.highs.checks import magnitudes
+from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS, SINGULAR, column_norms, magnitudes, right_singular
 from fuzzydsl.solvers.highs.engine import solve_within
 from fuzzydsl.solvers.highs.face import optimal_face
 from fuzzydsl.solvers.highs.integer import with_integers_fixed
 from fuzzydsl.solvers.highs.linear import UnprovenError
 from fuzzydsl.solvers.highs.options import Effort
-from fuzzydsl.solvers.highs.quadratic import DENSE_COLUMNS
 from fuzzydsl.solvers.highs.scaling import balanced, natural
-from fuzzydsl.solvers.highs.squares import column_norms
-from fuzzydsl.solvers.highs.whitening import SINGULAR, right_singular
 from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 
 # The search of a large cone stops after this many entries have been through the solver, once something has moved.

@@ -1,4 +1,4 @@
-"""Replace the free columns of a small QP by orthogonal combinations of them.
+"""Replace the free columns of a QP by orthogonal combinations of them.
 
 Stack the free columns of the squares, the rows and the cost, bring each to length 1, and decompose the result as
 `U S V'`. With `x = V S^-1 w` the columns of `w` are those of `U`, however nearly the old ones repeat each other.
@@ -11,71 +11,70 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
+from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows
+from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS, SINGULAR, only_columns, right_singular
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
-
-SINGULAR = 1e-10
 
 
 @dataclass(frozen=True)
 class Whitening:
-    """`x = basis w`. The bounded columns come first in `w`, unchanged. Each row of `idle` is a direction left out."""
+    """The `kept` columns come first, unchanged, and the `mixed` ones are `basis` times the rest.
 
-    bounded: Bools
+    Each row of `idle` is a direction of the mixed columns that is left out.
+    """
+
+    kept: Ints
+    mixed: Ints
     basis: Floats
     idle: Floats
 
     @classmethod
     def of(cls, program: MatrixProgram) -> Whitening:
         assert program.squares
-        count, bounded = len(program.cost), np.isfinite(program.lower) | np.isfinite(program.upper)
-        blocks = [program.squares.terms.dense(count), program.rows.dense(count), program.cost[None]]
-        blocks = [block[:, ~bounded] / (np.linalg.norm(block[:, ~bounded]) or 1.0) for block in blocks]
-        stacked = np.vstack(blocks)
+        count, free = len(program.cost), np.isinf(program.lower) & np.isinf(program.upper)
+        if np.count_nonzero(free) > DENSE_COLUMNS:
+            free[:] = False
+        kept, mixed = np.flatnonzero(~free), np.flatnonzero(free)
+        blocks = [only_columns(rows, mixed, count).dense(len(mixed)) for rows in (program.squares.terms, program.rows)]
+        stacked = np.vstack([block / (np.linalg.norm(block) or 1.0) for block in (*blocks, program.cost[None, mixed])])
         lengths = np.linalg.norm(stacked, axis=0)
         lengths[lengths == 0] = 1.0
         values, vectors = right_singular(stacked / lengths)
         rank = np.count_nonzero(values > SINGULAR * values.max(initial=0.0))
-        kept = (vectors[:rank] / values[:rank, None]) / lengths
-        units = np.eye(count)
-        combined = units[:, ~bounded] @ kept.T * np.median(lengths if len(lengths) else 1.0)
-        idle = _echelon(vectors[rank:]) / lengths @ units[~bounded]
-        return cls(bounded, np.hstack([units[:, bounded], combined]), idle)
+        basis = (vectors[:rank] / values[:rank, None] / lengths).T * np.median(lengths if len(lengths) else 1.0)
+        return cls(kept, mixed, basis, _echelon(vectors[rank:]) / lengths)
 
     def apply(self, program: MatrixProgram) -> MatrixProgram:
         assert program.squares
-        count, size = self.basis.shape
-        free = np.full(size - np.count_nonzero(self.bounded), np.inf)
+        free = np.full(self.basis.shape[1], np.inf)
         return MatrixProgram(
-            program.cost @ self.basis,
-            product(program.rows.dense(count), self.basis),
+            np.append(program.cost[self.kept], program.cost[self.mixed] @ self.basis),
+            self._transformed(program.rows),
             program.row_lower,
             program.row_upper,
-            np.append(program.lower[self.bounded], -free),
-            np.append(program.upper[self.bounded], free),
-            np.zeros(size, dtype=bool),
-            Squares(product(program.squares.terms.dense(count), self.basis), program.squares.constant),
+            np.append(program.lower[self.kept], -free),
+            np.append(program.upper[self.kept], free),
+            np.zeros(len(self.kept) + len(free), dtype=bool),
+            Squares(self._transformed(program.squares.terms), program.squares.constant),
         )
 
-    def least_norm(self, values: Floats, units: Floats) -> Floats:
-        """The shortest of the equivalent points, for `values` that are in the user's units: `units` times ours."""
-        if not len(self.idle):
-            return values
-        directions = (self.idle * units).T
-        directions = directions / np.linalg.norm(directions, axis=0)
-        return values - directions @ np.linalg.lstsq(directions, values)[0]
+    def restore(self, point: Floats, units: Floats) -> Floats:
+        """The equivalent point that is shortest in the user's units, which are `units` times these."""
+        values = np.empty(len(units))
+        values[self.kept], values[self.mixed] = point[: len(self.kept)], self.basis @ point[len(self.kept) :]
+        if len(self.idle):
+            own = units[self.mixed]
+            directions = self.idle / np.linalg.norm(self.idle * own, axis=1, keepdims=True)
+            values[self.mixed] -= np.linalg.lstsq((directions * own).T, values[self.mixed] * own)[0] @ directions
+        return values
 
-
-def product(left: Floats, right: Floats) -> SparseRows:
-    """A matrix product, without the entries that are only left over from cancellation."""
-    sums = left @ right
-    return SparseRows.from_dense(np.where(np.abs(sums) > 1e-15 * (np.abs(left) @ np.abs(right)), sums, 0.0))
-
-
-def right_singular(matrix: Floats) -> tuple[Floats, Floats]:
-    """The singular values, and a full square of right singular vectors as rows."""
-    _, values, vectors = np.linalg.svd(matrix, full_matrices=len(matrix) < matrix.shape[1])
-    return values, vectors
+    def _transformed(self, rows: SparseRows) -> SparseRows:
+        count = len(self.kept) + len(self.mixed)
+        old = only_columns(rows, self.mixed, count).dense(len(self.mixed))
+        sums = old @ self.basis
+        # What is left over from cancellation would pass for data when the program is scaled again.
+        new = SparseRows.from_dense(np.where(np.abs(sums) > 1e-15 * (np.abs(old) @ np.abs(self.basis)), sums, 0.0))
+        return only_columns(rows, self.kept, count).plus(new.with_entries(new.columns + len(self.kept), new.weights))
 
 
 def _echelon(directions: Floats) -> Floats:

@@ -168,3 +168,16 @@ def assert_optimal(solved, solution, tolerance=1e-7):
         assert (level >= lower - tolerance).all() and (level <= upper + tolerance).all()
         assert ((level - lower)[price > least_price] <= tolerance).all()
         assert ((upper - level)[price < -least_price] <= tolerance).all()
+
+
+def peters(x, y, total_spread=1000.0):
+    """Columns: centres, spreads, and each row's grade of coverage, whose mean is maximised."""
+    (count, size), grades = x.shape, sparse.eye(len(y))
+    budget = np.concatenate([np.zeros(size), np.abs(x).sum(axis=0), np.full(count, total_spread / count)])
+    return program(
+        np.append(np.zeros(2 * size), np.full(count, -1 / count)),
+        sparse.vstack([sparse.hstack([-x, -np.abs(x), grades]), sparse.hstack([x, -np.abs(x), grades]), budget[None]]),
+        upper=np.repeat([INF, 1.0], [2 * size, count]),
+        row_upper=np.concatenate([1 - y, 1 + y, [total_spread]]),
+        lower=_free_then_positive(size, size + count),
+    )

@@ -1,0 +1,56 @@
+"""The linear algebra that several passes share."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows
+
+# Up to this many columns may be factorised as a dense matrix.
+DENSE_COLUMNS = 300
+# With columns of length 1, a singular value below this share of the greatest counts as 0.
+SINGULAR = 1e-10
+
+_CHUNK_ENTRIES = 1 << 16
+
+
+def magnitudes(rows: SparseRows) -> SparseRows:
+    return rows.with_entries(rows.columns, np.abs(rows.weights))
+
+
+def column_norms(rows: SparseRows, count: int) -> Floats:
+    return np.sqrt(np.bincount(rows.columns, rows.weights**2, count))
+
+
+def only_columns(rows: SparseRows, kept: Ints, count: int) -> SparseRows:
+    """The entries in the kept columns, which are numbered afresh."""
+    numbers = np.full(count, -1, dtype=np.int32)
+    numbers[kept] = np.arange(len(kept))
+    renumbered = rows.with_entries(numbers[rows.columns], rows.weights)
+    return renumbered.keeping(renumbered.columns >= 0)
+
+
+def activities(rows: SparseRows, point: Floats) -> Floats:
+    """`rows.dot(point)` without a temporary as large as the matrix."""
+    if len(rows.columns) == len(rows) * len(point):
+        return rows.weights.reshape(len(rows), len(point)) @ point
+    starts, step = rows.starts, max(1, _CHUNK_ENTRIES * len(rows) // (len(rows.columns) + 1))
+    sums = np.empty(len(rows))
+    for first in range(0, len(rows), step):
+        edges = starts[first : first + step + 1]
+        entries = slice(edges[0], edges[-1])
+        sums[first : first + step] = SparseRows(edges - edges[0], rows.columns[entries], rows.weights[entries]).dot(
+            point
+        )
+    return sums
+
+
+def greatest(scores: Floats, count: int) -> Ints:
+    """Where the `count` greatest scores are, in no order."""
+    return np.argpartition(scores, -count)[-count:] if count < len(scores) else np.arange(len(scores))
+
+
+def right_singular(matrix: Floats) -> tuple[Floats, Floats]:
+    """The singular values, and a full square of right singular vectors as rows."""
+    _, values, vectors = np.linalg.svd(matrix, full_matrices=len(matrix) < matrix.shape[1])
+    return values, vectors
