@@ -86,10 +86,14 @@ def exp(value: Crisp) -> Crisp:
 
 def log(value: Crisp) -> Crisp:
     value = simplified(value)
+    numbers = np.where(value.terms.counts > 0, 1, value.constant) if isinstance(value, Affine) else value
+    refuse(numbers <= 0, "the logarithm of {} is undefined", "`log` needs a number above 0", numbers)
     if not isinstance(value, Affine):
-        refuse(value <= 0, "the logarithm of {} is undefined", "`log` needs a number above 0", value)
         return np.log(value)
-    return value.problem.add_atom("log", [value], (np.full(len(value), -np.inf), np.full(len(value), np.inf)))
+    symbolic = value.terms.counts > 0
+    unbounded = np.full(symbolic.sum(), np.inf)
+    atom = value.problem.add_atom("log", [value.take(symbolic.nonzero()[0])], (-unbounded, unbounded))
+    return _placed(symbolic, atom, np.log(numbers))
 
 
 def absolute(value: Crisp) -> Crisp:

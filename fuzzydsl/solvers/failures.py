@@ -38,9 +38,8 @@ def _runaway_columns(outcome: Outcome) -> Bools:
     moving = np.zeros(len(outcome.last.lower), dtype=bool)
     if not outcome.last.smooth:
         moving[runaway(arrays_of(PyomoModel(outcome.last).model)[0])] = True
-    elif outcome.values is not None:  # the last iterate, far out along the ray
-        sizes = np.abs(outcome.values)
-        moving = sizes > 1e-3 * sizes[columns_of(outcome.last.variables)].max()
+    elif (ray := outcome.answer.solution.ray) is not None:
+        moving = np.abs(ray) > 1e-3 * np.abs(ray[columns_of(outcome.last.variables)]).max()
     return moving
 
 

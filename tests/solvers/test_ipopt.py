@@ -79,6 +79,30 @@ def test_a_distant_optimum_is_reached():
     assert m.solve().objective == pytest.approx([np.log(1e12) - 1])
 
 
+def test_a_huge_optimum_is_not_called_unbounded():
+    m = Builder()
+    x = m.var("x")
+    m.row("cap", x, "<=", 1e25)
+    m.maximize(log(x))
+    assert m.solve().objective == pytest.approx([np.log(1e25)])
+
+
+def test_unbounded_through_a_row():
+    m = Builder()
+    x, gain = m.var("x"), m.var("gain")
+    m.row("yield", gain - log(x), "<=")
+    m.maximize(gain)
+    assert m.solve().status == "unbounded"
+
+
+def test_entropy_with_a_weight_that_must_be_zero():
+    m = Builder()
+    p = m.var("p", 0, 1, count=3)
+    m.row("whole", dot([[1, 1, 1], [1, 1, 0]], p), "==", 1)
+    m.minimize(total(multiply(p, log(p))))
+    assert m.solve().objective == pytest.approx([-np.log(2)], abs=1e-6)
+
+
 def test_a_tiny_objective_is_still_optimised():
     m = Builder()
     x = m.var("x")

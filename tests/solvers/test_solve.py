@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from fuzzydsl.crisp.atoms import absolute
-from fuzzydsl.errors import ModelError, SolverError
+from fuzzydsl.errors import FuzzyError, ModelError, SolverError
 from fuzzydsl.solvers.solution import Settings
 from fuzzydsl.solvers.solve import check_solver, solve
 from tests.solvers.building import Builder, culprits, notes, number
@@ -96,7 +96,7 @@ def test_shadow_prices_have_the_sense_of_the_objective(solver):
 def test_a_bad_option_is_refused(solver, capfd):
     m = Builder()
     two_products(m)
-    with pytest.raises(SolverError, match="no_such_option"):
+    with pytest.raises(FuzzyError, match="no_such_option"):
         m.solve(solver, options={"no_such_option": 1})
     assert capfd.readouterr() == ("", "")
 

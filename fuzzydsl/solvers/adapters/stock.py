@@ -19,6 +19,7 @@ from fuzzydsl.errors import SolverError, suggestion
 from fuzzydsl.solvers.adapters.arrays import arrays_of, violation
 from fuzzydsl.solvers.adapters.base import Adapter, Answer
 from fuzzydsl.solvers.highs.engine import solve_matrix
+from fuzzydsl.solvers.highs.options import Effort
 from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 from fuzzydsl.solvers.pyomo_model import PyomoModel
 
@@ -117,13 +118,13 @@ class Stock(Adapter):
 
     def _run(self, model: pyo.ConcreteModel) -> Any:
         short, seconds = self.name.removeprefix(_PREFIX), self.deadline.remaining
-        if "highs" in short:
-            _check_highs_options(self.options)
+        # Pyomo's interface drops an option that HiGHS refuses, in silence.
+        chosen = Effort.of(None, self.options).options if "highs" in short else self.options
         limit = {} if seconds is None else {"timelimit": seconds if "highs" in short else math.ceil(seconds)}
         log = io.StringIO()
         with LoggingIntercept(log, "pyomo", logging.WARNING):
             try:
-                options = {**_EXACT.get(short, {}), **self.options}
+                options = {**_EXACT.get(short, {}), **chosen}
                 return pyo.SolverFactory(short).solve(model, load_solutions=False, options=options, **limit)
             except Exception as failure:  # as above
                 lines = [line.strip() for line in log.getvalue().splitlines() if "option" in line.lower()]
@@ -161,14 +162,3 @@ def _duals(built: PyomoModel) -> Floats | None:
     if not built.program.levels or (built.rows and not built.model.dual):
         return None
     return built.program.levels[0].sign * np.array([built.model.dual.get(row, 0.0) for row in built.rows])
-
-
-def _check_highs_options(options: Any) -> None:
-    """Pyomo's interface drops an option that HiGHS refuses, in silence."""
-    import highspy
-
-    highs = highspy.Highs()
-    highs.setOptionValue("output_flag", False)
-    for name, value in options.items():
-        if highs.setOptionValue(name, value) != highspy.HighsStatus.kOk:
-            raise SolverError(f"HiGHS does not accept the option `{name}={value}`", help="check its name and value")

@@ -2,6 +2,7 @@
 
 Each argument of an atom, and each squared term of the objective, gets a column `s` and a linear row `s = e`. What
 is left of an atom is the row `f(s) - t = 0`, with the derivatives of `f` alone and its domain as a bound on `s`.
+In a convex program that row is an inequality, so that Ipopt sees a convex program too.
 """
 
 from __future__ import annotations
@@ -13,8 +14,6 @@ import numpy as np
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows, offsets_of
 from fuzzydsl.solvers.matrix import MatrixProgram
-
-RELAXATION = 1e-12  # by which Ipopt widens every bound, so that there is an interior
 
 
 def derivatives(atom: Atom, first: Floats, last: Floats) -> tuple[Floats, list[Floats], Floats]:
@@ -35,8 +34,8 @@ def derivatives(atom: Atom, first: Floats, last: Floats) -> tuple[Floats, list[F
 class Lifted:
     """Columns: the program's, then the atoms' arguments, then the squared terms. Rows: linear, then one per atom."""
 
-    def __init__(self, matrix: MatrixProgram, atoms: Sequence[Atom]) -> None:
-        self.matrix, self.atoms = matrix, atoms
+    def __init__(self, matrix: MatrixProgram, atoms: Sequence[Atom], convex: bool = False) -> None:
+        self.matrix, self.atoms, self._convex = matrix, atoms, convex
         count = len(matrix.cost)
         lifted = [(each.terms, each.constant) for atom in atoms for each in atom.arguments]
         squares = [(matrix.squares.terms, matrix.squares.constant)] if matrix.squares else []
@@ -64,12 +63,12 @@ class Lifted:
 
     def _bound_domain(self, atom: Atom, columns: Ints) -> None:
         if atom.operation == "log":
-            self.linear.lower[columns] = RELAXATION
+            self.linear.lower[columns] = 0
         elif atom.exponents is not None:
             low, high = atom.arguments[0].bounds(self.matrix.lower, self.matrix.upper)
             pole = atom.exponents < 0
-            self.linear.lower[columns[(atom.exponents % 1 != 0) | (pole & (low >= 0))]] = RELAXATION
-            self.linear.upper[columns[pole & (high <= 0) & (atom.exponents % 1 == 0)]] = -RELAXATION
+            self.linear.lower[columns[(atom.exponents % 1 != 0) | (pole & (low >= 0))]] = 0
+            self.linear.upper[columns[pole & (high <= 0) & (atom.exponents % 1 == 0)]] = 0
 
     def start(self, values: Floats) -> Floats:
         """The point for given values of the variables, with each argument moved well inside its domain."""
@@ -85,6 +84,20 @@ class Lifted:
         if self.matrix.squares:
             point[self.squared] = self.matrix.squares.terms.dot(point) + self.matrix.squares.constant
         return point
+
+    def atom_limits(self) -> tuple[Floats, Floats]:
+        """The bounds on `f(s) - t`."""
+        if not self._convex or not self.atoms:
+            return np.zeros(self.atom_rows), np.zeros(self.atom_rows)
+        inside = np.where(self.linear.upper == 0, -1.0, 1.0)
+        upward = np.concatenate([curvature > 0 for _, _, curvature in self._evaluated(inside)])
+        return np.where(upward, -np.inf, 0), np.where(upward, 0, np.inf)
+
+    def atom_gap(self, point: Floats) -> float:
+        """The most by which an atom's row is missed, relative to its value if that exceeds 1."""
+        gaps, (lower, upper) = self.constraints(point)[len(self.linear.rows) :], self.atom_limits()
+        sizes = np.maximum(np.abs(np.concatenate([np.zeros(0), *(point[own] for own in self._results)])), 1)
+        return float((np.maximum(lower - gaps, gaps - upper) / sizes).max(initial=0))
 
     def _evaluated(self, point: Floats) -> list[tuple[Floats, list[Floats], Floats]]:
         pairs = zip(self.atoms, self._arguments, strict=True)

@@ -11,17 +11,18 @@ import cyipopt
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.errors import SolverError
+from fuzzydsl.errors import UsageError
 from fuzzydsl.solvers.adapters.base import Deadline
-from fuzzydsl.solvers.ipopt.lifted import RELAXATION, Lifted
+from fuzzydsl.solvers.ipopt.lifted import Lifted
 from fuzzydsl.solvers.ipopt.scaling import Units
 
-Ending = Literal["converged", "infeasible", "diverged", "receding", "stopped", "failed"]
+Ending = Literal["converged", "infeasible", "unbounded", "receding", "stopped", "failed"]
 
 # Ipopt's return codes. 3 is a step too small to matter, and 6 a solved square system.
 _ENDINGS: dict[int, Ending] = {0: "converged", 1: "converged", 3: "converged", 6: "converged"}
-_ENDINGS |= {2: "infeasible", 4: "diverged", 5: "stopped", -4: "stopped"}
+_ENDINGS |= {2: "infeasible", 5: "stopped", -4: "stopped"}
 _OUT_OF_ITERATIONS = -1
+_WIDENING = 1e-12
 _OPTIONS = {
     "print_level": 0,
     "sb": "yes",
@@ -33,7 +34,10 @@ _OPTIONS = {
     "dual_inf_tol": 1e20,  # these two are in the model's own units, where they mean nothing
     "compl_inf_tol": 1e20,
     "acceptable_compl_inf_tol": 1e20,
-    "bound_relax_factor": RELAXATION,
+    "bound_relax_factor": 0.0,
+    "diverging_iterates_tol": 1e45,
+    "nlp_lower_bound_inf": -1e300,
+    "nlp_upper_bound_inf": 1e300,
     "honor_original_bounds": "yes",
     "check_derivatives_for_naninf": "yes",  # its linear solver can crash on them
     "max_iter": 1000,
@@ -47,6 +51,7 @@ class Run:
     objective: float
     multipliers: Floats
     message: str
+    ray: Floats | None = None
 
 
 class _Callbacks:
@@ -69,13 +74,8 @@ def run_ipopt(
     deadline: Deadline,
 ) -> Run:
     """`tuning` are our options for this attempt, and `options` the user's."""
-    linear = lifted.linear
-    lower, upper = (np.append(limits, np.zeros(lifted.atom_rows)) for limits in (linear.row_lower, linear.row_upper))
-    if (lower == upper).sum() >= (linear.lower < linear.upper).sum() and lifted.atoms:
-        # Too few degrees of freedom for Ipopt. It widens these inequalities to thin ranges.
-        upper[: len(lifted.matrix.rows)] = np.nextafter(upper[: len(lifted.matrix.rows)], np.inf)
-    callbacks = _Callbacks(lifted, deadline)
-    problem = cyipopt.Problem(len(start), len(lower), callbacks, linear.lower, linear.upper, lower, upper)
+    bounds = _bounds(lifted, units)
+    problem = cyipopt.Problem(len(start), len(bounds[2]), _Callbacks(lifted, deadline), *bounds)
     if units is not None:
         problem.set_problem_scaling(1 / units.objective, 1 / units.columns, 1 / units.rows)
         problem.add_option("nlp_scaling_method", "user-scaling")
@@ -84,9 +84,31 @@ def run_ipopt(
     for name, value in options.items():
         _set_option(problem, name, value)
     point, info = problem.solve(start)
+    point = np.clip(point, lifted.linear.lower, lifted.linear.upper)
     out_of_iterations = info["status"] == _OUT_OF_ITERATIONS and "max_iter" in options
     ending = "stopped" if out_of_iterations else _ENDINGS.get(info["status"], "failed")
     return Run(ending, point, lifted.objective(point), info["mult_g"], info["status_msg"].decode())
+
+
+def _bounds(lifted: Lifted, units: Units | None) -> tuple[Floats, Floats, Floats, Floats]:
+    """Of the columns, then of the rows. The program's inequalities are widened a little, so that they have an interior.
+
+    Ipopt's own widening is blind to units, and would cross the edge of a domain.
+    """
+    linear, matrix = lifted.linear, lifted.matrix
+    lower, upper = linear.lower.copy(), linear.upper.copy()
+    row_lower, row_upper = map(np.append, (linear.row_lower, linear.row_upper), lifted.atom_limits())
+    # Ipopt refuses to start with as many equalities as free columns, unless it is a plain system of equations.
+    overdetermined = bool(lifted.atoms) and (row_lower == row_upper).sum() >= (lower < upper).sum()
+    sides = (
+        (lower, upper, len(matrix.cost), units.columns if units else 1.0, False),
+        (row_lower, row_upper, len(matrix.rows), units.rows if units else 1.0, overdetermined),
+    )
+    for low, high, count, unit, equalities_too in sides:
+        room = _WIDENING * ((low < high) | equalities_too) * (np.arange(len(low)) < count)
+        low -= room * np.maximum(unit, np.abs(np.where(np.isinf(low), 0, low)))
+        high += room * np.maximum(unit, np.abs(np.where(np.isinf(high), 0, high)))
+    return lower, upper, row_lower, row_upper
 
 
 def _set_option(problem: cyipopt.Problem, name: str, value: Any) -> None:
@@ -99,4 +121,4 @@ def _set_option(problem: cyipopt.Problem, name: str, value: Any) -> None:
             with suppress(TypeError, ValueError):
                 problem.add_option(name, kind(text))
                 return
-    raise SolverError(f"Ipopt does not accept the option `{name}={value}`", help="check its name and value")
+    raise UsageError(f"Ipopt does not accept the option `{name}={value}`", help="check its name and value")
