@@ -26,8 +26,8 @@ def current() -> Mapping[str, int]:
 
 
 @contextmanager
-def limits(**changes: int) -> Iterator[None]:
-    """Change limits for the code inside: `with fuzzydsl.limits(rows=10**9): ...`."""
+def with_limits(**changes: int) -> Iterator[None]:
+    """Change limits for the code inside: `with fuzzydsl.with_limits(rows=10**9): ...`."""
     for name in changes.keys() - DEFAULTS.keys():
         advice = suggestion(name, DEFAULTS) or f"the limits are {', '.join(DEFAULTS)}"
         raise UsageError(f"there is no limit named `{name}`", help=advice)

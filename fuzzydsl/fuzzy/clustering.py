@@ -15,18 +15,19 @@ from fuzzydsl.crisp.atoms import refuse
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.errors import ModelError, counted
 
+STARTS = 50
 _SETTLED = 1e-10  # a start is finished when no grade moves by this much
 _MOST_ROUNDS = 5000
 _BATCH_SIZE = 200_000  # coordinate differences held at once
 
 
-def fcm(rows: Floats, clusters: int, m: float, starts: int = 50) -> Floats:
+def fcm(rows: Floats, clusters: int, m: float, starts: int = STARTS) -> Floats:
     """The centres of fuzzy c-means with fuzzifier m, in lexicographic order."""
     _check_fuzzifier(np.array([m]))
     return _best_centers(rows, clusters, starts, lambda squares: _fuzzy_grades(squares, m), m)
 
 
-def kmeans(rows: Floats, clusters: int, starts: int = 50) -> Floats:
+def kmeans(rows: Floats, clusters: int, starts: int = STARTS) -> Floats:
     """The centres of k-means, in lexicographic order."""
     return _best_centers(rows, clusters, starts, _nearest_grades, 1)
 

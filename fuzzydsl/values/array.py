@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from fuzzydsl import limits
 from fuzzydsl.crisp.sparse import Ints, offsets_of, owners_of, runs
-from fuzzydsl.errors import ModelError
+from fuzzydsl.errors import FuzzyError, ModelError
 from fuzzydsl.values.labels import Labels, LabelSet, joint_codes
 from fuzzydsl.values.ragged import Hesitant, Sets, numbered, taken_groups
 from fuzzydsl.values.value import Value, expand
 
+Reading = TypeVar("Reading")
 _LARGEST_KEY = 2**62
 
 
@@ -61,13 +63,28 @@ class Group:
         labels = tuple(labels.take(entries) for labels in self.labels)
         return Group(offsets, labels, self.full_items().take(entries), self.names)
 
-    def leaves(self) -> Group:
-        """The same with nested arrays opened, so that no item is an array."""
-        if not isinstance(self.items, Array):
-            return self
-        inner = expand(self.items, self.total).group().leaves()
+    def read(self, reader: Callable[[Value], Reading]) -> Reading:
+        """Apply a reader to the items. An error in one of them names its labels, and the row that it belongs to."""
+        try:
+            return reader(self.full_items())
+        except FuzzyError as error:
+            if self.total:
+                entry = (error.row or 0) % self.total
+                if self.labels and error.row is not None:
+                    error.trail.append(f"at the entry {', '.join(labels.text(entry) for labels in self.labels)}")
+                error.row = int(self.owners[entry])
+            raise
+
+    def deeper(self) -> Group:
+        """Where the items are arrays: their entries, under both the outer and the inner labels."""
+        assert isinstance(self.items, Array)
+        inner = expand(self.items, self.total).group()
         labels = tuple(labels.take(inner.owners) for labels in self.labels) + inner.labels
         return Group(inner.offsets[self.offsets], labels, inner.items)
+
+    def leaves(self) -> Group:
+        """The same with every nested array opened."""
+        return self.deeper().leaves() if isinstance(self.items, Array) else self
 
     def split(self) -> Group:
         """The same with each compound label taken apart."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from fuzzydsl.fuzzy.construction import as_kind, known_corners
 from fuzzydsl.fuzzy.membership import Trapezoids
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity, is_symbolic
 from fuzzydsl.values.array import Array, Group
-from fuzzydsl.values.labels import Labels, LabelSet, objects
+from fuzzydsl.values.labels import Labels, LabelSet, objects, united
 from fuzzydsl.values.ragged import Hesitant, Sets
 from fuzzydsl.values.table import Cells
 from fuzzydsl.values.value import Keys, Record, Runs, Shapes, Value, expand
@@ -139,6 +140,15 @@ def texts(value: Value) -> NDArray[Any]:
     if isinstance(value, np.ndarray) and value.dtype == object:
         return objects(map(str, value.tolist()))
     raise unfit(value, "text", 'text goes in quotes, as in `"this"`')
+
+
+def names(value: Value) -> list[str]:
+    """One text, or a list of them."""
+    return texts(Group.of(value).items if isinstance(value, Array | Sets) else value).tolist()
+
+
+def union(parts: Sequence[LabelSet]) -> LabelSet:
+    return united([part.everyone for part in parts]).compacted().set
 
 
 def sets(value: Value) -> Sets:

@@ -64,6 +64,7 @@ class LabelSet:
         self.parts, self.parent = tuple(parts), parent
         self.positional, self.from_data = positional, from_data
         self.name: str | None = None  # of the first declaration that it was bound to
+        self.pooled = False  # it only gathers the members of sets that differ from row to row
         self._translations: dict[LabelSet, Ints] = {}
 
     @staticmethod
@@ -179,8 +180,10 @@ class Labels:
         """The members that occur, in the set's order."""
         return self.set.subset(np.flatnonzero(np.bincount(self.codes, minlength=self.set.size)))
 
-    def in_order_of_appearance(self) -> LabelSet:
-        return self.set.subset(self.codes[distinct(self.codes)[0]])
+    def compacted(self) -> Labels:
+        """The same labels, as members of the set of those that occur, in order of first appearance."""
+        first, codes = distinct(self.codes)
+        return Labels(self.set.subset(self.codes[first]), codes)
 
 
 def distinct(keys: NDArray[Any]) -> tuple[Ints, Ints]:

@@ -43,7 +43,7 @@ class Sets:
     def collect(offsets: Ints, members: Labels) -> Sets:
         """Each group's distinct labels, in order of first appearance."""
         if len(offsets) == 2:
-            return Sets.of(members.in_order_of_appearance())
+            return Sets.of(members.compacted().set)
         owners = owners_of(np.diff(offsets))
         first, _ = distinct(owners * members.set.size + members.codes)
         return Sets(offsets_of(np.bincount(owners[first], minlength=len(offsets) - 1)), members.take(first))
@@ -54,6 +54,13 @@ class Sets:
     def take(self, rows: Ints) -> Sets:
         offsets, entries = taken_groups(self.offsets, rows)
         return Sets(offsets, self.members.take(entries))
+
+    def pooled(self) -> Sets:
+        """The same sets, drawn from one whose order is known not to be that of each."""
+        home = self.members.set
+        pool = LabelSet(None if home.parts else home.members, parts=home.parts, parent=home.everyone)
+        pool.name, pool.pooled = home.name, True
+        return Sets(self.offsets, Labels(pool, self.members.codes))
 
     def single(self) -> LabelSet:
         """The set of a value with one row."""

@@ -11,7 +11,7 @@ from pypdf import PdfWriter
 from fuzzydsl.data.documents import read_documents
 from fuzzydsl.data.text import count_mentions
 from fuzzydsl.errors import DataError
-from fuzzydsl.limits import limits
+from fuzzydsl.limits import with_limits
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "shortlist"
 PAGE_PICTURE = b"q 600 0 0 800 0 0 cm /Picture Do Q "
@@ -177,7 +177,7 @@ def test_the_size_limit_applies_after_unpacking(tmp_path):
     write_docx(tmp_path / "b.docx", paragraph(text))
     write_pdf(tmp_path / "c.pdf", written(text))
     assert len(texts_in(tmp_path)) == 3
-    with limits(unzipped=5000):
+    with with_limits(unzipped=5000):
         assert fault_in(tmp_path).count("the limit is 5,000") == 3
 
 

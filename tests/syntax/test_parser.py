@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fuzzydsl.errors import FuzzyError, Source
-from fuzzydsl.limits import limits
+from fuzzydsl.limits import with_limits
 from fuzzydsl.resources import GRAMMAR
 from fuzzydsl.syntax import nodes
 from fuzzydsl.syntax.keywords import CONNECTIVES, RESERVED, STATEMENTS
@@ -209,7 +209,7 @@ def test_deep_nesting_is_refused(text):
 
 
 def test_the_nesting_limit_can_be_raised():
-    with limits(nesting=400):
+    with with_limits(nesting=400):
         assert isinstance(expression("-" * 300 + "1"), nodes.Negative)
 
 

@@ -1,0 +1,44 @@
+"""The keywords of `solve` and `fit` that say how to solve. Every other keyword is data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import fields
+from numbers import Real
+from typing import Any
+
+from fuzzydsl.errors import UsageError
+from fuzzydsl.resolve.model import ResolvedModel
+from fuzzydsl.run.context import Context
+from fuzzydsl.run.inputs import check_inputs
+from fuzzydsl.run.parallel import Workers
+from fuzzydsl.solvers.solution import Settings
+
+_SETTINGS = ("solver", "time_limit", "options", "margin", "node_limit", "uniqueness", "ranges", "duals")
+_WORKERS = tuple(field.name for field in fields(Workers))
+_POSITIVE = ("time_limit", "margin", "node_limit")
+
+
+def split_keywords(
+    model: ResolvedModel, data: Mapping[str, object] | None, keywords: Mapping[str, Any]
+) -> tuple[dict[str, object], Context]:
+    """A keyword that the model has a parameter for is data, even if it is also the name of an option."""
+    options = {
+        name: value for name, value in keywords.items() if name in _SETTINGS + _WORKERS and name not in model.inputs
+    }
+    inputs = {**(data or {}), **{name: value for name, value in keywords.items() if name not in options}}
+    check_inputs(model, inputs)
+    return inputs, context_of(**options)
+
+
+def context_of(**options: Any) -> Context:
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in _POSITIVE:
+        if name in given and not (isinstance(given[name], Real) and given[name] > 0):
+            raise UsageError(f"`{name}` must be a number above 0, not {given[name]!r}")
+    if "solver" in given:
+        from fuzzydsl.solvers.solve import check_solver
+
+        check_solver(given["solver"])
+    settings = Settings(**{name: given[name] for name in _SETTINGS if name in given})
+    return Context(settings, Workers(**{name: given[name] for name in _WORKERS if name in given}))

@@ -1,0 +1,114 @@
+"""An infeasible model in the user's terms: what conflicts, and what would work."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzydsl.crisp.problem import Label
+from fuzzydsl.errors import FuzzyError, Note, Span
+from fuzzydsl.evaluate import loops
+from fuzzydsl.evaluate.frame import Frame
+from fuzzydsl.evaluate.host import FailedSolve
+from fuzzydsl.evaluate.messages import filled
+from fuzzydsl.evaluate.relations import EQUAL_POINTS
+from fuzzydsl.evaluate.scope import Scope
+from fuzzydsl.run.bisection import Solver, feasibility, quietly
+from fuzzydsl.run.compiling import LevelUse, RowLedger, compile_problem
+from fuzzydsl.solvers.solution import Culprit, Settings
+from fuzzydsl.syntax import nodes
+
+_STEPS = 10_000  # a level is reported to four places
+# The search for a level takes 15 more solves, which is only quick on a model this small.
+_MOST_ROWS_FOR_SEARCH = 5_000
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """One member of a minimal set that cannot all hold: a constraint's entry, or a variable's bound."""
+
+    constraint: str
+    index: tuple[Label, ...]
+    part: str
+    span: Span
+    bound: str | None = None
+
+    @staticmethod
+    def of(culprit: Culprit) -> Conflict:
+        origin = culprit.origin
+        return Conflict(origin.name, origin.index.labels(culprit.entry), origin.part, origin.span, culprit.bound)
+
+
+def advice(
+    frame: Frame, ledger: RowLedger, culprits: Sequence[Culprit], settings: Settings, solve: Solver
+) -> list[Note]:
+    notes = [*_written_advice(frame, culprits), *_unequal_widths(culprits)]
+    if sum(len(rows.body) for rows in ledger.problem.rows) <= _MOST_ROWS_FOR_SEARCH:
+        names = {culprit.origin.name for culprit in culprits}
+        uses = [use for use in ledger.levels if use.constraint in names and isinstance(use.value, np.ndarray)]
+        notes += _workable_levels(frame, uses, quietly(settings), solve)
+    return list(dict.fromkeys(notes))
+
+
+def _written_advice(frame: Frame, culprits: Sequence[Culprit]) -> Iterator[Note]:
+    """Each constraint's `else` text, for its first entry in the conflict."""
+    for name, culprit in {culprit.origin.name: culprit for culprit in reversed(culprits)}.items():
+        node = frame.model.declarations.get(name)
+        if isinstance(node, nodes.Constraint) and node.advice is not None:
+            rows = loops.declared(Scope(frame), node.loops)
+            same = np.ones(rows.scope.count, dtype=bool)
+            for own, codes in zip(rows.index.codes, culprit.origin.index.codes, strict=False):
+                same &= own == codes[culprit.entry]
+            with suppress(FailedSolve):
+                yield Note("advice", filled(node.advice, rows.scope.child(np.flatnonzero(same)[:1])))
+
+
+def _unequal_widths(culprits: Sequence[Culprit]) -> Iterator[Note]:
+    points = defaultdict(set)
+    for culprit in culprits:
+        if culprit.origin.rule == EQUAL_POINTS:
+            points[culprit.origin.entry_name(culprit.entry)].add(culprit.origin.part)
+    if name := next((name for name, parts in points.items() if len(parts) > 1), None):
+        yield Note(
+            "widths",
+            f"the widths of the two sides of `{name}` cannot balance. A fuzzy `==` makes every point equal, and "
+            "adding or subtracting a fuzzy number never narrows one. Try `meets`, `within` or `== ... by expected`",
+        )
+
+
+def _workable_levels(frame: Frame, uses: Sequence[LevelUse], settings: Settings, solve: Solver) -> Iterator[Note]:
+    """For each single level in the conflict, the nearest value at which the whole model is feasible."""
+    searched = set()
+    for use in uses:
+        node, values = use.node, np.asarray(use.value)
+        declared = frame.model.declarations.get(node.name) if isinstance(node, nodes.Name) else None
+        parameter = declared.name if isinstance(declared, nodes.Param) and declared.loops is None else None
+        if (parameter or node) in searched or values.min() != values.max():
+            continue
+        searched.add(parameter or node)
+
+        def works(step: int, node: nodes.Expr = node, parameter: str | None = parameter) -> bool:
+            inputs = {**frame.inputs, **({parameter: step / _STEPS} if parameter else {})}
+            fresh = Frame(frame.model, inputs, frame.host, frame.outer, frame.fitting)
+            with suppress(FuzzyError, FailedSolve):
+                ledger = compile_problem(fresh, {} if parameter else {node: step / _STEPS})
+                return solve(feasibility(ledger.problem), settings).status == "solved"
+            return False
+
+        for end, relation in ((0, "<="), (_STEPS, ">=")):
+            if works(end):
+                level = _last_working(works, end, round(float(values[0]) * _STEPS)) / _STEPS
+                subject = parameter or f"the level of `{use.constraint}`"
+                yield Note("feasible_level", f"the model is feasible for {subject} {relation} {level:g}")
+                break
+
+
+def _last_working(works: Callable[[int], bool], working: int, failing: int) -> int:
+    while abs(failing - working) > 1:
+        middle = (working + failing) // 2
+        working, failing = (middle, failing) if works(middle) else (working, middle)
+    return working

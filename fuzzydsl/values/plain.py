@@ -1,0 +1,62 @@
+"""Values as ordinary Python objects."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Ints
+from fuzzydsl.fuzzy.number import Fuzzy
+from fuzzydsl.fuzzy.scalar import scalars_of
+from fuzzydsl.values import coercion
+from fuzzydsl.values.array import Array
+from fuzzydsl.values.labels import Labels
+from fuzzydsl.values.ragged import Hesitant, Sets
+from fuzzydsl.values.value import Keys, Record, Runs, Shapes, Value
+
+
+def plain(value: Value) -> list[Any]:
+    """One object for each entry: a number, truth, label or `FuzzyNumber`, a list of them, or a dict by label."""
+    match value := coercion.natural(value):
+        case np.ndarray():
+            return (value + 0.0 if value.dtype == float else value).tolist()
+        case Fuzzy():
+            return scalars_of(value.map(lambda point: coercion.numbers(point) + 0.0))
+        case Labels():
+            return value.values().tolist()
+        case Sets():
+            return _grouped(plain(value.members), value.offsets)
+        case Hesitant():
+            return _grouped(value.numbers.tolist(), value.offsets)
+        case Keys():
+            return np.column_stack(np.broadcast_arrays(*map(coercion.numbers, value.keys))).tolist()
+        case Record():
+            return [
+                dict(zip(value.fields, row, strict=True))
+                for row in zip(*map(plain, value.fields.values()), strict=True)
+            ]
+        case Runs():
+            return [run.status for run in value.items]
+        case Shapes():
+            return list(map(str, value.items))
+        case Array():
+            group = value.group().leaves().split()
+            entries = list(zip(*map(plain, group.labels), plain(group.full_items()), strict=True))
+            return list(map(_nested, _grouped(entries, group.offsets)))
+    return plain(coercion.numbers(value))
+
+
+def _grouped(items: list[Any], offsets: Ints) -> list[list[Any]]:
+    return [items[start:stop] for start, stop in pairwise(offsets.tolist())]
+
+
+def _nested(entries: list[tuple[Any, ...]]) -> dict[Any, Any]:
+    tree: dict[Any, Any] = {}
+    for *path, last, item in entries:
+        branch = tree
+        for label in path:
+            branch = branch.setdefault(label, {})
+        branch[last] = item
+    return tree
