@@ -40,9 +40,17 @@ def arrange(table: Table, target: Target, rows_count: bool = False) -> Value:
         if not roles.keys and len(plain.axes) == 1 and sheet.size != 1:
             message = f"the columns are the members of {target}, so it takes one row, not {sheet.size}"
             raise DataError(message, place=sheet.name)
+        if plain.axes == target.axes and _is_in_order(labels, members, roles.wide):
+            return Array((*(part.set for part in labels.values()), members.set), cells)
         rows, columns = np.divmod(np.arange(len(cells)), len(members))
         labels = {axis: part.take(rows) for axis, part in labels.items()} | {roles.wide: members.take(columns)}
     return Array.over(_regrouped([labels[axis] for axis in sorted(labels)], target, cells), cells)
+
+
+def _is_in_order(rows: dict[int, Labels], columns: Labels, wide: int) -> bool:
+    """Whether a matrix is already laid out as its array would be, so that no cell needs labels of its own."""
+    parts = (*rows.values(), columns)
+    return wide == len(rows) == 1 and all(np.array_equal(part.codes, np.arange(part.set.size)) for part in parts)
 
 
 def _values(sheet: Sheet, roles: Roles) -> Cells:

@@ -42,6 +42,8 @@ class ArrowColumn(Column):
 
     @cached_property
     def blank(self) -> Bools:
+        if self.numbers is not None:
+            return np.zeros(self.size, dtype=bool)
         return _numpy(pc.utf8_length(pc.utf8_trim_whitespace(self.texts))) == 0
 
     def text(self, row: int) -> str:

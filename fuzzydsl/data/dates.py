@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -28,12 +29,16 @@ _SPELLINGS = [
     rf"(?P<unit>[qhw])(?P<part>\d\d?)[- /']+(?:fy ?)?{_YEAR}",
     r"(?P<year>(?:19|20)\d\d)[-/](?:19|20)?\d\d",  # a season, such as 2023/24
 ]
+_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?")
 _PARTS_OF_A_YEAR = {"h": 2, "q": 4}
 _DAY_SECONDS = 86_400
 
 
 def date_readings(labels: Sequence[object]) -> list[Floats]:
     """Each way to read all the labels as dates: none, one, or day-first and month-first if both fit."""
+    if len(labels) and all(map(_ISO.fullmatch, map(str, labels))):
+        with suppress(ValueError):  # a day that does not exist is found below
+            return [(np.array(labels, dtype="datetime64[s]") - np.datetime64("0000-12-31")).astype(float)]
     readings: list[Floats] = []
     for day_first in (True, False):
         moments = []

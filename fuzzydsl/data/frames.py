@@ -30,7 +30,10 @@ class SeriesColumn(Column):
         if self.values.dtype == object and pd.api.types.infer_dtype(self.values) != "string":
             return coded(list(map(cell_text, self.values)))
         codes, distinct = pd.factorize(self.values)
-        texts = list(map(cell_text, distinct.tolist()))
+        if isinstance(distinct.dtype, np.dtype) and distinct.dtype.kind == "M":
+            texts = [text.removesuffix(" 00:00:00") for text in distinct.astype(str).tolist()]
+        else:
+            texts = list(map(cell_text, distinct.tolist()))
         if codes.min(initial=0) < 0:  # the code of a missing value
             return [*texts, ""], codes % (len(texts) + 1)
         return texts, codes

@@ -16,7 +16,7 @@ from fuzzydsl.data.stray_rows import refuse_stray_rows
 from fuzzydsl.errors import DataError, counted
 
 SAMPLE_ROWS = 200
-_NOTE = re.compile(r"#|\*|(?:source|notes?)\b.*[: ]", re.IGNORECASE)
+_NOTE = re.compile(r"[#*]+ |(?:sources?|notes?) ?:", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -77,7 +77,9 @@ def split_at_header(rows: Sequence[Row], name: str, naming: type[Lines]) -> tupl
     start = next((at for at in range(len(sample) - 1) if not _is_title(sample[at:], usual)), len(sample) - 1)
     header, body = rows[start], rows[start + 1 :]
     if _is_data(header, body[:SAMPLE_ROWS]):
-        advice = "add a first row that names the columns; if these are their names, name the column of labels too"
+        advice = (
+            "add a first row that names the columns; if these numbers are their names, leave the cell before them empty"
+        )
         place = naming(name, [header.line]).row(0)
         raise DataError("this file has no header: its first row holds data", place=place, help=advice)
     return header, body
@@ -107,7 +109,7 @@ def _heads_numbers(rows: Sequence[Row]) -> bool:
 
 
 def _is_data(header: Row, body: Sequence[Row]) -> bool:
-    """Numbers may head the columns of a wide table, but then they are in order, or are the labels of its rows."""
+    """Numbers may head a wide table if they are years, are evenly spaced, or are the labels of its rows."""
     if not header.filled:
         return False
     first, *rest = header.filled
@@ -125,8 +127,8 @@ def _is_data(header: Row, body: Sequence[Row]) -> bool:
     values = [float(text.replace(",", ".")) for text in numbers]
     if set(numbers) == set(labels) or all(1900 <= value <= 2100 for value in values):
         return False
-    steps = {(after > before) - (after < before) for before, after in pairwise(values)}
-    return steps not in ({1}, {-1})
+    steps = {round(after - before, 9) for before, after in pairwise(values)}
+    return len(steps) != 1 or steps == {0} or (len(values) == 2 and values not in ([0, 1], [1, 2]))
 
 
 def _is_numeric(text: str) -> bool:

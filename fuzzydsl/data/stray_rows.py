@@ -19,7 +19,7 @@ _TOTAL = (
 _SAMPLE = 20
 _LABEL_COLUMNS = 3  # how far to the right the word "total" is looked for
 _MOST_TOTALS = 50
-_ROUNDING = 5e-3  # a printed total may differ by this share from the sum of its printed terms
+_ROUNDING = 0.05  # a printed total may differ by this share from the sum of its printed terms
 
 
 def refuse_stray_rows(grid: Grid, places: Lines) -> None:
@@ -32,7 +32,11 @@ def refuse_stray_rows(grid: Grid, places: Lines) -> None:
         raise DataError(f"this row holds units such as {quoted(unit)}, not data", place=places.row(0), help=advice)
     row = _named_total(columns, numeric)
     if row is not None or _ends_in_sums(columns, numeric):
-        advice = "delete the row; if it is data, give it another label and do not put it last"
+        advice = (
+            "delete the row; if it is data, give it another label"
+            if row is not None
+            else "delete the row; if it is data, move it up"
+        )
         place = places.row(grid.size - 1 if row is None else row)
         raise DataError("this row is a total or an average of other rows, not data", place=place, help=advice)
 
@@ -67,15 +71,17 @@ def _named_total(columns: list[Column], numeric: list[Column]) -> int | None:
 
 
 def _summarises(columns: list[Floats], row: int, named: list[int], is_mean: bool) -> bool:
-    """Whether most numbers in a row sum up those above it, or those below a first row."""
-    matches = []
+    """Whether most numbers in a row sum up those above it (or below a first row), or all exceed them."""
+    matches, exceeds = [], []
     for numbers in columns:
         terms = np.delete(numbers, named)[: row or None]
         terms = terms[np.isfinite(terms)]
-        if np.isfinite(numbers[row]) and np.count_nonzero(terms) > 1:
-            expected = [terms.sum(), terms.mean()] if is_mean else [terms.sum()]
-            matches.append(np.isclose(numbers[row], expected, rtol=_ROUNDING, atol=0).any())
-    return bool(matches and 2 * sum(matches) >= len(matches))
+        if np.isfinite(numbers[row]):
+            exceeds.append(abs(numbers[row]) > np.abs(terms).max(initial=0))
+            if np.count_nonzero(terms) > 1:
+                is_sum = np.isclose(numbers[row], terms.sum(), rtol=_ROUNDING if exceeds[-1] else 1e-3, atol=0)
+                matches.append(is_sum or (is_mean and np.isclose(numbers[row], terms.mean(), rtol=0.01, atol=0)))
+    return bool(matches) and bool(2 * np.count_nonzero(matches) >= len(matches) or (len(matches) > 1 and all(exceeds)))
 
 
 def _ends_in_sums(columns: list[Column], numeric: list[Column]) -> bool:

@@ -15,7 +15,7 @@ from fuzzydsl.data.arrow import ArrowColumn
 from fuzzydsl.data.files import read_sheet
 from fuzzydsl.errors import DataError, ModelError
 from fuzzydsl.fuzzy.scalar import tri
-from fuzzydsl.limits import limits
+from fuzzydsl.limits import with_limits
 from tests.data.reading import contents, plain, sheet
 
 CLEAN = 'shop,area,price\nNA,1.5,"(1, 2.5, 3)"\nb,-2,"(2, 3, 4)"\nc,7,"(0, 1, 5)"\n'
@@ -61,6 +61,7 @@ def test_files_as_people_save_them(way):
         ("x  y\n1  2\n3 4\n", {"x": [1, 3], "y": [2, 4]}),
         ("#,x\n1,5\n2,6\n", {"#": [1, 2], "x": [5, 6]}),
         (",x\n0,5\n1,6\n", {"index": [0, 1], "x": [5, 6]}),
+        (",3,7\na,5,6\n", {"index": ["a"], "3": [5], "7": [6]}),
         ("item,2024\na,5\n", {"item": ["a"], "2024": [5]}),
         ("x,y\n1,2\n2,4\n3,6\n4,8\n10,20\n", {"x": [1, 2, 3, 4, 10], "y": [2, 4, 6, 8, 20]}),
         ("row,x,limit\na,1,4\nb,0,6\ntotal,1,8\n", {"row": ["a", "b", "total"], "x": [1, 0, 1], "limit": [4, 6, 8]}),
@@ -82,6 +83,9 @@ def test_rows_that_are_mostly_blank_are_kept():
         ("\n\n", "f.csv", "empty"),
         ("1,2\n3,4\n", "f.csv:1", "no header"),
         ("A1,15,85\nA2,16,90\n", "f.csv:1", "no header"),
+        ("ann,3,5\nbob,6,1\n", "f.csv:1", "no header"),
+        ("k,x\na,1.4\nb,2.4\nc,1.4\nTotal,5\n", "f.csv:5", "total"),
+        ("k,x,y\na,1,2\nb,3,4\nTotal,100,200\n", "f.csv:4", "total"),
         ("chair,20\ntable,50\n", "f.csv:1", "no header"),
         ("x,x\n1,2\n", "f.csv", 'two columns are named "x"'),
         ("x,y\n1,(1, 2, 3)\n2,(2, 3, 4)\n", "f.csv:2", "not in quotes"),
@@ -207,7 +211,7 @@ def test_workbook(tmp_path):
     read = pickle.loads(pickle.dumps(read_sheet(path, "f.xlsx")))
     assert contents(read) == {"day": ["2024-01-31", "2024-02-29"], "x": [1.234, 2.5], "ok": [True, False]}
     assert read.column("x").place(1) == 'f.xlsx, sheet "Data", cell C5, column "x"'
-    with limits(unzipped=path.stat().st_size + 1), pytest.raises(ModelError, match="unpacks to"):
+    with with_limits(unzipped=path.stat().st_size + 1), pytest.raises(ModelError, match="unpacks to"):
         read_sheet(path, "f.xlsx")
 
 
@@ -239,5 +243,5 @@ def test_parquet(tmp_path):
 
 def test_repeated_text_counts_towards_the_size_of_a_parquet_file(tmp_path):
     pd.DataFrame({"k": ["a" * 1000] * 1000}).to_parquet(tmp_path / "f.parquet")
-    with limits(unzipped=100_000), pytest.raises(ModelError, match="unpacks to 1,000,000"):
+    with with_limits(unzipped=100_000), pytest.raises(ModelError, match="unpacks to 1,000,000"):
         read_sheet(tmp_path / "f.parquet", "f")
