@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from fuzzydsl.data.cells import BlockCells, ColumnCells
-from fuzzydsl.data.matching import as_compound, as_members
+from fuzzydsl.data.matching import as_members
 from fuzzydsl.data.point_columns import PointColumns
 from fuzzydsl.data.roles import Roles, roles_of
 from fuzzydsl.data.tables import first_repeat, in_time, own_labels, refuse_repeats
@@ -26,25 +24,25 @@ def arrange(table: Table, target: Target, rows_count: bool = False) -> Value:
 
     `rows_count` says that rows with no label are known by their position, as in a data frame.
     """
-    sheet, plain = table.sheet, _with_plain_sets(target)
-    roles = roles_of(table, plain, rows_count)
+    sheet = table.sheet
+    roles = roles_of(table, target, rows_count)
     cells = _values(sheet, roles)
     if not target.axes:
         if sheet.size != 1:
             message = f"{target} is one value, but there are {counted(sheet.size, 'row')}"
             raise DataError(message, place=sheet.name, help=f"give one row, or an index: `param {target.name}[S]`")
         return cells
-    labels = _row_labels(sheet, plain, roles)
+    labels = _row_labels(sheet, target, roles)
     if roles.wide is not None:
-        members = _header_labels(sheet, plain, roles.wide, roles.values)
-        if not roles.keys and len(plain.axes) == 1 and sheet.size != 1:
+        members = _header_labels(sheet, target, roles.wide, roles.values)
+        if not roles.keys and len(target.axes) == 1 and sheet.size != 1:
             message = f"the columns are the members of {target}, so it takes one row, not {sheet.size}"
             raise DataError(message, place=sheet.name)
-        if plain.axes == target.axes and _is_in_order(labels, members, roles.wide):
+        if _is_in_order(labels, members, roles.wide):
             return Array((*(part.set for part in labels.values()), members.set), cells)
         rows, columns = np.divmod(np.arange(len(cells)), len(members))
         labels = {axis: part.take(rows) for axis, part in labels.items()} | {roles.wide: members.take(columns)}
-    return Array.over(_regrouped([labels[axis] for axis in sorted(labels)], target, cells), cells)
+    return Array.over([labels[axis] for axis in sorted(labels)], cells)
 
 
 def _is_in_order(rows: dict[int, Labels], columns: Labels, wide: int) -> bool:
@@ -89,24 +87,3 @@ def _header_labels(sheet: Sheet, target: Target, axis: int, headers: tuple[str, 
         message = f'the columns "{headers[repeat[1]]}" and "{headers[repeat[0]]}" are the same member of `{name}`'
         raise DataError(message, place=sheet.name, help="remove one of them")
     return in_time(labels, name)
-
-
-def _with_plain_sets(target: Target) -> Target:
-    """A set of tuples, such as a table with two keys, takes a column for each part."""
-    axes: list[tuple[str, LabelSet | None]] = []
-    for name, known in zip(target.axes, target.members, strict=True):
-        if known is None or not known.parts:
-            axes.append((name, known))
-        else:
-            names = known.key_headers if isinstance(known, Table) else [name] * len(known.parts)
-            axes += zip(names, (part.set for part in known.parts), strict=True)
-    return replace(target, axes=tuple(name for name, _ in axes), members=tuple(known for _, known in axes))
-
-
-def _regrouped(parts: list[Labels], target: Target, cells: Cells) -> list[Labels]:
-    labels = []
-    for name, known in zip(target.axes, target.members, strict=True):
-        count = len(known.parts) if known is not None else 0
-        labels.append(as_compound(parts[:count], known, name, cells.place) if known is not None and count else parts[0])
-        parts = parts[count or 1 :]
-    return labels

@@ -11,7 +11,7 @@ import numpy as np
 from fuzzydsl.data.dates import date_readings
 from fuzzydsl.data.matching import codes_in
 from fuzzydsl.data.periods import is_period_name
-from fuzzydsl.data.sheets import folded, holds_words
+from fuzzydsl.data.sheets import folded, holds_fractions, holds_words
 from fuzzydsl.data.tables import first_repeat, own_labels
 from fuzzydsl.data.target import Target
 from fuzzydsl.values.labels import Labels, LabelSet, objects
@@ -40,7 +40,10 @@ class Clues:
     def has_members(self, header: str, axis: int) -> bool:
         """Whether the set is known, and has every label in the column."""
         known = self.target.members[axis]
-        return known is not None and not self._has_blanks(header) and _within(self.labels(header).set, known)
+        if known is None or self._has_blanks(header):
+            return False
+        may_hold = known.members.dtype == object or not holds_fractions(self.sheet, header)
+        return may_hold and _within(self.labels(header).set, known)
 
     def are_members(self, headers: Sequence[str], axis: int) -> bool:
         """Whether the set is known, and has every one of the headers."""
@@ -56,7 +59,7 @@ class Clues:
 
     def counts_rows(self, header: str, start: int = 1) -> bool:
         """Whether the distinct labels are 1, 2, 3, ... in order."""
-        if self._has_blanks(header):
+        if self._has_blanks(header) or holds_fractions(self.sheet, header):
             return False
         numbers = self.labels(header).set.numbers
         return np.array_equal(numbers, np.arange(start, start + len(numbers)))
@@ -69,6 +72,8 @@ class Clues:
             return False
         if self.has_members(header, axis):
             return True
+        if holds_fractions(self.sheet, header):
+            return False
         texts = list(map(str, self.labels(header).set.members.tolist()))
         if not all(re.fullmatch(r"[0-9]+(\.0)?", text) for text in texts):
             return False

@@ -17,7 +17,7 @@ from fuzzydsl.values.labels import Labels, LabelSet, distinct
 def codes_in(known: LabelSet, labels: LabelSet) -> Ints:
     """The member that each label means, or -1: itself, its like in another case or spacing, or the same date."""
     codes = known.locate(labels.everyone)
-    if (codes >= 0).all() or known.parts:
+    if (codes >= 0).all():
         return codes
     members, texts = known.members.tolist(), labels.members.tolist()
     codes = np.where(codes >= 0, codes, _looked_up(list(map(_spelling, members)), list(map(_spelling, texts))))
@@ -32,7 +32,7 @@ def codes_in(known: LabelSet, labels: LabelSet) -> Ints:
 
 def as_members(labels: Labels, known: LabelSet | None, set_name: str, place: Callable[[int], str]) -> Labels:
     """The labels spelt as the known set spells them, still in a set of their own. `place` names a row's label."""
-    if known is None or known.parts:
+    if known is None:
         return labels
     codes = codes_in(known, labels.set)
     if (codes < 0).any():
@@ -42,17 +42,6 @@ def as_members(labels: Labels, known: LabelSet | None, set_name: str, place: Cal
         raise DataError(f'"{text}" is not a member of `{set_name}`', place=place(row), help=advice)
     first, merged = distinct(codes)
     return Labels(LabelSet(known.members[codes[first]], from_data=labels.set.from_data), merged[labels.codes])
-
-
-def as_compound(parts: Sequence[Labels], known: LabelSet, set_name: str, place: Callable[[int], str]) -> Labels:
-    """Several labels for each row as one member of a set whose members are tuples."""
-    parts = [as_members(part, own.set, set_name, place) for part, own in zip(parts, known.parts, strict=True)]
-    codes = known.locate_parts(parts)
-    if (codes < 0).any():
-        row = int((codes < 0).argmax())
-        text = ", ".join(part.text(row) for part in parts)
-        raise DataError(f'"{text}" is not a member of `{set_name}`', place=place(row))
-    return Labels(known, codes)
 
 
 def _spelling(label: object) -> str:

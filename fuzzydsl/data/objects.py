@@ -26,7 +26,7 @@ from fuzzydsl.data.entries import (
     numeric_entries,
 )
 from fuzzydsl.data.frames import column_of, grid_of_frame, has_default_index, sheet_of
-from fuzzydsl.data.matching import as_compound, as_members
+from fuzzydsl.data.matching import as_members
 from fuzzydsl.data.tables import first_repeat, in_time, members_of, own_labels, refuse_repeats, table_of
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, counted
@@ -138,9 +138,8 @@ def _from_array(array: NDArray[Any], target: Target) -> Array:
 
 
 def _from_nested(data: Any, target: Target) -> Array:
-    widths = [len(known.parts) or 1 if known is not None else 1 for known in target.members]
-    entries = list(_walk(data, (), sum(widths), target))
-    columns = zip(*(keys for keys, _ in entries), strict=True) if entries else [()] * sum(widths)
+    entries = list(_walk(data, (), len(target.axes), target))
+    columns = zip(*(keys for keys, _ in entries), strict=True) if entries else [()] * len(target.axes)
     parts = [_keys(column, target) for column in columns]
     where = KeyNames(target.name, parts)
     return _labelled(parts, entries_of([item for _, item in entries], target, where), target, where)
@@ -178,16 +177,10 @@ def _keys(keys: Sequence[Any], target: Target) -> Labels:
 
 def _labelled(parts: list[Labels], cells: Value, target: Target, where: KeyNames) -> Array:
     """An array whose labels are spelt as the target's known sets spell them."""
-    labels = []
-    for name, known in zip(target.axes, target.members, strict=True):
-        count = len(known.parts) if known is not None else 0
-        if known is not None and count:
-            labels.append(as_compound(parts[:count], known, name, where))
-        else:
-            labels.append(
-                parts[0] if parts[0].set.positional else in_time(as_members(parts[0], known, name, where), name)
-            )
-        parts = parts[count or 1 :]
+    labels = [
+        part if part.set.positional else in_time(as_members(part, known, name, where), name)
+        for part, name, known in zip(parts, target.axes, target.members, strict=True)
+    ]
     refuse_repeats(labels, ColumnCells(NumberColumn(labels[0].codes), where), "give each entry once")
     return Array.over(labels, cells)
 

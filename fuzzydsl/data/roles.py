@@ -112,11 +112,21 @@ class _Casting:
             return True
         if not (clues.is_coded(header, axis) or clues.are_members(rest, last)):
             return False
-        is_grid = len(rest) == len(self._unkeyed()) and clues.is_coded(rest[0], last) and not are_a_series(self.free)
-        has_values = self.named or self.points or (is_grid and not self.rows_count)
-        is_long = (has_values or any(map(clues.has_words, rest[:1]))) and clues.repeat([header])
         stands_out = are_a_series(rest) and not are_a_series(self.free) and not self.rows_count
-        return bool(is_long) or stands_out or clues.are_members(rest, last)
+        return stands_out or clues.are_members(rest, last) or self._starts_long_table(header, rest, last)
+
+    def _starts_long_table(self, header: str, rest: list[str], last: int) -> bool:
+        """Whether a column's labels recur, and the next column tells its rows apart."""
+        clues, unkeyed = self.clues, len(self._unkeyed())
+        if len(rest) < unkeyed or not clues.repeat([header]):
+            return False
+        if clues.has_words(rest[0]) or clues.is_named_as_key(rest[0], last):
+            return True
+        has_values = self.named or self.points or (len(rest) == unkeyed and not self.rows_count)
+        is_grid = clues.is_coded(rest[0], last) and not clues.repeat(
+            [*self.keys.values(), header, *rest[: unkeyed - 1]]
+        )
+        return bool(has_values) and is_grid and not are_a_series(self.free)
 
     def _one_set(self) -> Roles:
         """One column of values with or without a key, or else one row under the members."""

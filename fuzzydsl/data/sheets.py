@@ -111,6 +111,14 @@ def folded(name: str) -> str:
 
 
 def holds_words(sheet: Sheet, header: str) -> bool:
-    cells = sheet.column(header)
-    assert isinstance(cells, ColumnCells)
-    return cells.column.reading == "labels" and not cells.column.blank.all()
+    column = _stored(sheet, header)
+    return column.reading == "labels" and not column.blank.all()
+
+
+def holds_fractions(sheet: Sheet, header: str) -> bool:
+    return bool((_stored(sheet, header).first_numbers() % 1 > 0).any())
+
+
+def _stored(sheet: Sheet, header: str) -> Column:
+    assert isinstance(sheet, Grid)
+    return sheet.column(header).column

@@ -12,7 +12,8 @@ from fuzzydsl.values.labels import LabelSet
 class Target:
     """A parameter: its sets' names, their members where known, and its kind as written.
 
-    `taken` are the headers that other parameters read from the same file.
+    A set of tuples is given as one set for each part. `taken` are the headers
+    that other parameters read from the same file.
     """
 
     name: str

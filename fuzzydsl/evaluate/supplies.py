@@ -209,6 +209,8 @@ def _open_members(frame: Frame, node: nodes.SetDecl) -> LabelSet:
             chosen = offers[0]
             for fuller in offers[1:]:
                 if not chosen.positional and (fuller.locate(chosen.everyone) >= 0).all():
+                    if fuller.size > chosen.size:
+                        frame.note("defaults_kept", _defaults_kept(candidate.name, node.name, chosen, fuller))
                     chosen = fuller
             return LabelSet.counting(chosen.size) if _is_positional(chosen) else chosen
     wanted = next((candidate.name for candidate in candidates if candidate.default is None), None)
@@ -218,6 +220,13 @@ def _open_members(frame: Frame, node: nodes.SetDecl) -> LabelSet:
         f'list them, as in `set {node.name} = {{"a", "b"}}` or `--set {node.name}=1..3`, or give data indexed by it'
     )
     raise DataError(f"the set `{node.name}` has no members", node.span, help=advice)
+
+
+def _defaults_kept(parameter: str, name: str, given: LabelSet, fuller: LabelSet) -> str:
+    return (
+        f"the data for `{parameter}` cover {given.size} of the {fuller.size} members of `{name}`, and the others keep "
+        f"their defaults. To leave those out, give `{name}` as well"
+    )
 
 
 def _is_positional(labels: LabelSet) -> bool:

@@ -63,4 +63,4 @@ def _deferring(ordinary: type) -> type:
         expand(component)
         return getattr(component, name)
 
-    return type(ordinary)(f"Deferred{ordinary.__name__}", (ordinary,), {"__getattr__": expand_and_get})  # type: ignore[misc]
+    return type(ordinary)(f"Deferred{ordinary.__name__}", (ordinary,), {"__getattr__": expand_and_get})

@@ -65,7 +65,7 @@ def _without_choices(program: Program) -> Program:
             raise ModelError(
                 f"the either-or choice in `{choice.origin.name}` needs bounds before it can be written with binaries",
                 choice.origin.span,
-                help=f"give a lower and an upper bound to {_unbounded(relaxation, choice, (~bounded).nonzero()[0])}",
+                help=f"give a lower and an upper bound to {_unbounded(relaxation, choice, np.flatnonzero(~bounded))}",
             )
         result = with_binaries(result, choice, floors, bounded)
     return replace(result, choices=())
@@ -81,7 +81,7 @@ def _unbounded(program: Program, choice: Disjunction, entries: Ints) -> str:
         used = involved[block.start : block.stop].reshape(atom.count, -1).any(axis=1)
         used = used if atom.groups is None else used.repeat(np.diff(atom.groups))
         for argument in atom.arguments:
-            involved[argument.terms.take(used.nonzero()[0]).columns] = True
+            involved[argument.terms.take(np.flatnonzero(used)).columns] = True
     columns = columns_of(program.variables)
     unbounded = involved & np.isinf(program.upper - program.lower)
     return named(program.variables, unbounded[columns]) or "the value of each nonlinear term in it"

@@ -73,9 +73,9 @@ def named(variables: Sequence[Variable], marked: Bools) -> str:
     offsets, names = offsets_of(np.array([each.stop - each.start for each in variables], dtype=int)), []
     for variable, start in zip(variables, offsets, strict=False):
         own = marked[start : start + variable.stop - variable.start]
-        entries = own.reshape(-1, len(variable.parts)).any(axis=1).nonzero()[0]
+        entries = np.unique(own.nonzero()[0] // len(variable.parts))
         whole = len(entries) > 4 or len(entries) == variable.count > 1
-        names += [variable.origin.name] if whole else [variable.origin.entry_name(entry) for entry in entries]
+        names += [variable.origin.name] if whole else [variable.origin.entry_name(entry) for entry in entries.tolist()]
     return listing(f"`{name}`" for name in names)
 
 
@@ -91,9 +91,7 @@ def ranges(program: Program, best: Outcome, adapter: Adapter, node_limit: int) -
     if program.choices:
         ends = _ranges_over_branches(program, watched, adapter, node_limit)
     else:
-        answer = _highs_answer(program, best, adapter)
-        solved = answer.matrix if answer.solution.status == "optimal" else None
-        ends = solved and np.array(optimal_ranges(solved, answer.solution, watched.terms)) + watched.constant
+        ends = _ranges_on_face(_highs_answer(program, best, adapter), watched)
     if ends is None:
         return Note("no_ranges", "a limit was reached before the ranges over all optima were found")
     result: Ranges = {}
@@ -130,6 +128,12 @@ def _highs_answer(program: Program, best: Outcome, adapter: Adapter) -> Answer:
         return best.answer
     assert best.values is not None
     return solve_levels(_branch_of(program, best.values), Highs("highs", {}, adapter.deadline), best.values).answer
+
+
+def _ranges_on_face(answer: Answer, watched: Affine) -> Floats | None:
+    if answer.matrix is None or answer.solution.status != "optimal":
+        return None
+    return np.array(optimal_ranges(answer.matrix, answer.solution, watched.terms)) + watched.constant
 
 
 def _ranges_over_branches(program: Program, watched: Affine, adapter: Adapter, node_limit: int) -> Floats | None:

@@ -1,13 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from fuzzydsl.data.arrangement import arrange
 from fuzzydsl.data.tables import members_of, table_of
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.scalar import it2, tri
-from tests.data.reading import arranged, entries, plain, sheet, target
+from tests.data.reading import arranged, entries, plain, sheet
 
 MATRIX = {("a", "x1"): 1, ("a", "x2"): 2, ("b", "x1"): 3, ("b", "x2"): 4}
 NUMBERED = {(1, "x1"): 1, (1, "x2"): 2, (2, "x1"): 3, (2, "x2"): 4}
@@ -99,12 +96,6 @@ def test_a_wide_block_keeps_its_blanks_and_names_its_cells():
     assert cells.blank().tolist() == [False, True, False, False]
     assert cells.place(1) == 'f.csv:2, column "B"'
     assert plain(cells.take(np.array([3, 2]))) == [tri(4, 4, 4), tri(1, 2, 3)]
-
-
-def test_a_set_of_tuples_takes_a_column_for_each_part():
-    routes = table_of(sheet("from,to\na,b\nb,a"), ["from", "to"])
-    wanted = replace(target("cost[routes]: real"), members=(routes,))
-    assert entries(arrange(table_of(sheet("to,from,cost\na,b,1\nb,a,2")), wanted)) == {("b", "a"): 1, ("a", "b"): 2}
 
 
 def test_members_of_a_table():

@@ -67,6 +67,7 @@ def test_single_values(data, declaration, expected):
         (WIDE.reset_index(), "p[R, C]: real", MATRIX),
         (WIDE.reset_index(drop=True), "x[R, C]: real", {(1, "x"): 1, (1, "y"): 2, (2, "x"): 3, (2, "y"): 4}),
         (WIDE.reset_index(drop=True), "y[R]: real", {1: 2, 2: 4}),
+        (pd.DataFrame({"z": [1, 1], "x": [5, 6]}), "x[R, C]", {(1, "z"): 1, (1, "x"): 5, (2, "z"): 1, (2, "x"): 6}),
         (pd.DataFrame([[1, 2]]), "p[R, C]: real", {(1, 1): 1, (1, 2): 2}),
     ],
 )

@@ -29,6 +29,7 @@ _TUNINGS: tuple[Mapping[str, object], ...] = (
     {"mu_strategy": "monotone", "mumps_pivtol": 1e-3, "expect_infeasible_problem": "yes"},
     {"mu_strategy": "monotone", "bound_relax_factor": 1e-9, "tol": 1e-9},
 )
+_PATIENT = {"mu_strategy": "monotone", "max_iter": 3000}
 _FEASIBLE = 1e-8
 _MANY_COLUMNS = 3000  # beyond which a model that is not convex gets fewer starts
 
@@ -58,6 +59,9 @@ class Ipopt(Adapter):
                     return Answer(verdict)
                 if run.ending == "stopped" or (convex and _is_far_from_feasible(run, lifted)):
                     break
+            if all(run.ending == "failed" for run in runs):
+                runs.append(self._from(next(starts(matrix, atoms, hint, convex)), program, lifted, _PATIENT))
+                good += [run for run in runs[-1:] if _is_feasible(run, lifted, matrix)]
         return _answer(matrix, kept, runs, good)
 
     def _from(self, start: Floats, program: Program, lifted: Lifted, tuning: Mapping[str, object]) -> Run:

@@ -74,7 +74,7 @@ def _prepared(program: MatrixProgram) -> MatrixProgram | None:
     squares = program.squares
     if squares and not len(squares.terms.columns):
         squares = None
-    elif squares and len(program.cost) <= DENSE_COLUMNS:
+    elif squares:
         squares = compressed(squares, len(program.cost))
     return replace(program, lower=lower, row_lower=row_lower, squares=squares)
 

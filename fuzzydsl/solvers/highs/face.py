@@ -36,9 +36,8 @@ class Face:
 
 def optimal_face(program: MatrixProgram, values: Floats, duals: Floats, watched: SparseRows, near: bool) -> Face:
     """With `near`, only what is at its bound limits the steps, which then form a cone."""
-    count, squares = len(values), program.squares
-    if squares and count <= DENSE_COLUMNS:
-        squares = compressed(squares, count)
+    count = len(values)
+    squares = program.squares and compressed(program.squares, count)
     program = replace(program, squares=squares)
     if near:
         close = _maybe_touching(program, values)

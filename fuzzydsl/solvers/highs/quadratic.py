@@ -7,6 +7,7 @@ the start of the dense active-set method. With many, the program stays sparse an
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from fuzzydsl.solvers.highs.linear import UnprovenError, solve_linear, without_o
 from fuzzydsl.solvers.highs.options import Effort
 from fuzzydsl.solvers.highs.runner import run_highs
 from fuzzydsl.solvers.highs.scaling import balanced, unscaled
+from fuzzydsl.solvers.highs.simplicial import solve_by_vertices
 from fuzzydsl.solvers.highs.squares import lifted
 from fuzzydsl.solvers.highs.whitening import Whitening
 from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
@@ -37,7 +39,7 @@ def solve_quadratic(program: MatrixProgram, effort: Effort) -> MatrixSolution:
         values = None if claim.values is None else whitening.restore(claim.values, scaling.columns)
         return scaling.restore(replace(claim, values=values, ray=None))
 
-    for route in _routes(white):
+    for number, route in enumerate(_routes(white)):
         for claim in route(white, effort):
             # A small gradient means little until the columns are orthogonal, so the proof must hold in both forms.
             if checks.proven_optimal(white, claim, unscaled(white), checks.PASSABLE) and (
@@ -46,7 +48,7 @@ def solve_quadratic(program: MatrixProgram, effort: Effort) -> MatrixSolution:
                 return proven
             if not effort.seconds_left:
                 return checks.best_so_far(program, restored(claim).values, scaling)
-        if verdict := without_optimum(program, effort):
+        if not number and (verdict := without_optimum(program, effort)):
             return verdict
     raise UnprovenError
 
@@ -55,9 +57,16 @@ def _routes(program: MatrixProgram) -> list[Callable[[MatrixProgram, Effort], It
     assert program.squares
     count = len(program.cost)
     if count <= DENSE_COLUMNS:
-        return [_dense_claims, _sparse_claims] if count else [_dense_claims]
+        return [_dense_claims, _vertex_claims, _sparse_claims] if count else [_dense_claims]
     fits = count * (count + len(program.rows) + len(program.squares.terms)) <= _DENSE_CELLS
-    return [_sparse_claims, _dense_claims] if fits else [_sparse_claims]
+    few_squares = len(program.squares.terms) <= DENSE_COLUMNS
+    return [_sparse_claims, _vertex_claims if few_squares else _lifted_claims, *([_dense_claims] if fits else [])]
+
+
+def _vertex_claims(program: MatrixProgram, effort: Effort) -> Iterator[MatrixSolution]:
+    with suppress(UnprovenError):
+        if claim := solve_by_vertices(program, effort):
+            yield claim
 
 
 def _dense_claims(program: MatrixProgram, effort: Effort) -> Iterator[MatrixSolution]:
@@ -82,13 +91,17 @@ def _starts(program: MatrixProgram, effort: Effort) -> Iterator[Floats]:
 
 def _iteration_cap(program: MatrixProgram) -> dict[str, int]:
     size = len(program.cost) + len(program.rows)
-    return {"qp_iteration_limit": 8 << size.bit_length(), "qp_nullspace_limit": 20_000}
+    return {"qp_iteration_limit": 2 << max(8, size.bit_length()), "qp_nullspace_limit": 20_000}
 
 
-def _sparse_claims(program: MatrixProgram, effort: Effort) -> Iterator[MatrixSolution]:
-    for longest, regularisation in ((50, 1e-12), (1, 1e-10), (50, 0.0)):
-        extended = lifted(program, longest)
-        claim = run_highs(extended, effort, {**_iteration_cap(extended), "qp_regularization_value": regularisation})
-        if claim and claim.values is not None:
-            duals = None if claim.row_duals is None else claim.row_duals[: len(program.rows)]
-            yield replace(claim, values=claim.values[: len(program.cost)], row_duals=duals)
+def _sparse_claims(program: MatrixProgram, effort: Effort, longest: int = 50) -> Iterator[MatrixSolution]:
+    extended = lifted(program, longest)
+    claim = run_highs(extended, effort, _iteration_cap(extended))
+    if claim and claim.values is not None:
+        duals = None if claim.row_duals is None else claim.row_duals[: len(program.rows)]
+        yield replace(claim, values=claim.values[: len(program.cost)], row_duals=duals)
+
+
+def _lifted_claims(program: MatrixProgram, effort: Effort) -> Iterator[MatrixSolution]:
+    """With a diagonal Hessian."""
+    return _sparse_claims(program, effort, longest=1)

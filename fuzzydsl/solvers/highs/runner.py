@@ -58,14 +58,23 @@ def run_highs(
     def solve(highs: Any) -> MatrixSolution | None:
         # HiGHS counts its limit from the first run of the object.
         highs.setOptionValue("time_limit", highs.getRunTime() + effort.seconds_left)
+        if "simplex_iteration_limit" not in options and not discrete:
+            # Only a cycle takes this many, and another method can then be tried.
+            highs.setOptionValue("simplex_iteration_limit", min(2**30, 1000 + 20 * (len(program.rows) + len(program.cost))))
         if not _load(highs, program):
             return None
         if start is not None:
             highs.setBasis(_basis_at(program, start))
         highs.run()
-        return _claim(highs, linear=not discrete and program.squares is None)
+        linear = not discrete and program.squares is None
+        stalled = linear and highs.getModelStatus() == _Status.kIterationLimit and not _has_iteration_limit(effort)
+        return None if stalled else _claim(highs, linear)
 
     return solve(_reused(options)) if brief and not effort.options else _interruptibly(solve, options)
+
+
+def _has_iteration_limit(effort: Effort) -> bool:
+    return any(name.endswith("_iteration_limit") for name in effort.options)
 
 
 def _configured(options: Mapping[str, OptionValue]) -> Any:

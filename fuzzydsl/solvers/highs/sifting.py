@@ -1,7 +1,7 @@
 """Minimise a sum of kinks through its dual, most of which is known from the signs of the residuals.
 
 The dual is `maximise b'y` over `A'y = c`, `low <= y <= high`. It has one row for each shared column, and `x` is
-its dual. At the optimum `y_i` is `high_i` where the residual `b_i - a_i'x` is positive and `low_i` where it is negative.
+its dual. At the optimum `y_i` is `high_i` where the residual `b_i - a_i'x` is positive, and `low_i` where negative.
 So from a rough `x`, which a hint or a sample of the kinks supplies, fix the `y_i` of the large residuals and solve for
 the rest. If no fixed residual has changed sign, that is the optimum. Otherwise free those that have, and repeat.
 """
@@ -20,6 +20,7 @@ from fuzzydsl.solvers.highs.scaling import natural, unscaled
 from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 
 _SAMPLE_SHARE = 4
+_ROUNDING = 1e-13
 
 
 def solve_folded(folding: Folding, effort: Effort, hint: Floats | None = None) -> MatrixSolution | None:
@@ -63,7 +64,7 @@ def _sift(kinks: Kinks, point: Floats, width: int, effort: Effort) -> MatrixSolu
     slopes = np.where(residuals > 0, kinks.high, kinks.low)
     terms = magnitudes(kinks.rows).dot(np.abs(point))
     distances = np.abs(residuals) / _leverage(kinks)
-    free: Bools = np.isinf(slopes) | (np.abs(residuals) <= 1e-12 * terms)
+    free: Bools = np.isinf(slopes) | (np.abs(residuals) <= _ROUNDING * terms)
     hard = np.isinf(kinks.low) | np.isinf(kinks.high)
     if np.count_nonzero(hard) <= width:
         free |= hard
@@ -78,7 +79,7 @@ def _sift(kinks: Kinks, point: Floats, width: int, effort: Effort) -> MatrixSolu
             changed = ~free
         else:
             moved = kinks.residuals(found.values)
-            changed = ~free & (np.where(residuals > 0, -moved, moved) > 1e-13 * terms)
+            changed = ~free & (np.where(residuals > 0, -moved, moved) > _ROUNDING * terms)
             if not changed.any():
                 return found
         if found.values is not None and np.count_nonzero(changed) <= width // 2:
@@ -96,23 +97,27 @@ def _leverage(kinks: Kinks) -> Floats:
 
 
 def _solve_dual(kinks: Kinks, free: Ints, fixed: Floats, near: Floats | None, effort: Effort) -> MatrixSolution:
-    """The point `x` and all of `y`, with `y` given by `fixed` outside the `free` kinks."""
-    size, rows = len(kinks.cost), kinks.rows.take(free)
-    target, low, high = kinks.target[free], kinks.low[free], kinks.high[free]
+    """The point `x` and all of `y`, with `y` given by `fixed` outside the `free` kinks.
+
+    `x` is found as a step from `near`, whose residuals are far smaller than the targets if the fit is close.
+    """
+    size, rows, low, high = len(kinks.cost), kinks.rows.take(free), kinks.low[free], kinks.high[free]
+    origin = np.zeros(size) if near is None else near
+    residuals = kinks.target[free] - rows.dot(origin)
+    residuals[np.abs(residuals) <= _ROUNDING * magnitudes(rows).dot(np.abs(origin))] = 0.0
     rest = kinks.cost - kinks.rows.column_sums(fixed, size)
-    dual = MatrixProgram(-target, rows.transposed(size), rest, rest, low, high, np.zeros(len(free), dtype=bool))
-    start = None
-    if near is not None:
-        residuals = target - rows.dot(near)
-        ends = np.where(residuals > 0, high, low)
-        level = np.abs(residuals) <= 1e-11 * magnitudes(rows).dot(np.abs(near))
-        inside = np.clip(0.0, low + np.minimum(1.0, (high - low) / 2), high - np.minimum(1.0, (high - low) / 2))
-        start = np.where(level, inside, np.where(np.isfinite(ends), ends, np.clip(0.0, low, high)))
-    found = solve_linear(dual, effort, start)
+    dual = MatrixProgram(-residuals, rows.transposed(size), rest, rest, low, high, np.zeros(len(free), dtype=bool))
+    found = solve_linear(dual, effort, None if near is None else _matching_duals(residuals, low, high))
+    if found.status == "limit":
+        return MatrixSolution("limit")
     if found.values is None or found.row_duals is None:
-        if found.status == "limit":
-            return MatrixSolution("limit")
         return MatrixSolution("unbounded" if found.status == "infeasible" else "infeasible")
     slopes = fixed.copy()
     slopes[free] = found.values
-    return MatrixSolution("optimal", -found.row_duals, row_duals=slopes)
+    return MatrixSolution("optimal", origin - found.row_duals, row_duals=slopes)
+
+
+def _matching_duals(residuals: Floats, low: Floats, high: Floats) -> Floats:
+    """A `y` that is at the end that each residual calls for, and between the ends where the residual is 0."""
+    ends, margin = np.where(residuals > 0, high, low), np.minimum(1.0, (high - low) / 2)
+    return np.where((residuals == 0) | np.isinf(ends), np.clip(0.0, low + margin, high - margin), ends)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp.sparse import SparseRows, offsets_of, owners_of, runs
-from fuzzydsl.solvers.highs.algebra import column_norms
+from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS, column_norms, only_columns
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 
 _CHUNK = 20_000
@@ -21,7 +21,7 @@ def compressed(squares: Squares, count: int) -> Squares:
     terms = squares.terms
     shared = np.flatnonzero(terms.counts > 1)
     used = np.flatnonzero(np.bincount(terms.columns, minlength=count))
-    if len(terms) <= 2 * len(used) + 1:
+    if len(terms) <= 2 * len(used) + 1 or len(used) > DENSE_COLUMNS:
         return squares
     single = np.flatnonzero(terms.counts == 1)
     own = terms.take(single)
@@ -30,7 +30,7 @@ def compressed(squares: Squares, count: int) -> Squares:
     triangle = np.zeros((0, len(used) + 1))
     for first in range(0, len(shared), _CHUNK):
         chunk = shared[first : first + _CHUNK]
-        block = np.column_stack([terms.take(chunk).dense(count)[:, used], squares.constant[chunk]])
+        block = np.column_stack([only_columns(terms.take(chunk), used, count).dense(len(used)), squares.constant[chunk]])
         triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
     joint = SparseRows.from_dense(triangle[:, :-1])
     joint = joint.with_entries(used[joint.columns].astype(np.int32), joint.weights)

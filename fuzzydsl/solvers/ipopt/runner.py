@@ -40,7 +40,7 @@ _OPTIONS = {
     "nlp_upper_bound_inf": 1e300,
     "honor_original_bounds": "yes",
     "check_derivatives_for_naninf": "yes",  # its linear solver can crash on them
-    "max_iter": 1000,
+    "max_iter": 250,
 }
 
 

@@ -1,0 +1,165 @@
+import pytest
+
+from tests.language import close, solve, value
+
+A = "tri(1, 2, 4)"
+
+
+def best(sense, relation, variable="real >= 0 <= 100", **options):
+    result = solve(f"var x: {variable}\n{sense} o by expected: x\nconstraint c: {relation}", **options)
+    assert result.status == "optimal"
+    return value(result, "x")
+
+
+@pytest.mark.parametrize("solver", ["highs", "ipopt", "pyomo:highs"])
+@pytest.mark.parametrize(
+    ("sense", "relation", "expected"),
+    [
+        ("maximize", f"possibility({A} * x <= 12) >= 0.5", 8),
+        ("maximize", f"0.5 <= possibility(12 >= {A} * x)", 8),
+        ("maximize", f"necessity({A} * x <= 12) >= 0.5", 4),
+        ("maximize", f"necessity({A} * x <= 12) >= 0", 6),
+        ("maximize", f"credibility({A} * x <= 12) >= 0.25", 8),
+        ("maximize", f"credibility({A} * x <= 12) >= 0.75", 4),
+        ("minimize", f"credibility({A} * x >= 12) >= 0.75", 8),
+        ("minimize", f"possibility({A} * x == 12) >= 0.5", 4),
+        ("minimize", f"{A} * x meets 12", 3),
+        ("minimize", f"{A} * x contains interval(9, 12) at 0.5", 4),
+        ("maximize", f"{A} * x within interval(0, 12) at 0.5", 4),
+        ("maximize", f"{A} * x <= 9 by expected", 4),
+        ("maximize", f"{A} * x == tri(3, 6, 12)", 3),
+        ("maximize", "1 <= x + 1 <= 5", 4),
+        ("maximize", "x <= 7 and x <= 6", 6),
+        ("maximize", "1 > 2 or x <= 6", 6),
+        ("maximize", "x <= 3 if 1 > 2 else x <= 6", 6),
+        ("maximize", "all(k * x <= 12 for k in 1..4)", 3),
+        ("maximize", "max(x, 2 * x - 3) <= 5", 4),
+        ("maximize", "abs(x - 2) <= 1", 3),
+    ],
+)
+def test_the_limit_that_a_relation_sets(sense, relation, expected, solver):
+    assert best(sense, relation, solver=solver) == close(expected, 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("sense", "relation", "expected"),
+    [
+        ("minimize", f"necessity({A} * x >= -12) >= 0.5", -4),
+        ("minimize", f"possibility({A} * x >= -12) >= 0.5", -8),
+        ("minimize", f"{A} * x == tri(-12, -6, -3)", -3),
+        ("maximize", "tri(-1, 1, 2) * x within interval(-2, 100)", 2),
+        ("minimize", "min(abs(x - 5), abs(x + 5)) <= 1", -6),
+    ],
+)
+def test_a_variable_of_unknown_sign(sense, relation, expected):
+    assert best(sense, relation, "real") == close(expected, 1e-6)
+
+
+def test_a_def_may_hold_a_relation():
+    text = "def safe(a) = necessity(a <= 12) >= 0.5\nvar x >= 0\nmaximize o: x\nconstraint c: safe(tri(1, 2, 4) * x)"
+    assert solve(text).objective == close([4])
+
+
+def test_each_entry_may_have_its_own_level_and_branch():
+    result = solve("""
+    param h[1..3] = [0.25, 0.75, 1]
+    var x[1..3] >= 0
+    maximize o: sum(x)
+    constraint c[i in 1..3]: credibility(tri(1, 2, 4) * x[i] <= 12) >= h[i] if i < 3 else x[i] <= 1
+    """)
+    assert value(result, "x") == close({1: 8, 2: 4, 3: 1})
+
+
+@pytest.mark.parametrize(
+    ("kind", "target"),
+    [
+        ("interval", "interval(-1, 2)"),
+        ("triangular", "tri(-1, 2, 3)"),
+        ("symmetric triangular", "tri(-1, 1, 3)"),
+        ("trapezoidal", "trap(-1, 0, 2, 3)"),
+        ("it2 triangular", "it2(lower = tri(0, 1, 2), upper = tri(-1, 1, 4))"),
+        ("it2 trapezoidal", "it2(lower = trap(0, 2, 3, 4), upper = trap(-1, 1, 4, 6))"),
+    ],
+)
+@pytest.mark.parametrize("bounds", ["", ">= -5 <= 9"])
+def test_a_fuzzy_variable_can_be_any_number_of_its_kind(kind, target, bounds):
+    result = solve(f"var x: {kind} {bounds}\nlet t = {target}\nconstraint c: x == t")
+    assert (result.status, value(result, "x")) == ("solved", close(value(result, "t")))
+
+
+@pytest.mark.parametrize("kind", ["triangular", "trapezoidal", "it2 triangular", "it2 trapezoidal"])
+@pytest.mark.parametrize("bounds", ["", ">= -5 <= 9"])
+@pytest.mark.parametrize("gap", ["left(x)", "right(lower(x))", "high(x) - high(lower(x))", "low(core(lower(x))) - low(core(x))"])
+def test_points_stay_in_order_and_layers_nested(kind, bounds, gap):
+    assert solve(f"var x: {kind} {bounds}\nminimize o: {gap}").objective == close([0])
+
+
+def test_bounds_apply_to_the_support():
+    assert solve("var x: it2 trapezoidal >= 1 <= 4\nmaximize o: width(x)").objective == close([3])
+
+
+def test_a_sparse_variable_has_only_its_entries():
+    result = solve("var x[i in 1..3, j in 1..3 if i < j]: integer <= i + j + 0.5\nmaximize o: sum(x)")
+    assert value(result, "x") == {1: {2: 3, 3: 4}, 2: {3: 5}}
+
+
+def test_priority_levels():
+    result = solve("var x, y >= 0\nmaximize o: lexicographic(x + y, y, -x^2)\nconstraint c: x + y <= 4 and y <= 3")
+    assert result.objective == close([4, 3, -1], 1e-6)
+
+
+@pytest.mark.parametrize(("goal", "expected"), [("min", 1), ("max", 5)])
+def test_the_goal_may_come_from_data(goal, expected):
+    assert solve("param goal: text\nvar x >= 1 <= 5\noptimize(goal) o: x", goal=goal).objective == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "problem_class", "level"),
+    [
+        # x <= 6 - 2h and x >= 3 + 3h
+        ("var x\nconstraint a: possibility(x <= tri(3, 4, 6)) >= h\nconstraint b: possibility(x >= tri(3, 6, 7)) >= h",
+         "optimal", "LP", 0.6),
+        # (1 + h) x <= 6 with x >= 4
+        ("var x >= 4\nconstraint a: possibility(tri(1, 2, 4) * x <= 6) >= h", "optimal", "LP", 0.5),
+        ("var x: integer >= 3.5\nconstraint a: possibility(tri(1, 2, 4) * x <= 6) >= h", "optimal", "MILP", 0.5),
+        # (2 + 2 (2h - 1)) x <= 12 with x >= 4
+        ("var x >= 4\nconstraint a: credibility(tri(1, 2, 4) * x <= 12) >= h", "optimal", "LP", 0.75),
+        ("var x >= 5\nconstraint a: credibility(x + tri(1, 2, 4) <= 8) >= h", "optimal", "LP", 0.75),
+        ("var x >= 0\nconstraint a: possibility(tri(1, 2, 4) * x <= 6) >= h", "optimal", "LP", 1),
+        ("var x >= 0\nconstraint a: possibility(x <= tri(1, 2, 4)) >= h", "optimal", "LP", 1),
+        # (1 + h) x <= 6 with x >= 8h
+        ("var x >= 0\nconstraint a: possibility(tri(1, 2, 4) * x <= 6) >= h\nconstraint b: x >= 8 * h", "optimal", "LP", 0.5),
+        ("var x >= 4 <= 5\nconstraint a: tri(1, 2, 4) * x contains 6 at h", "local", "NLP", 0.5),
+    ],
+)  # fmt: skip
+def test_a_variable_level(text, status, problem_class, level):
+    result = solve(f"var h\nmaximize satisfaction: h\n{text}")
+    assert (result.status, result.run.solution.problem_class) == (status, problem_class)
+    assert result.objective == close([level], 1e-6)
+
+
+def test_a_variable_level_that_nothing_reaches_is_infeasible():
+    result = solve("var h\nvar x >= 7\nmaximize o: h\nconstraint a: possibility(tri(1, 2, 4) * x <= 6) >= h")
+    assert result.status == "infeasible"
+    assert "a" in [member.constraint for member in result.conflict]
+
+
+def test_a_recurrence_over_variables():
+    result = solve("""
+    set T = 1..3
+    var make[T] >= 0
+    let stock[t in T] = (0 if t == 1 else stock[t - 1]) + make[t] - tri(1, 2, 3)
+    minimize o: sum(t * make[t] for t in T)
+    constraint c[t in T]: necessity(stock[t] >= 0) >= 1
+    """)
+    assert value(result, "make") == close({1: 9, 2: 0, 3: 0})
+
+
+def test_the_centroid_of_a_fuzzy_sum_is_nonlinear():
+    result = solve("var x >= 1 <= 2\nmaximize o: centroid(trap(0, 1, 9, 20) * x + 1)")
+    assert result.objective == close([2 * 55 / 7 + 1], 1e-5)
+
+
+def test_a_product_of_fuzzy_variables():
+    result = solve("var a, b: triangular >= 1 <= 3\nminimize o by expected: a * b\nconstraint c: a == tri(1, 2, 3)")
+    assert result.objective == close([2], 1e-5)
