@@ -1,0 +1,6 @@
+"""`python -m fuzzydsl`."""
+
+from fuzzydsl.cli.main import main
+
+if __name__ == "__main__":
+    main()

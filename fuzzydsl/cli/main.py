@@ -1,0 +1,101 @@
+"""The `fuzzydsl` command: finding a sub-command, and turning every way that it can end into an exit status."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from fuzzydsl.cli.terminal import tell
+from fuzzydsl.errors import FuzzyError, UsageError, suggestion
+
+# Each is a module of this package, and the command in it.
+COMMANDS = ("solve", "fit", "predict", "compare", "sweep", "check", "explain", "templates", "new")
+FAULT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+class _Commands(click.Group):
+    """Imports only the command that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in COMMANDS:
+            advice = suggestion(cmd_name, COMMANDS) or f"the commands are {', '.join(COMMANDS)}"
+            if cmd_name.endswith(".fuzzy"):
+                advice = f"run `fuzzydsl solve {cmd_name}`"
+            raise UsageError(f"there is no command `{cmd_name}`", help=advice)
+        return getattr(import_module(f"fuzzydsl.cli.{cmd_name}"), cmd_name)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="fuzzydsl", message="%(prog)s %(version)s")
+def fuzzydsl() -> None:
+    """Fuzzy optimisation, regression and decisions.
+
+    MODEL is a .fuzzy file or the name of a template. The exit status is 0 if it is solved; 1 if it is infeasible
+    or unbounded, or a limit is reached; and 2 for a fault in the model, the data or the call.
+    """
+
+
+def main() -> NoReturn:
+    _reserve_stdout()
+    status = run(sys.argv[1:])
+    if status == PIPE_CLOSED:
+        # Python flushes once more as it ends, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and give its exit status."""
+    try:
+        with fuzzydsl.make_context("fuzzydsl", list(arguments) or ["--help"]) as context:
+            fuzzydsl.invoke(context)
+    except click.exceptions.Exit as ending:
+        return ending.exit_code
+    except (KeyboardInterrupt, click.Abort):
+        tell("\ninterrupted")
+        return INTERRUPTED
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except Exception as error:
+        tell(str(_explained(error)))
+        return FAULT
+    return 0
+
+
+def _explained(error: Exception) -> FuzzyError:
+    match error:
+        case FuzzyError():
+            return error
+        case click.ClickException():
+            context, message = getattr(error, "ctx", None), error.format_message().removesuffix(".")
+            advice = f"see `{context.command_path if context else 'fuzzydsl'} --help`"
+            return UsageError(message[:1].lower() + message[1:], help=advice)
+        case MemoryError():
+            return FuzzyError("there is not enough memory for this run")
+        case OSError(strerror=str(reason)):
+            return FuzzyError(f"{error.filename}: {reason}" if error.filename else reason)
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    return FuzzyError(
+        f"internal fault: {type(error).__name__}: {error}",
+        place=f"{Path(*Path(last.filename).parts[-3:])}:{last.lineno}",
+        help="this is a bug in fuzzydsl; please report it with the command, the model and its data",
+    )
+
+
+def _reserve_stdout() -> None:
+    """Keep stdout for results: a solver's log, which C code prints there, goes to stderr instead."""
+    if sys.stdout is sys.__stdout__ and sys.stdout is not None and sys.stderr is not None:
+        results = io.BufferedWriter(io.FileIO(os.dup(1), "w"))
+        os.dup2(2, 1)
+        sys.stdout = io.TextIOWrapper(results, sys.stdout.encoding, "backslashreplace", line_buffering=True)

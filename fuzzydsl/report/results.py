@@ -1,0 +1,101 @@
+"""A result as its reader gets it: the status, what was asked for, and then the notes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from fuzzydsl.crisp.problem import Label, Problem
+from fuzzydsl.errors import Note, counted
+from fuzzydsl.report.sensitivity import Dual, Range, duals_of, ranges_of
+from fuzzydsl.report.shown import value_blocks
+from fuzzydsl.report.tables import Block, Table, cell_text
+from fuzzydsl.run.conflicts import Conflict
+from fuzzydsl.run.execution import Run
+from fuzzydsl.run.running import reading, settled
+from fuzzydsl.syntax import nodes
+
+_SOLVERS = {"highs": "HiGHS", "ipopt": "Ipopt"}
+
+
+def result_blocks(run: Run, further: Iterable[Block] = (), more_notes: Iterable[Note] = ()) -> list[Block]:
+    """`further` blocks, such as a fit's measures, stand between the values and the notes."""
+    blocks: list[Block] = [[status_line(run), *_objective_lines(run)], *shown_blocks(run), *further]
+    if run.conflict:
+        blocks.append(_conflict_table(run.conflict))
+    if ranges := ranges_of(run):
+        blocks.append(_entry_table("ranges over all optima", Range._fields, ranges))
+    if duals := duals_of(run):
+        blocks.append(_entry_table("shadow prices", Dual._fields, duals))
+    return [*blocks, note_lines([*run.notes, *more_notes])]
+
+
+def status_line(run: Run) -> str:
+    line = f"{run.frame.model.name}: {run.status}"
+    if run.problem is None or run.solution is None:
+        return line
+    solver = _SOLVERS.get(run.solution.solver, run.solution.solver)
+    return f"{line} ({run.solution.problem_class}, {size_text(run.problem)}, {solver})"
+
+
+def size_text(problem: Problem) -> str:
+    """Crisp columns and rows that stand for what was written; those that a solver adds do not count."""
+    columns = sum(variable.stop - variable.start for variable in problem.variables)
+    rows = sum(len(block.body) for block in problem.rows if not block.structural)
+    return f"{counted(columns, 'variable')}, {counted(rows, 'constraint')}"
+
+
+def note_lines(notes: Iterable[Note]) -> list[str]:
+    return [f"note: {note.text}" for note in notes]
+
+
+def entry_name(name: str, index: Sequence[Label]) -> str:
+    return f"{name}[{', '.join(map(str, index))}]" if index else name
+
+
+def shown_blocks(run: Run) -> Iterator[Block]:
+    """What each `show` lists, or else the variables. A name that is listed twice stands in its last place."""
+    model = run.frame.model
+    if not run.has_answer:
+        return
+    if not model.shows:
+        names = [name for name, node in model.declarations.items() if isinstance(node, nodes.Var)]
+        yield from value_blocks({name: run.values[name] for name in names})
+    places = {name.name: show for show in model.shows for name in show.shown}
+    if model.objective is not None and model.objective.by is None:
+        places.pop(model.objective.name, None)  # it is in the heading
+    for show in model.shows:
+        values = {name.name: run.values[name.name] for name in show.shown if places.get(name.name) is show}
+        with reading():
+            key = None if show.by is None else (show.by, settled(run.frame, show.by.name))
+        yield from value_blocks(values, key)
+
+
+def _objective_lines(run: Run) -> list[str]:
+    node = run.frame.model.objective
+    if node is None or not run.objective:
+        return []
+    name = node.name if node.by is None else f"{node.name} by {node.by.name}"
+    return [f"{name} = {cell_text(run.objective if len(run.objective) > 1 else run.objective[0])}"]
+
+
+def _conflict_table(conflict: Sequence[Conflict]) -> Table:
+    rows = [
+        (
+            entry_name(member.constraint, member.index),
+            ", ".join(filter(None, [member.part, member.bound and f"{member.bound} bound"])),
+            f"{member.span.source.name}:{member.span.line}",
+        )
+        for member in conflict
+    ]
+    title = "this cannot hold:" if len(rows) == 1 else "these cannot all hold:"
+    return _without_blank_parts(Table.of_rows(("constraint", "part", "line"), rows, 3, title))
+
+
+def _entry_table(title: str, fields: Sequence[str], entries: Iterable[Range | Dual]) -> Table:
+    rows = ((entry_name(entry[0], entry.index), *entry[2:]) for entry in entries)
+    return _without_blank_parts(Table.of_rows((fields[0], *fields[2:]), rows, 2, title))
+
+
+def _without_blank_parts(table: Table) -> Table:
+    (name, _, *headers), (names, parts, *columns) = table.headers, table.columns
+    return table if any(parts) else Table((name, *headers), (names, *columns), table.keys - 1, table.title)

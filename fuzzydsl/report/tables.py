@@ -1,0 +1,69 @@
+"""What every form of output is made from: paragraphs and tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from fuzzydsl.fuzzy.scalar import FuzzyNumber
+
+
+@dataclass(frozen=True)
+class Table:
+    """One column for each header. The first `keys` columns label the rows. A cell that is None is blank."""
+
+    headers: Sequence[str]
+    columns: Sequence[Sequence[Any]]
+    keys: int = 1
+    title: str = ""
+
+    @staticmethod
+    def of_rows(headers: Sequence[str], rows: Iterable[Sequence[Any]], keys: int = 1, title: str = "") -> Table:
+        return Table(headers, list(zip(*rows, strict=True)) or [()] * len(headers), keys, title)
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def texts(self) -> list[list[str]]:
+        """Each column as it is read. Labels are never rounded."""
+        return [list(map(str if number < self.keys else cell_text, each)) for number, each in enumerate(self.columns)]
+
+    def shortened(self, most: int | None) -> Table:
+        """With too many rows, the first and the last of them around a row of dots."""
+        if most is None or len(self) <= most:
+            return self
+        first, last = most // 5, most // 20
+        columns = [[*column[:first], "...", *column[len(self) - last :]] for column in self.columns]
+        title = f"{self.title} ({first + last} of {len(self):,} rows)".lstrip()
+        return Table(self.headers, columns, self.keys, title)
+
+
+# A paragraph is its lines, so that a line break inside a label is never taken for one of its own.
+Block: TypeAlias = Sequence[str] | Table
+
+
+def number_text(number: float) -> str:
+    """Six decimals, or six digits if that is more."""
+    return f"{number + 0.0:.6g}" if abs(number) < 0.1 else f"{round(number, 6):.12g}"
+
+
+def cell_text(cell: object) -> str:
+    match cell:
+        case float():
+            return number_text(cell)
+        case None:
+            return ""
+        case bool():
+            return "true" if cell else "false"
+        case FuzzyNumber(lower_points=None):
+            return f"{('interval', 'tri', 'trap')[len(cell.points) - 2]}{cell_text(cell.points)}"
+        case FuzzyNumber():
+            return f"it2(lower = {cell_text(cell.lower)}, upper = {cell_text(cell.upper)})"
+        case tuple():
+            return f"({', '.join(map(cell_text, cell))})"
+        case list():
+            return f"{{{', '.join(map(cell_text, cell))}}}"
+        case dict():
+            return ", ".join(f"{name} = {cell_text(item)}" for name, item in cell.items())
+    return str(cell)
