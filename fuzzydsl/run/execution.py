@@ -51,8 +51,8 @@ class Run:
 @contextmanager
 def evaluating() -> Iterator[None]:
     """The conditions under which a frame is read. Overflow is refused where it would reach a solver or a result."""
-    if sys.getrecursionlimit() < _RECURSION_LIMIT:
-        sys.setrecursionlimit(_RECURSION_LIMIT)
+    usual_depth = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(usual_depth, _RECURSION_LIMIT))
     try:
         with np.errstate(all="ignore"):
             yield
@@ -60,9 +60,10 @@ def evaluating() -> Iterator[None]:
         advice = "index the chain by a set, as in `let e[t in T] = ... e[prev(t)]`"
         raise ModelError("the model's definitions rest on one another too deeply", help=advice) from None
     except MemoryError:
-        raise ModelError(
-            "the model does not fit in memory", help="index it only over the combinations that exist"
-        ) from None
+        advice = "index it only over the combinations that exist"
+        raise ModelError("the model does not fit in memory", help=advice) from None
+    finally:
+        sys.setrecursionlimit(usual_depth)
 
 
 def check_data(frame: Frame) -> None:

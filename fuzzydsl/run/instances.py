@@ -37,7 +37,7 @@ class Instance:
     def status(self) -> str:
         """A model has only succeeded if what it shows can be worked out, which may take solves of its own."""
         try:
-            if self.run is not None and self.run.status in SUCCESSES and self.frame.model.targets:
+            if self.run is not None and self.run.status in SUCCESSES:
                 for name in shown_names(self.frame.model):
                     self.read(name)
         except FailedSolve as failure:

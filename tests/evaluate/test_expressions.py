@@ -49,7 +49,11 @@ LOOPS = {
     "['b' in near[s] for s in S]": {"a": True, "b": False, "c": True},
     "[sum(k for k in 1..p[s]) for s in S]": {"a": 6, "b": 1, "c": 3},
     "[[k for k in 2..p[s]] for s in S]": {"a": {2: 2, 3: 3}, "c": {2: 2}},
-    "[m[s, t] - mean(m[u, t] for u in S) for s in S, t in T]": {"a": {1: -2, 2: -2}, "b": {1: 0, 2: 0}, "c": {1: 2, 2: 2}},
+    "[m[s, t] - mean(m[u, t] for u in S) for s in S, t in T]": {
+        "a": {1: -2, 2: -2},
+        "b": {1: 0, 2: 0},
+        "c": {1: 2, 2: 2},
+    },
     "[1 / (p[s] - 1) if p[s] != 1 else 0 for s in S]": {"a": 0.5, "b": 0, "c": 1},
     "[max(p[u] for u in near[s]) if len(near[s]) > 0 else -1 for s in S]": {"a": 2, "b": -1, "c": 1},
     "[sum(p[u] for u in S if p[u] == t) for t in 1..4]": {1: 1, 2: 2, 3: 3, 4: 0},
@@ -136,7 +140,12 @@ FUZZY = {
     "necessity(tri(2, 4, 6) <= 5.5)": 0.75,
     "credibility(tri(2, 4, 6) >= 3)": 0.75,
     "possibility(tri(0, 1, 2) == tri(1, 2, 3))": 0.5,
-    "[possibility(3 <= 3), possibility(3 < 3), necessity(3 <= 3), necessity(interval(1, 3) < 3)]": {1: 1, 2: 0, 3: 1, 4: 0},
+    "[possibility(3 <= 3), possibility(3 < 3), necessity(3 <= 3), necessity(interval(1, 3) < 3)]": {
+        1: 1,
+        2: 0,
+        3: 1,
+        4: 0,
+    },
     "tri(1, 2, 3) == trap(1, 2, 2, 3) and tri(1, 2, 3) != 2": True,
     "lexicographic(1, 5) < lexicographic(2, 0)": True,
 }

@@ -49,7 +49,9 @@ def test_a_transformed_response_is_what_is_fitted():
 
 def test_new_rows_are_encoded_as_the_training_rows_were():
     fitted = fit("y ~ (a - mean(a)) / quantile(b, 0.5) + town")
-    assert fitted.predict(FRAME.iloc[[5, 2]].drop(columns="y")).tolist() == close(fitted["fitted"].iloc[[5, 2]].tolist())
+    assert fitted.predict(FRAME.iloc[[5, 2]].drop(columns="y")).tolist() == close(
+        fitted["fitted"].iloc[[5, 2]].tolist()
+    )
 
 
 def test_an_unseen_word_is_an_error():

@@ -31,7 +31,7 @@ def best(sense, relation, variable="real >= 0 <= 100", **options):
         ("maximize", "1 <= x + 1 <= 5", 4),
         ("maximize", "x <= 7 and x <= 6", 6),
         ("maximize", "1 > 2 or x <= 6", 6),
-        ("maximize", "x <= 3 if 1 > 2 else x <= 6", 6),
+        ("maximize", "(x <= 3 if 1 > 2 else x <= 6)", 6),
         ("maximize", "all(k * x <= 12 for k in 1..4)", 3),
         ("maximize", "max(x, 2 * x - 3) <= 5", 4),
         ("maximize", "abs(x - 2) <= 1", 3),
@@ -65,7 +65,7 @@ def test_each_entry_may_have_its_own_level_and_branch():
     param h[1..3] = [0.25, 0.75, 1]
     var x[1..3] >= 0
     maximize o: sum(x)
-    constraint c[i in 1..3]: credibility(tri(1, 2, 4) * x[i] <= 12) >= h[i] if i < 3 else x[i] <= 1
+    constraint c[i in 1..3]: (credibility(tri(1, 2, 4) * x[i] <= 12) >= h[i] if i < 3 else x[i] <= 1)
     """)
     assert value(result, "x") == close({1: 8, 2: 4, 3: 1})
 
@@ -89,7 +89,9 @@ def test_a_fuzzy_variable_can_be_any_number_of_its_kind(kind, target, bounds):
 
 @pytest.mark.parametrize("kind", ["triangular", "trapezoidal", "it2 triangular", "it2 trapezoidal"])
 @pytest.mark.parametrize("bounds", ["", ">= -5 <= 9"])
-@pytest.mark.parametrize("gap", ["left(x)", "right(lower(x))", "high(x) - high(lower(x))", "low(core(lower(x))) - low(core(x))"])
+@pytest.mark.parametrize(
+    "gap", ["left(x)", "right(lower(x))", "high(x) - high(lower(x))", "low(core(lower(x))) - low(core(x))"]
+)
 def test_points_stay_in_order_and_layers_nested(kind, bounds, gap):
     assert solve(f"var x: {kind} {bounds}\nminimize o: {gap}").objective == close([0])
 

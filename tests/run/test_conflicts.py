@@ -23,7 +23,9 @@ def test_a_constraint_with_no_variable_left():
 
 def test_the_nearest_level_that_works():
     text = "var x >= 5.3\nconstraint c: possibility(x <= tri(3, 4, 6)) >= {}"
-    assert texts(solve("param h = 0.9\n" + text.format("h")), "feasible_level") == ["the model is feasible for h <= 0.35"]
+    assert texts(solve("param h = 0.9\n" + text.format("h")), "feasible_level") == [
+        "the model is feasible for h <= 0.35"
+    ]
     assert texts(solve(text.format(0.9)), "feasible_level") == ["the model is feasible for the level of `c` <= 0.35"]
 
 
@@ -39,7 +41,9 @@ def test_widths_that_cannot_balance():
 
 
 def test_advice_is_given_for_the_entry_in_conflict_and_only_then():
-    text = 'param top = 5\nvar x[1..3] <= top\nconstraint c[i in 1..3]: x[i] >= 2 * i else "{i} needs {2 * i / (top < 6)}"'
+    text = (
+        'param top = 5\nvar x[1..3] <= top\nconstraint c[i in 1..3]: x[i] >= 2 * i else "{i} needs {2 * i / (top < 6)}"'
+    )
     assert texts(solve(text), "advice") == ["3 needs 6"]
     assert solve(text, top=6).status == "solved"
 

@@ -19,7 +19,10 @@ solve r[c in {2, 4, 5}] = plan(cap = c)
 
 
 def test_a_failed_instance_is_a_value_with_a_status():
-    result = solve(CAPPED + 'let status[c in {2, 4}] = r[c].status\nlet best[c in {2, 4, 5} if r[c].status == "optimal"] = r[c].objective')
+    result = solve(
+        CAPPED
+        + 'let status[c in {2, 4}] = r[c].status\nlet best[c in {2, 4, 5} if r[c].status == "optimal"] = r[c].objective'
+    )
     assert value(result, "status") == {2: "infeasible", 4: "optimal"}
     assert value(result, "best") == close({4: 18, 5: 24})
 
