@@ -92,11 +92,11 @@ def whole_default(node: nodes.Param) -> nodes.Expr | None:
 def arranged(frame: Frame, source: object, node: nodes.Param) -> Supply:
     """A source as a single value, or as an array whose labels are not yet matched to the parameter's sets."""
     if not isinstance(source, Supply | nodes.Expr | Path):
-        return Supply(_at(node.span, value_of, source, _target(frame, node)), node.span)
+        return Supply(_at(node.span, value_of, source, target_of(frame, node)), node.span)
     supply = _evaluated(frame, source, node)
     if (rows := _table_in(supply.value)) is None:
         return supply
-    return Supply(_at(supply.span, arrange, rows, _target(frame, node, rows)), supply.span)
+    return Supply(_at(supply.span, arrange, rows, target_of(frame, node, rows)), supply.span)
 
 
 def _sources(frame: Frame, name: str) -> Iterator[object]:
@@ -126,7 +126,7 @@ def _binders(node: nodes.Param) -> tuple[nodes.Binder, ...]:
     return node.loops.binders if node.loops else ()
 
 
-def _target(frame: Frame, node: nodes.Param, rows: Table | None = None) -> Target:
+def target_of(frame: Frame, node: nodes.Param, rows: Table | None = None) -> Target:
     names: list[str] = []
     sets: list[LabelSet | None] = []
     for binder in _binders(node):
