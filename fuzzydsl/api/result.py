@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from importlib.util import find_spec
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from fuzzydsl.api.pandas_values import points_frame, python_value
 from fuzzydsl.errors import Note, UsageError, listing, suggestion
+from fuzzydsl.report.files import write_file
+from fuzzydsl.report.json_form import json_text, result_object
+from fuzzydsl.report.page import html_of, page_of
+from fuzzydsl.report.results import result_blocks
+from fuzzydsl.report.sensitivity import Dual, Range, duals_of, ranges_of
+from fuzzydsl.report.tables import Block
+from fuzzydsl.report.text import text_of
 from fuzzydsl.run.conflicts import Conflict
 from fuzzydsl.run.execution import Run
 from fuzzydsl.run.running import reading, settled
@@ -14,6 +24,11 @@ from fuzzydsl.values.value import Value
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
+
+    from fuzzydsl.report.plots.canvas import Picture
+
+_DISPLAYED_ROWS = 60
 
 
 class UnknownName(UsageError, KeyError):
@@ -45,6 +60,16 @@ class Result:
         """When infeasible, a minimal set of constraints and bounds that cannot all hold."""
         return list(self.run.conflict)
 
+    @property
+    def ranges(self) -> pd.DataFrame:
+        """After `ranges=True`: the least and greatest value of each point of each variable, over all optima."""
+        return self._analysis("ranges", Range._fields, ranges_of(self.run))
+
+    @property
+    def duals(self) -> pd.DataFrame:
+        """After `duals=True`: how the objective changes for each unit that a constraint's right side grows."""
+        return self._analysis("duals", Dual._fields, duals_of(self.run))
+
     def keys(self) -> list[str]:
         """The variables and what the model shows."""
         return list(self.run.values)
@@ -59,6 +84,59 @@ class Result:
         """A value as a table of numbers, with a column for each point if it is fuzzy."""
         return points_frame(self._value(name), name)
 
+    def to_json(self) -> str:
+        """What `--json` prints."""
+        return json_text(self._content())
+
+    def plot(self, path: str | PathLike[str] | None = None) -> Figure:
+        """The pictures that suit the result. With a path, they are also saved as PNG, SVG or PDF."""
+        from fuzzydsl.report.plots.canvas import figure_of, save
+
+        self._require_answer("picture")
+        figure = figure_of(self._pictures())
+        if path is not None:
+            save(figure, path)
+        return figure
+
+    def report(self, path: str | PathLike[str]) -> None:
+        """Write one HTML page with the model, results and notes, and the figures if matplotlib is installed."""
+        pictures = self._pictures() if find_spec("matplotlib") else []
+        write_file(path, page_of(self.run.frame.model, self._blocks(), pictures))
+
+    def __repr__(self) -> str:
+        return text_of(self._blocks(), _DISPLAYED_ROWS)
+
+    def _repr_html_(self) -> str:
+        return html_of(self._blocks(), _DISPLAYED_ROWS)
+
+    def _blocks(self) -> list[Block]:
+        return result_blocks(self.run)
+
+    def _content(self) -> dict[str, Any]:
+        return result_object(self.run)
+
+    def _pictures(self) -> list[Picture]:
+        from fuzzydsl.report.plots.choosing import pictures_of
+
+        return pictures_of(self.run)
+
+    def _analysis(self, name: str, columns: Sequence[str], rows: Sequence[Range | Dual] | None) -> pd.DataFrame:
+        import pandas as pd
+
+        self._require_answer(name)
+        if rows is None:
+            reason = next((note.text for note in self.run.notes if note.code == f"no_{name}"), None)
+            raise UsageError(
+                f"this result has no {name}", help=reason or f"solve a model with variables with `{name}=True`"
+            )
+        return pd.DataFrame(rows, columns=list(columns))
+
+    def _require_answer(self, wanted: str) -> None:
+        if not self.run.has_answer:
+            advice = "look at `.status` first; `.conflict` and `.notes` say why"
+            message = f"`{self.run.frame.model.name}` ended as {self.status}, so it has no {wanted}"
+            raise UsageError(message, help=advice)
+
     def _readable(self) -> list[str]:
         declarations = self.run.frame.model.declarations
         return [name for name, node in declarations.items() if not isinstance(node, nodes.Constraint)]
@@ -68,8 +146,6 @@ class Result:
         if name not in (readable := self._readable()):
             advice = suggestion(str(name), readable) or f"it has {listing(readable, 20)}"
             raise UnknownName(f"`{model.name}` has no value `{name}`", help=advice)
-        if not self.run.has_answer:
-            advice = "look at `.status` first; `.conflict` and `.notes` say why"
-            raise UsageError(f"`{model.name}` ended as {self.status}, so it has no value for `{name}`", help=advice)
+        self._require_answer(f"value for `{name}`")
         with reading():
             return settled(self.run.frame, name)

@@ -19,6 +19,7 @@ from fuzzydsl.errors import FuzzyError, UsageError, suggestion
 # Each is a module of this package, and the command in it.
 COMMANDS = ("solve", "fit", "predict", "compare", "sweep", "check", "explain", "templates", "new")
 FAULT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+COMMAND_LINE = "fuzzydsl.command_line"  # its key in click's `meta`
 
 
 class _Commands(click.Group):
@@ -59,6 +60,7 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command line, and give its exit status."""
     try:
         with fuzzydsl.make_context("fuzzydsl", list(arguments) or ["--help"]) as context:
+            context.meta[COMMAND_LINE] = ["fuzzydsl", *arguments]
             fuzzydsl.invoke(context)
     except click.exceptions.Exit as ending:
         return ending.exit_code

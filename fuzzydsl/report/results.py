@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from fuzzydsl.crisp.problem import Label, Problem
 from fuzzydsl.errors import Note, counted
 from fuzzydsl.report.sensitivity import Dual, Range, duals_of, ranges_of
-from fuzzydsl.report.shown import value_blocks
+from fuzzydsl.report.shown import shown_groups, value_blocks
 from fuzzydsl.report.tables import Block, Table, cell_text
 from fuzzydsl.run.conflicts import Conflict
 from fuzzydsl.run.execution import Run
-from fuzzydsl.run.running import reading, settled
-from fuzzydsl.syntax import nodes
 
 _SOLVERS = {"highs": "HiGHS", "ipopt": "Ipopt"}
 
 
 def result_blocks(run: Run, further: Iterable[Block] = (), more_notes: Iterable[Note] = ()) -> list[Block]:
     """`further` blocks, such as a fit's measures, stand between the values and the notes."""
-    blocks: list[Block] = [[status_line(run), *_objective_lines(run)], *shown_blocks(run), *further]
+    shown = [block for values, key in shown_groups(run) for block in value_blocks(values, key)]
+    lines = [line for block in shown if not isinstance(block, Table) for line in block]
+    tables = [block for block in shown if isinstance(block, Table)]
+    blocks: list[Block] = [[status_line(run), *_objective_lines(run), *lines], *tables, *further]
     if run.conflict:
         blocks.append(_conflict_table(run.conflict))
     if ranges := ranges_of(run):
@@ -50,24 +51,6 @@ def note_lines(notes: Iterable[Note]) -> list[str]:
 
 def entry_name(name: str, index: Sequence[Label]) -> str:
     return f"{name}[{', '.join(map(str, index))}]" if index else name
-
-
-def shown_blocks(run: Run) -> Iterator[Block]:
-    """What each `show` lists, or else the variables. A name that is listed twice stands in its last place."""
-    model = run.frame.model
-    if not run.has_answer:
-        return
-    if not model.shows:
-        names = [name for name, node in model.declarations.items() if isinstance(node, nodes.Var)]
-        yield from value_blocks({name: run.values[name] for name in names})
-    places = {name.name: show for show in model.shows for name in show.shown}
-    if model.objective is not None and model.objective.by is None:
-        places.pop(model.objective.name, None)  # it is in the heading
-    for show in model.shows:
-        values = {name.name: run.values[name.name] for name in show.shown if places.get(name.name) is show}
-        with reading():
-            key = None if show.by is None else (show.by, settled(run.frame, show.by.name))
-        yield from value_blocks(values, key)
 
 
 def _objective_lines(run: Run) -> list[str]:

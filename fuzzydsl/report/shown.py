@@ -13,6 +13,8 @@ from fuzzydsl.errors import ModelError
 from fuzzydsl.fuzzy.number import Fuzzy
 from fuzzydsl.report.entries import Entries
 from fuzzydsl.report.tables import Block, Table, cell_text
+from fuzzydsl.run.execution import Run
+from fuzzydsl.run.running import reading, settled
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import Labels, distinct, joint_codes, objects, united
@@ -22,19 +24,29 @@ from fuzzydsl.values.value import Keys, Value
 _MOST_ADDED_COLUMNS = 16  # a value that would add more is listed an entry a row
 
 
-def value_blocks(values: Mapping[str, Value], key: tuple[nodes.Name, Value] | None = None) -> Iterator[Block]:
+def shown_groups(run: Run) -> Iterator[tuple[dict[str, Value], Entries | None]]:
+    """What each `show` lists, with its key; or else the variables. A name listed twice stands in its last place."""
+    model = run.frame.model
+    if not run.has_answer:
+        return
+    if not model.shows:
+        names = [name for name, node in model.declarations.items() if isinstance(node, nodes.Var)]
+        yield {name: run.values[name] for name in names}, None
+    places = {name.name: show for show in model.shows for name in show.shown}
+    if model.objective is not None and model.objective.by is None:
+        places.pop(model.objective.name, None)  # it is in the heading
+    for show in model.shows:
+        values = {name.name: run.values[name.name] for name in show.shown if places.get(name.name) is show}
+        yield values, show.by and _sort_key(run, show.by, [run.values[name.name] for name in show.shown])
+
+
+def value_blocks(values: Mapping[str, Value], key: Entries | None = None) -> Iterator[Block]:
     """The single values, a line each, and then the tables."""
     indexed = [Entries.of(name, value) for name, value in values.items() if isinstance(value, Array)]
-    yield [_line(name, value) for name, value in values.items() if not isinstance(value, Array)] + [
-        f"{each.name} has no entries" for each in indexed if not len(each)
-    ]
-    order = _sort_key(*key) if key else None
-    groups = _groups([each for each in indexed if len(each)])
-    if key and order is not None and groups and not any(rows.starts_with(order) for rows, _ in groups):
-        advice = "sort by a value over the same sets as one that is shown"
-        raise ModelError(f"`{order.name}` does not label the rows of any table here", key[0].span, help=advice)
-    for rows, members in groups:
-        yield _table(rows, members, order if order is not None and rows.starts_with(order) else None)
+    yield [_line(name, value) for name, value in values.items() if not isinstance(value, Array)]
+    yield [f"{each.name} has no entries" for each in indexed if not len(each)]
+    for rows, members in _groups([each for each in indexed if len(each)], len(key.labels) if key else 1):
+        yield _table(rows, members, key if key and rows.starts_with(key) else None)
 
 
 def _line(name: str, value: Value) -> str:
@@ -42,7 +54,7 @@ def _line(name: str, value: Value) -> str:
     return f"{name} = {cell_text(tuple(item) if isinstance(value, Keys) else item)}"
 
 
-def _groups(values: Sequence[Entries]) -> list[tuple[Entries, list[Entries]]]:
+def _groups(values: Sequence[Entries], key_sets: int) -> list[tuple[Entries, list[Entries]]]:
     """For each table, entries over the sets of its rows, and the values in it; all in the order written."""
     groups: list[tuple[Entries, list[Entries]]] = []
     for value in sorted(values, key=lambda each: (len(each.labels), -len(each))):
@@ -53,7 +65,9 @@ def _groups(values: Sequence[Entries]) -> list[tuple[Entries, list[Entries]]]:
                 break
         else:
             peers = sum(len(other.labels) == len(value.labels) and other.starts_with(value) for other in values)
-            is_matrix = spreads and peers == 1 and len(value.labels) == 2 and not isinstance(value.items, Fuzzy)
+            is_matrix = (
+                spreads and peers == key_sets == 1 and len(value.labels) == 2 and not isinstance(value.items, Fuzzy)
+            )
             rows = replace(value, headers=value.headers[:1], labels=value.labels[:1]) if is_matrix else value
             groups.append((rows, [value]))
     ordered = [(rows, sorted(members, key=values.index)) for rows, members in groups]
@@ -73,7 +87,7 @@ def _table(rows: Entries, members: Sequence[Entries], key: Entries | None) -> Ta
     depth = len(rows.labels)
     labels, (_, *places) = _aligned([rows, *members], depth)
     columns = [column for each, own in zip(members, places, strict=True) for column in _columns(each, own, depth)]
-    order = np.arange(len(labels[0])) if key is None else _sorted(labels, key)
+    order = np.arange(len(labels[0])) if key is None else sorted_rows(labels, key)
     cells = [each.values()[order].tolist() for each in labels]
     for _, _, _, own, items in columns:
         spread = np.full(len(order), None, dtype=object)
@@ -107,17 +121,23 @@ def _columns(value: Entries, rows: Ints, depth: int) -> Iterator[tuple[str, str,
             yield value.name, str(last.set.members[code]), part, rows[own], objects(items)[own].tolist()
 
 
-def _sort_key(name: nodes.Name, value: Value) -> Entries:
+def _sort_key(run: Run, name: nodes.Name, shown: Sequence[Value]) -> Entries:
+    with reading():
+        value = settled(run.frame, name.name)
     if not isinstance(value, Array):
         raise ModelError(f"`{name.name}` has no index, so it sorts nothing", name.span, help="sort by an indexed value")
     key = Entries.of(name.name, value)
     if not isinstance(key.items, np.ndarray | Labels | Keys):
         advice = f"sort by a crisp number, such as `let order[i in S] = expected({name.name}[i])`"
         raise ModelError(f"the values of `{name.name}` have no order", name.span, help=advice)
+    tables = [each for value in shown if isinstance(value, Array) and (each := Entries.of("", value))]
+    if key and tables and not any(each.starts_with(key) for each in tables):
+        advice = "sort by a value over the first sets of one that is shown"
+        raise ModelError(f"`{name.name}` does not label the rows of any table here", name.span, help=advice)
     return key
 
 
-def _sorted(labels: Sequence[Labels], key: Entries) -> Ints:
+def sorted_rows(labels: Sequence[Labels], key: Entries) -> Ints:
     """Ties keep their order, and rows that the key lacks come last. Words go in the order of their set."""
     items: Any = key.items
     if isinstance(items, Labels):

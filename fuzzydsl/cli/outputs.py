@@ -1,0 +1,99 @@
+"""`--plot` and `--report`, for any command that has results to draw."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fuzzydsl.cli.main import COMMAND_LINE
+from fuzzydsl.cli.options import Command
+from fuzzydsl.cli.terminal import tell
+from fuzzydsl.errors import UsageError, missing_extra
+from fuzzydsl.report.files import check_writable, write_file
+from fuzzydsl.report.page import page_of
+from fuzzydsl.report.tables import Block
+from fuzzydsl.resolve.model import ResolvedModel
+from fuzzydsl.run.execution import Run
+from fuzzydsl.timings import stage
+
+if TYPE_CHECKING:
+    from fuzzydsl.report.plots.canvas import Picture
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """It is false if neither file is asked for, and then matplotlib is never imported."""
+
+    plot: Path | None
+    report: Path | None
+
+    def __bool__(self) -> bool:
+        return bool(self.plot or self.report)
+
+    def check(self) -> None:
+        """Refuse before the run what could not be written after it."""
+        if self.plot:
+            from fuzzydsl.report.plots.canvas import image_format
+
+            image_format(self.plot)
+            check_writable(self.plot)
+        if self.report:
+            if self.report.suffix.lower() not in (".html", ".htm"):
+                raise UsageError(f"a report is a web page, not `{self.report.name}`", help="end the name in .html")
+            check_writable(self.report)
+
+    def write_run(self, run: Run, blocks: Callable[[], Iterable[Block]]) -> None:
+        def pictures() -> Sequence[Picture]:
+            from fuzzydsl.report.plots.choosing import pictures_of
+
+            return pictures_of(run)
+
+        self.write(run.frame.model, blocks, pictures, run.has_answer)
+
+    def write(
+        self,
+        model: ResolvedModel,
+        blocks: Callable[[], Iterable[Block]],
+        pictures: Callable[[], Sequence[Picture]],
+        has_answer: bool,
+    ) -> None:
+        """A run with no answer has no picture, and its report does not replace an earlier one."""
+        if not self:
+            return
+        with stage("draw"):
+            drawn = pictures() if find_spec("matplotlib") else []
+            if self.plot and has_answer:
+                from fuzzydsl.report.plots.canvas import figure_of, save
+
+                save(figure_of(drawn), self.plot)
+            elif self.plot:
+                tell(f"note: {self.plot} was not written, since there is no answer")
+            if self.report and (has_answer or not self.report.exists()):
+                command = shlex.join(click.get_current_context().meta[COMMAND_LINE])
+                write_file(self.report, page_of(model, blocks(), drawn, command))
+                if not find_spec("matplotlib"):
+                    tell(f"note: {missing_extra('a report with figures', 'matplotlib', 'plot').message}")
+            elif self.report:
+                tell(f"note: {self.report} was left as it is, since there is no answer")
+
+
+def output_options(command: Command) -> Command:
+    """Give a command `--plot` and `--report`, and pass it both as `outputs`."""
+    file = click.Path(path_type=Path, readable=False)
+
+    @click.option("--plot", type=file, metavar="FILE", help="Draw the results in a .png, .svg or .pdf file.")
+    @click.option("--report", type=file, metavar="FILE", help="Write the model, results and figures as one .html page.")
+    @wraps(command)
+    def with_outputs(plot: Path | None, report: Path | None, **arguments: Any) -> Any:
+        outputs = Outputs(plot, report)
+        outputs.check()
+        return command(outputs=outputs, **arguments)
+
+    return with_outputs

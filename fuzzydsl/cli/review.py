@@ -1,0 +1,176 @@
+"""`solve --review`: a person accepts or replaces each computed cell of a parameter."""
+
+from __future__ import annotations
+
+import csv
+import io
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from fuzzydsl.cli.terminal import tell
+from fuzzydsl.crisp.problem import Label
+from fuzzydsl.data.delimited import read_delimited
+from fuzzydsl.errors import DataError, FuzzyError, UsageError, counted, listing
+from fuzzydsl.evaluate.frame import Frame
+from fuzzydsl.evaluate.parameters import conformed
+from fuzzydsl.evaluate.supplies import arranged, target_of
+from fuzzydsl.report.entries import Entries
+from fuzzydsl.report.files import check_writable, write_file
+from fuzzydsl.report.results import entry_name
+from fuzzydsl.report.tables import cell_text
+from fuzzydsl.report.text import visible
+from fuzzydsl.run.execution import check_data
+from fuzzydsl.run.inputs import check_inputs
+from fuzzydsl.run.running import reading, settled
+from fuzzydsl.syntax import nodes
+from fuzzydsl.values import coercion
+from fuzzydsl.values.array import Array
+from fuzzydsl.values.plain import plain
+from fuzzydsl.values.table import Cells
+from fuzzydsl.values.value import Value
+
+Index = tuple[Label, ...]
+_MOST_WORDS = 40
+
+
+def review(frame: Frame, name: str, path: Path) -> bool:
+    """Ask about each cell, saving every change at once. True if the file then holds any."""
+    node = _reviewed(frame, name, path)
+    with reading():
+        check_data(frame)
+        computed, changes = _by_index(settled(frame, name)), _Changes(frame, node, path)
+        words = _words(frame, node)
+        grounds = dict(_grounds(frame, node, list(computed)))
+    tell(f"{name}: {node.help}" if node.help else name)
+    if words:
+        tell(f"the words are {visible(listing(words, _MOST_WORDS))}")
+    tell(f"Enter accepts a value and typing replaces it. Ctrl-D accepts the rest. Changes are saved in {path}.")
+    with suppress(EOFError):
+        for number, (index, item) in enumerate(computed.items(), 1):
+            tell("")
+            for ground, items in grounds.items():
+                tell(visible(f"{entry_name(ground, index)} = {cell_text(items[index])}"))
+            _ask(changes, f"({number}/{len(computed)}) {entry_name(name, index)}", index, _typed(item), words)
+    if not path.exists():
+        changes.save(changes.cells)
+    tell(f"\n{path} holds {counted(len(changes.cells), 'change')}; `--data {name}={path}` replays this review\n")
+    return bool(changes.cells)
+
+
+class _Changes:
+    """The replaced cells as they were typed, and their file."""
+
+    def __init__(self, frame: Frame, node: nodes.Param, path: Path) -> None:
+        self.frame, self.node, self.path = frame, node, path
+        axes = target_of(frame, node).axes
+        self.headers = [axis if axis and axes.count(axis) == 1 else f"key {k}" for k, axis in enumerate(axes, 1)]
+        self.headers.append(node.name)
+        self.cells = self._saved() if path.exists() else {}
+
+    def save(self, cells: dict[Index, str]) -> None:
+        """What is written has first been read back, so that it is sure to replay."""
+        text = io.StringIO()
+        rows = ([*map(_inert, map(str, index)), _inert(cell)] for index, cell in cells.items())
+        csv.writer(text, lineterminator="\n").writerows([self.headers, *rows])
+        if cells:
+            sheet = read_delimited(text.getvalue().encode(), str(self.path))
+            conformed(self.frame, self.node.kind.name if self.node.kind else None, sheet.column(self.node.name))
+        write_file(self.path, text.getvalue())
+        self.cells = cells
+
+    def _saved(self) -> dict[Index, str]:
+        sheet = self.frame.host.sheet(self.path)
+        if len(sheet.headers) != len(self.headers):
+            advice = f"it should have only {listing(self.headers)}; review into a new file"
+            raise DataError("saving a review would not keep this file's columns", place=str(self.path), help=advice)
+        if not sheet.size:
+            return {}
+        value = arranged(self.frame, self.path, self.node).value
+        entries = Entries.of(self.node.name, value) if isinstance(value, Array) else Entries("", (), (), value)
+        assert isinstance(cells := entries.items, Cells)
+        filled = (~cells.blank()).nonzero()[0]
+        indices = _indices(entries)
+        return dict(zip((indices[row] for row in filled), cells.take(filled).texts().tolist(), strict=True))
+
+
+def _reviewed(frame: Frame, name: str, path: Path) -> nodes.Param:
+    check_inputs(frame.model, {name: path})
+    node = frame.model.declarations[name]
+    if not isinstance(node, nodes.Param) or (node.default is None and name not in frame.model.given):
+        raise UsageError(f"`{name}` has no computed default to review", node.span, help=f"use `--data {name}=FILE`")
+    if name in frame.inputs:
+        advice = "leave out its --set or --data; a review goes on from what its file holds"
+        raise UsageError(f"`{name}` cannot be both given and reviewed", help=advice)
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise UsageError("--review needs a terminal", help=f"replay saved changes with `--data {name}={path}`")
+    if path.suffix.lower() != ".csv":
+        raise UsageError(f"a review is saved as CSV, not as `{path.name}`", help="end the name in .csv")
+    check_writable(path)
+    return node
+
+
+def _ask(changes: _Changes, title: str, index: Index, computed: str, words: Sequence[str]) -> None:
+    saved = changes.cells.get(index)
+    prompt = f"{title} = {computed}" if saved is None else f"{title} = {saved} (saved; computed {computed})"
+    while answer := _answer(prompt):
+        try:
+            answer = _word(answer, words) if words else answer
+            others = {other: cell for other, cell in changes.cells.items() if other != index}
+            return changes.save(others if answer == computed else {**changes.cells, index: answer})
+        except UsageError:
+            raise
+        except FuzzyError as error:
+            error.place = error.span = None
+            tell(str(error))
+
+
+def _answer(prompt: str) -> str:
+    click.echo(f"{visible(prompt)} > ", nl=False, err=True)
+    if not (line := sys.stdin.readline()):
+        raise EOFError
+    return line.strip()
+
+
+def _word(answer: str, words: Sequence[str]) -> str:
+    alike = [answer] if answer in words else [word for word in words if word.casefold() == answer.casefold()]
+    if len(alike) != 1:
+        raise DataError(f"`{answer}` is not one of the words", help=f"type one of {listing(words, _MOST_WORDS)}")
+    return alike[0]
+
+
+def _words(frame: Frame, node: nodes.Param) -> list[str]:
+    if node.kind is None or node.kind.name not in frame.model.declarations:
+        return []
+    return list(map(str, coercion.label_set(frame.value(node.kind.name)).members))
+
+
+def _grounds(frame: Frame, node: nodes.Param, indices: list[Index]) -> Iterator[tuple[str, Mapping[Index, object]]]:
+    """The values that the default reads, where they have the same entries."""
+    for name, other in frame.model.declarations.items():
+        if node.default and name in node.default.names and isinstance(other, nodes.Param | nodes.Let):
+            with suppress(FuzzyError):
+                if list(items := _by_index(settled(frame, name))) == indices:
+                    yield name, items
+
+
+def _by_index(value: Value) -> dict[Index, object]:
+    entries = Entries.of("", value) if isinstance(value, Array) else Entries("", (), (), value)
+    return dict(zip(_indices(entries), plain(entries.items), strict=True))
+
+
+def _indices(entries: Entries) -> list[Index]:
+    return list(zip(*(labels.values().tolist() for labels in entries.labels), strict=True)) if entries.labels else [()]
+
+
+def _typed(item: object) -> str:
+    """As a data cell would hold it, so that it shows what a replacement looks like."""
+    return cell_text(item) if isinstance(item, float | bool | list) else str(item)
+
+
+def _inert(text: str) -> str:
+    """A leading space keeps a spreadsheet from running a cell as a formula, and the data readers drop it."""
+    return f" {text}" if text.startswith(("=", "+", "-", "@")) else text
