@@ -92,7 +92,7 @@ class Result:
         """The pictures that suit the result. With a path, they are also saved as PNG, SVG or PDF."""
         from fuzzydsl.report.plots.canvas import figure_of, save
 
-        self._require_answer("picture")
+        self._require_values("picture")
         figure = figure_of(self._pictures())
         if path is not None:
             save(figure, path)
@@ -123,7 +123,7 @@ class Result:
     def _analysis(self, name: str, columns: Sequence[str], rows: Sequence[Range | Dual] | None) -> pd.DataFrame:
         import pandas as pd
 
-        self._require_answer(name)
+        self._require_values(name)
         if rows is None:
             reason = next((note.text for note in self.run.notes if note.code == f"no_{name}"), None)
             raise UsageError(
@@ -131,7 +131,7 @@ class Result:
             )
         return pd.DataFrame(rows, columns=list(columns))
 
-    def _require_answer(self, wanted: str) -> None:
+    def _require_values(self, wanted: str) -> None:
         if not self.run.has_answer:
             advice = "look at `.status` first; `.conflict` and `.notes` say why"
             message = f"`{self.run.frame.model.name}` ended as {self.status}, so it has no {wanted}"
@@ -146,6 +146,6 @@ class Result:
         if name not in (readable := self._readable()):
             advice = suggestion(str(name), readable) or f"it has {listing(readable, 20)}"
             raise UnknownName(f"`{model.name}` has no value `{name}`", help=advice)
-        self._require_answer(f"value for `{name}`")
+        self._require_values(f"value for `{name}`")
         with reading():
             return settled(self.run.frame, name)

@@ -13,7 +13,6 @@ from typing import NoReturn
 
 import click
 
-from fuzzydsl.cli.terminal import tell
 from fuzzydsl.errors import FuzzyError, UsageError, suggestion
 
 # Each is a module of this package, and the command in it.
@@ -65,11 +64,13 @@ def run(arguments: Sequence[str]) -> int:
     except click.exceptions.Exit as ending:
         return ending.exit_code
     except (KeyboardInterrupt, click.Abort):
-        tell("\ninterrupted")
+        click.echo("\ninterrupted", err=True)
         return INTERRUPTED
     except BrokenPipeError:
         return PIPE_CLOSED
     except Exception as error:
+        from fuzzydsl.cli.terminal import tell
+
         tell(str(_explained(error)))
         return FAULT
     return 0

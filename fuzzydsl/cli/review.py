@@ -91,7 +91,8 @@ class _Changes:
             return {}
         value = arranged(self.frame, self.path, self.node).value
         entries = Entries.of(self.node.name, value) if isinstance(value, Array) else Entries("", (), (), value)
-        assert isinstance(cells := entries.items, Cells)
+        cells = entries.items
+        assert isinstance(cells, Cells)
         filled = (~cells.blank()).nonzero()[0]
         indices = _indices(entries)
         return dict(zip((indices[row] for row in filled), cells.take(filled).texts().tolist(), strict=True))
