@@ -14,6 +14,7 @@ DEFAULTS: Mapping[str, int] = MappingProxyType(
         "nesting": 200,  # levels of brackets and operators in one expression
         "set_size": 10_000_000,  # members of one set
         "rows": 50_000_000,  # index combinations that one expression expands to
+        "cells": 100_000,  # runs in one sweep
         "unzipped": 500_000_000,  # bytes in one data file or document, once unpacked
     }
 )

@@ -1,13 +1,30 @@
-"""What `fit` returns."""
+"""What `fit` and `load_fit` return."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import json
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from fuzzydsl.api.pandas_values import python_value
 from fuzzydsl.api.result import Result
+from fuzzydsl.data.files import read_sheet
 from fuzzydsl.data.frames import sheet_of
+from fuzzydsl.evaluate.formula import Encoding
+from fuzzydsl.fuzzy.number import Quantity
 from fuzzydsl.regression import fitting
+from fuzzydsl.regression.assessment import Assessment, assess
+from fuzzydsl.regression.measures import Measures
+from fuzzydsl.regression.restoring import read_fit
+from fuzzydsl.regression.saving import saved_form
+from fuzzydsl.regression.schemes import Scheme
+from fuzzydsl.regression.validation import cross_validate
+from fuzzydsl.report.files import write_file
+from fuzzydsl.report.fits import fit_blocks, fit_object
+from fuzzydsl.report.tables import Block
+from fuzzydsl.run.execution import Run
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import LabelSet
 
@@ -15,9 +32,98 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Fit(Result):
+@dataclass(frozen=True)
+class CrossValidation:
+    """`measures` and `predicted` are of held-out rows. `failures` has the `rows` and `reason` of each failed fold."""
+
+    folds: int
+    measures: pd.Series
+    predicted: pd.Series
+    failures: pd.DataFrame
+
+
+class Predictor(Result):
+    """A solved regression, with or without its training rows."""
+
+    def __init__(self, run: Run, encoding: Encoding) -> None:
+        super().__init__(run)
+        self.encoding = encoding
+
     def predict(self, data: object) -> pd.Series:
-        sheet, design = sheet_of(data), self.run.frame.design
-        assert design is not None
-        predicted = fitting.predict(self.run.frame, design.encoding, sheet)
-        return python_value(Array((LabelSet.counting(sheet.size),), predicted), "predicted")
+        """An estimate for each row of a data frame, under its index, or of a file, counted from 1."""
+        import pandas as pd
+
+        self._require_answer("predictions")
+        sheet = read_sheet(Path(data), str(data)) if isinstance(data, str | PathLike) else sheet_of(data)
+        predicted = _series(LabelSet.counting(sheet.size), fitting.predict(self.run.frame, self.encoding, sheet))
+        return predicted.set_axis(data.index) if isinstance(data, pd.DataFrame) else predicted
+
+
+class Fit(Predictor):
+    """A regression with the rows that it was fitted to."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run, fitting.design_of(run.frame).encoding)
+
+    @property
+    def measures(self) -> pd.Series:
+        """In-sample. An undefined one is NaN, with its reason in `.attrs["undefined"]`."""
+        return _measure_series(self._assessment().measures, "in-sample")
+
+    @property
+    def outliers(self) -> pd.DataFrame:
+        """The rows beyond the fences: their `hamming` distance, and whether they are `extreme`."""
+        import pandas as pd
+
+        assessment = self._assessment()
+        fences, beyond = assessment.fences, assessment.fences.is_outlier
+        columns = {"hamming": fences.distances[beyond], "extreme": fences.is_extreme[beyond]}
+        return pd.DataFrame(columns, pd.Index(assessment.labels(beyond)))
+
+    def cross_validate(self, cv: str | int = "loo", *, seed: int = 0) -> CrossValidation:
+        """`cv` is "loo", "rolling" or a number of folds. The folds use the options of the fit, such as `jobs`."""
+        import pandas as pd
+
+        self._require_answer("fit to validate")
+        found = cross_validate(self.run, Scheme.of(cv, seed))
+        failures = [(each.fold, each.rows.values().tolist(), each.reason) for each in found.failures]
+        return CrossValidation(
+            found.folds,
+            _measure_series(found.measures, found.scheme.title),
+            _series(found.rows.set.subset(found.rows.codes), found.predicted),
+            pd.DataFrame(failures, columns=["fold", "rows", "reason"]).set_index("fold"),
+        )
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a JSON file from which `load_fit` predicts the same, with no other file."""
+        self._require_answer("fit to save")
+        write_file(path, json.dumps(saved_form(self.run), allow_nan=False) + "\n")
+
+    def _blocks(self) -> list[Block]:
+        return fit_blocks(self.run, assess(self.run))
+
+    def _content(self) -> dict[str, Any]:
+        return fit_object(self.run, assess(self.run))
+
+    def _assessment(self) -> Assessment:
+        self._require_answer("measures")
+        assessment = assess(self.run)
+        assert assessment is not None
+        return assessment
+
+
+def load_fit(path: str | PathLike[str]) -> Predictor:
+    """A fit that `Fit.save` or `fuzzydsl fit --save` wrote."""
+    return Predictor(*read_fit(Path(path)))
+
+
+def _series(rows: LabelSet, predicted: Quantity) -> pd.Series:
+    return python_value(Array((rows,), predicted), "predicted")
+
+
+def _measure_series(measures: Measures, name: str) -> pd.Series:
+    import pandas as pd
+
+    series = pd.Series(measures.values, dtype=float, name=name)
+    series.attrs["undefined"] = dict(measures.undefined)
+    return series

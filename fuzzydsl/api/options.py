@@ -16,6 +16,7 @@ from fuzzydsl.solvers.solution import Settings
 
 _SETTINGS = ("solver", "time_limit", "options", "margin", "node_limit", "uniqueness", "ranges", "duals")
 _WORKERS = tuple(field.name for field in fields(Workers))
+OPTIONS = _SETTINGS + _WORKERS
 _POSITIVE = ("time_limit", "margin", "node_limit")
 
 
@@ -23,9 +24,7 @@ def split_keywords(
     model: ResolvedModel, data: Mapping[str, object] | None, keywords: Mapping[str, Any]
 ) -> tuple[dict[str, object], Context]:
     """A keyword that the model has a parameter for is data, even if it is also the name of an option."""
-    options = {
-        name: value for name, value in keywords.items() if name in _SETTINGS + _WORKERS and name not in model.inputs
-    }
+    options = {name: value for name, value in keywords.items() if name in OPTIONS and name not in model.inputs}
     inputs = {**(data or {}), **{name: value for name, value in keywords.items() if name not in options}}
     check_inputs(model, inputs)
     return inputs, context_of(**options)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,7 +19,7 @@ from fuzzydsl.crisp.problem import Problem
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.data.documents import read_documents
 from fuzzydsl.data.files import read_sheet
-from fuzzydsl.errors import DataError, FuzzyError, Note, Span
+from fuzzydsl.errors import FuzzyError, Note, Span
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.host import FailedSolve, Outcome
 from fuzzydsl.evaluate.scope import Scope
@@ -27,6 +27,7 @@ from fuzzydsl.run.bisection import quietly
 from fuzzydsl.run.execution import Hint, evaluating, execute
 from fuzzydsl.run.instances import Instance, fields_read, instance_frame
 from fuzzydsl.run.parallel import Workers
+from fuzzydsl.run.parcels import NotSent, is_worker
 from fuzzydsl.solvers.solution import Settings, Solution
 from fuzzydsl.syntax import nodes
 from fuzzydsl.timings import stage
@@ -60,8 +61,7 @@ class Context:
             _LIVING[self.identity] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        settings = replace(self.settings, time_limit=self._time_left())
-        return _restored, (self.identity, settings, {} if self.is_copy else self.files)
+        return _restored, (self.identity, self.settings, {} if self.is_copy else self.files, monotonic() - self.started)
 
     def restarted(self) -> Context:
         """The same with the time limit counted from now, for one cell of a sweep or one fold."""
@@ -90,7 +90,7 @@ class Context:
         if len(names) == 1:
             return [first]
         work = partial(self._instance, statement.span, fields, first.run.hint if first.run else None)
-        others = self.workers.map(work, map(task, range(1, len(names))))
+        others = self.workers.map(work, map(task, range(1, len(names))), shared=_shared(instances.frame))
         return [first, *self.progress(others, statement.name, len(names) - 1)]
 
     def _instance(self, span: Span, fields: frozenset[str], hint: Hint | None, task: tuple[str, Frame]) -> Instance:
@@ -118,18 +118,34 @@ class Context:
         shown = os.path.normpath(path)
         if (shown, part) not in self.files:
             if self.is_copy:
-                raise DataError(f"{shown} was not sent to this worker")
+                raise NotSent(shown)
             with stage("read"):
                 self.files[shown, part] = read(shown)
         return self.files[shown, part]
 
 
-def _restored(identity: str, settings: Settings, files: dict[tuple[str, object], Any]) -> Context:
-    return _LIVING.get(identity) or Context(settings, files=files, is_copy=True, identity=identity)
+def _restored(identity: str, settings: Settings, files: dict[tuple[str, object], Any], elapsed: float) -> Context:
+    copy = Context(settings, files=files, is_copy=True, identity=identity, started=monotonic() - elapsed)
+    return copy if is_worker() else _LIVING.get(identity, copy)
+
+
+def _shared(frame: Frame) -> Iterator[object]:
+    """What an instance must find to be the same object when it returns: the frames around it, and every model."""
+    yield from frame.model.outwards()
+    pending, seen = [frame.model], set()
+    while pending:
+        yield (model := pending.pop())
+        seen.add(model)
+        pending += [target for target in model.targets.values() if target not in seen]
+    if any(target.outer for target in frame.model.targets.values()):
+        around: Frame | None = frame
+        while around is not None:
+            yield around
+            around = around.outer
 
 
 def _read_ahead(instance: Instance, fields: frozenset[str]) -> None:
     """Work out on the worker what the caller may read, since much of a model runs only when it is read."""
     for name in sorted(fields):
-        with suppress(FuzzyError, FailedSolve):
+        with suppress(FuzzyError, FailedSolve, NotSent):
             _ = instance.status if name == "status" else instance.read(name)

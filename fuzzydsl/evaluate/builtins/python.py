@@ -46,6 +46,7 @@ def function(target: Any = None, /, *, name: str | None = None, vectorized: bool
     def implementation(*repeated: Value, **named: Value) -> Value:
         return _call(target, called, repeated, named, vectorized)
 
+    implementation.__module__ = getattr(target, "__module__", __name__)  # so that a worker is sent that module's code
     BUILTINS[called] = Builtin(called, FAMILY, inspect.getdoc(target) or "", parameters, implementation)
     return target
 

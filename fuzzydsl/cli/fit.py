@@ -1,0 +1,63 @@
+"""`fuzzydsl fit`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from fuzzydsl.api.fit import Fit
+from fuzzydsl.api.model import load
+from fuzzydsl.cli.options import Options, finish, solving_options
+from fuzzydsl.cli.outputs import Outputs, output_options
+from fuzzydsl.cli.tabulating import FILE, cv_option, files_read, refuse_overwriting, seed_option
+from fuzzydsl.cli.terminal import show, show_json, tell
+from fuzzydsl.regression.assessment import assess
+from fuzzydsl.regression.fitting import fitting_frame, run_fit
+from fuzzydsl.regression.schemes import Scheme
+from fuzzydsl.report.files import check_writable
+from fuzzydsl.report.fits import fit_blocks, fit_object
+from fuzzydsl.run.execution import SUCCESSES
+
+
+@click.command()
+@click.argument("model")
+@click.argument("data", type=FILE, required=False)
+@click.argument("formula", required=False)
+@cv_option
+@seed_option
+@click.option("--save", type=FILE, metavar="FILE", help="Keep the fit as a JSON file, for `predict`.")
+@solving_options
+@output_options
+def fit(
+    model: str,
+    data: Path | None,
+    formula: str | None,
+    cv: str | None,
+    seed: int,
+    save: Path | None,
+    options: Options,
+    outputs: Outputs,
+) -> None:
+    """Fit a regression to a table.
+
+    FORMULA is such as "tri(low, center, high) ~ area + log(age)". A MODEL with a `formula` statement needs none,
+    and DATA then takes the place of its table.
+    """
+    resolved, context = load(model).resolved, options.context()
+    scheme = None if cv is None else Scheme.of(cv, seed)
+    if save:
+        check_writable(save)
+    run = run_fit(fitting_frame(resolved, data, formula, options.inputs(resolved), context))
+    refuse_overwriting(save, files_read(context, [resolved]))
+    assessment = assess(run, scheme)
+    outputs.write_run(run, lambda: fit_blocks(run, assessment))
+    if save and run.status in SUCCESSES:
+        Fit(run).save(save)
+    elif save:
+        tell(f"note: {save} was not written, since the fit ended as {run.status}")
+    if options.json:
+        show_json(fit_object(run, assessment))
+    else:
+        show(fit_blocks(run, assessment))
+    finish(run.status)

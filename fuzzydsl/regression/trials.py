@@ -1,0 +1,150 @@
+"""The rows of a comparison or a sweep. A run that fails is a row too, with its reason."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice, product
+from math import prod
+from typing import Any
+
+from fuzzydsl import limits
+from fuzzydsl.errors import FuzzyError, Note, UsageError, listing, suggestion
+from fuzzydsl.evaluate.frame import Frame
+from fuzzydsl.regression.assessment import Assessment, assess
+from fuzzydsl.regression.fitting import design_of, fitting_frame, run_fit
+from fuzzydsl.regression.schemes import Scheme
+from fuzzydsl.regression.validation import reason_of
+from fuzzydsl.resolve.model import ResolvedModel
+from fuzzydsl.run.context import Context
+from fuzzydsl.run.execution import SUCCESSES, Run
+from fuzzydsl.run.inputs import check_inputs
+from fuzzydsl.run.instances import shown_names
+from fuzzydsl.run.running import run_model
+from fuzzydsl.values.array import Array
+from fuzzydsl.values.plain import plain
+from fuzzydsl.values.table import as_rows
+
+# For each parameter, its values: each as a row is labelled with it, and as the model is given it.
+Grid = Mapping[str, Sequence[tuple[object, object]]]
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """What to fit to, as `fitting_frame` takes it, and how to validate."""
+
+    data: object
+    formula: str | None
+    scheme: Scheme | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`status` is that of a run, or "error". `values` are what the model shows, as plain objects."""
+
+    labels: Mapping[str, object]
+    status: str
+    reason: str | None = None
+    objective: tuple[float, ...] = ()
+    values: Mapping[str, Any] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+    assessment: Assessment | None = None
+    error: FuzzyError | None = None
+
+
+@dataclass(frozen=True)
+class Trials:
+    """There are fewer `rows` than were `planned` only after Ctrl-C."""
+
+    keys: tuple[str, ...]
+    rows: Sequence[Trial]
+    planned: int
+    fitting: Fitting | None
+
+    @property
+    def is_interrupted(self) -> bool:
+        return len(self.rows) < self.planned
+
+
+def compare_models(
+    models: Mapping[str, tuple[ResolvedModel, Mapping[str, object]]], fitting: Fitting, context: Context
+) -> Trials:
+    """Each model comes with its inputs, under the label of its row. All get the same folds."""
+    rows = (_trial({"model": label}, *models[label], fitting, context) for label in models)
+    return _gathered(("model",), list(context.progress(rows, "models", len(models))), len(models), fitting)
+
+
+def require_taken(names: Sequence[str], models: Sequence[ResolvedModel]) -> None:
+    """In a comparison, a parameter goes to the models that have it. One that none has is a slip."""
+    known = list(dict.fromkeys(name for model in models for name in model.inputs))
+    for name in names:
+        if name not in known:
+            advice = suggestion(name, known) or f"they take {listing(known, 20)}"
+            raise UsageError(f"none of these models has a parameter `{name}`", help=advice)
+
+
+def sweep_grid(
+    model: ResolvedModel, grid: Grid, inputs: Mapping[str, object], fitting: Fitting | None, context: Context
+) -> Trials:
+    """Every combination, with the last parameter moving fastest. Each is solved from nothing, as it would be alone."""
+    check_inputs(model, grid)
+    for name in grid.keys() & inputs.keys():
+        raise UsageError(f"`{name}` is both swept and given a value", help="leave one out")
+    if not grid or not (count := prod(map(len, grid.values()))):
+        raise UsageError("there is nothing to sweep over", help="give a parameter and at least one value for it")
+    limits.enforce("cells", count, "this sweep has {} cells")
+
+    def cell(chosen: tuple[tuple[object, object], ...]) -> Trial:
+        labels, given = (dict(zip(grid, each, strict=True)) for each in zip(*chosen, strict=True))
+        return _trial(labels, model, {**inputs, **given}, fitting, context)
+
+    done: dict[int, Trial] = {}
+    try:
+        # The first runs here, and reads the files that the others need.
+        done[-1] = cell(next(product(*grid.values())))
+        others = context.workers.completed(cell, islice(product(*grid.values()), 1, None))
+        done.update(context.progress(others, "cells", count - 1))
+    except KeyboardInterrupt:
+        if not done:
+            raise
+    return _gathered(tuple(grid), [done[number] for number in sorted(done)], count, fitting)
+
+
+def _gathered(keys: tuple[str, ...], rows: Sequence[Trial], planned: int, fitting: Fitting | None) -> Trials:
+    """A fault that every row has, such as a missing file, is the call's."""
+    if len(rows) == planned and rows[0].error and all(row.error and row.reason == rows[0].reason for row in rows):
+        raise rows[0].error
+    return Trials(keys, rows, planned, fitting)
+
+
+def _trial(
+    labels: Mapping[str, object],
+    model: ResolvedModel,
+    inputs: Mapping[str, object],
+    fitting: Fitting | None,
+    context: Context,
+) -> Trial:
+    try:
+        if fitting is None:
+            run, assessment = run_model(Frame(model, inputs, context.restarted())), None
+        else:
+            run = run_fit(fitting_frame(model, fitting.data, fitting.formula, inputs, context.restarted()))
+            assessment = assess(run, fitting.scheme)
+    except FuzzyError as error:
+        return Trial(labels, "error", reason_of(error), error=error.with_traceback(None))
+    names = [name for name in shown_names(model) or run.values if name in run.values]
+    values = {name: plain(run.values[name])[0] for name in names if not (fitting and _is_by_row(run, name))}
+    trial = Trial(labels, run.status, None, run.objective, values, run.notes, assessment)
+    return trial if run.status in SUCCESSES else replace(trial, reason=_why(run))
+
+
+def _is_by_row(run: Run, name: str) -> bool:
+    value = run.values[name]
+    rows = as_rows(value.axes[0].everyone) if isinstance(value, Array) else None
+    return rows is not None and rows.set is design_of(run.frame).table
+
+
+def _why(run: Run) -> str | None:
+    names = list(dict.fromkeys(f"`{member.constraint}`" for member in run.conflict))
+    conflict = [f"{listing(names)} cannot {'all ' * (len(run.conflict) > 1)}hold"] if names else []
+    return "; ".join([*conflict, *(note.text for note in run.notes)]) or None
