@@ -92,7 +92,7 @@ class Model:
         seed: int = 0,
         **keywords: Any,
     ) -> pd.DataFrame:
-        """A row for each combination of the values in `over`. With data or a `formula` statement it fits, else solves."""
+        """A row for each combination of the values in `over`. It fits if there is a formula, and else solves."""
         inputs, context = split_keywords(self.resolved, None, beside(data, keywords))
         fits = any(each is not None for each in (data, formula, cv, self.resolved.formula))
         fitting = fitting_of(data, formula, cv, seed) if fits else None

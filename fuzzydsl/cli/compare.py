@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("data", type=tabulating.FILE)
+@click.argument("rows", metavar="DATA", type=tabulating.FILE)
 @click.argument("formula")
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True)
 @tabulating.cv_option
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @some_options(*tabulating.OPTIONS)
 @output_options
 def compare(
-    data: Path,
+    rows: Path,
     formula: str,
     models: Sequence[str],
     cv: str | None,
@@ -52,10 +52,12 @@ def compare(
     rivals = {
         label: (model, _inputs(model, options)) for label, model in zip(row_labels(resolved), resolved, strict=True)
     }
-    tabulating.refuse_overwriting(out, [data])
-    trials = compare_models(rivals, fitting_of(data, formula, cv, seed), context)
+    tabulating.refuse_overwriting(out, [rows])
+    trials = compare_models(rivals, fitting_of(rows, formula, cv, seed), context)
     tabulating.refuse_overwriting(out, tabulating.files_read(context, resolved))
-    tabulating.deliver(trials, resolved[0], options, outputs, out, columns, lambda table: _pictures(table, columns))
+    files = {each["name"]: each for model in resolved for each in model.sources["files"]}
+    everyone = replace(resolved[0], name="comparison", doc=formula, sources={"files": list(files.values())})
+    tabulating.deliver(trials, everyone, options, outputs, out, columns, lambda table: _pictures(table, columns))
 
 
 def _inputs(model: ResolvedModel, options: Options) -> dict[str, object]:

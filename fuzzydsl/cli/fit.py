@@ -22,7 +22,7 @@ from fuzzydsl.run.execution import SUCCESSES
 
 @click.command()
 @click.argument("model")
-@click.argument("data", type=FILE, required=False)
+@click.argument("table", metavar="[DATA]", type=FILE, required=False)
 @click.argument("formula", required=False)
 @cv_option
 @seed_option
@@ -31,7 +31,7 @@ from fuzzydsl.run.execution import SUCCESSES
 @output_options
 def fit(
     model: str,
-    data: Path | None,
+    table: Path | None,
     formula: str | None,
     cv: str | None,
     seed: int,
@@ -48,7 +48,7 @@ def fit(
     scheme = None if cv is None else Scheme.of(cv, seed)
     if save:
         check_writable(save)
-    run = run_fit(fitting_frame(resolved, data, formula, options.inputs(resolved), context))
+    run = run_fit(fitting_frame(resolved, table, formula, options.inputs(resolved), context))
     refuse_overwriting(save, files_read(context, [resolved]))
     assessment = assess(run, scheme)
     outputs.write_run(run, lambda: fit_blocks(run, assessment))

@@ -1,6 +1,6 @@
 """A fit as JSON data: its model's text, its formula's encoding, and the values that it shows or predicts from.
 
-A model that `predict` reaches through a `solve` is kept in the same way. The training rows are not, unless it reads them.
+A model that `predict` reaches through a `solve` is kept in the same way. Training rows are kept only if it reads them.
 """
 
 from __future__ import annotations

@@ -113,7 +113,7 @@ def _row_object(trials: Trials, row: Trial) -> dict[str, Any]:
 
 
 def _cells(trials: Trials, row: Trial) -> tuple[Mapping[str, Any], ...]:
-    """A row's cells in the parts that stand side by side. Objectives and coefficients of rival models do not compare."""
+    """A row's cells in groups of columns. Objectives and coefficients of rival models do not compare."""
     is_sweep, assessment = trials.keys != ("model",), row.assessment
     validation = assessment and assessment.validation
     names = ["objective"] if len(row.objective) == 1 else [f"objective {k + 1}" for k in range(len(row.objective))]

@@ -41,7 +41,8 @@ class Workers:
         """The answers in order. `shared` are objects that answers refer to, and of which no copy may come back."""
         early: dict[int, Answer] = {}
         due = 0
-        for number, early[number] in self.completed(function, tasks, shared):
+        for number, answer in self.completed(function, tasks, shared):
+            early[number] = answer
             while due in early:
                 yield early.pop(due)
                 due += 1
@@ -49,7 +50,7 @@ class Workers:
     def completed(
         self, function: Callable[[Task], Answer], tasks: Iterable[Task], shared: Iterable[object] = ()
     ) -> Iterator[tuple[int, Answer]]:
-        """Each task's number and answer, as they come. One that fails elsewhere is run again here, where the files are."""
+        """Each task's number and answer, as they come. One that fails elsewhere runs here, where the files are."""
         if self.jobs == 1 and self.cluster is None:
             yield from enumerate(map(function, tasks))
             return
