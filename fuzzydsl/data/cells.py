@@ -14,6 +14,7 @@ from fuzzydsl.crisp.sparse import Bools, Ints
 from fuzzydsl.data import parsing
 from fuzzydsl.data.columns import Column
 from fuzzydsl.data.forms import Kind
+from fuzzydsl.data.parsing import quoted
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.construction import from_layers, from_points, from_spreads
 from fuzzydsl.fuzzy.number import Quantity
@@ -78,6 +79,12 @@ class ColumnCells(Cells):
         return self._taken(self.column.labels)
 
     def natural(self) -> Quantity | Hesitant | Labels:
+        if self.column.reading == "labels" and (twins := self.column.twins):
+            message = (
+                f"{quoted(self.column.text(twins[1]))} is another spelling of {quoted(self.column.text(twins[0]))}"
+            )
+            advice = "spell them alike if they are the same, and give them other names if they are not"
+            raise DataError(message, place=self.locate(twins[1]), help=advice)
         return getattr(self, self.column.reading)()
 
     def _origin(self, row: int) -> int:
@@ -98,7 +105,7 @@ class ColumnCells(Cells):
             error = parsing.complaint(text, wanted, ambiguous)
             error.place = self.locate(row)
             if row == 0 and text and not ambiguous and not any(map(str.isdigit, text)) and wanted == "a number":
-                error.trail.append("if this row holds units, delete it")
+                error.trail.append("if this row holds units, delete it; if it is the header, delete the title above it")
             raise error from None
 
 

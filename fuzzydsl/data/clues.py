@@ -11,11 +11,10 @@ import numpy as np
 from fuzzydsl.data.dates import date_readings
 from fuzzydsl.data.matching import codes_in
 from fuzzydsl.data.periods import is_period_name
-from fuzzydsl.data.sheets import folded, holds_fractions, holds_words
+from fuzzydsl.data.sheets import Grid, folded, holds_words
 from fuzzydsl.data.tables import first_repeat, own_labels
 from fuzzydsl.data.target import Target
 from fuzzydsl.values.labels import Labels, LabelSet, objects
-from fuzzydsl.values.table import Sheet
 
 _IDENTIFIER = re.compile(r"#|no\.?|nr|obs|observation|row|case|item|key|label|name|index|(?:.*[ _])?(?:id|code)", re.I)
 _VARIABLE = re.compile(r"[xyz]_?\d*", re.IGNORECASE)
@@ -25,7 +24,7 @@ _VARIABLE = re.compile(r"[xyz]_?\d*", re.IGNORECASE)
 class Clues:
     """An `axis` is the position of one of the target's sets."""
 
-    sheet: Sheet
+    sheet: Grid
     target: Target
     _labels: dict[str, Labels] = field(default_factory=dict)
 
@@ -37,12 +36,22 @@ class Clues:
     def has_words(self, header: str) -> bool:
         return holds_words(self.sheet, header)
 
+    def has_prose(self, header: str) -> bool:
+        """Whether a column holds words that cannot be numbers with a fault, as "5 kg" is."""
+        return self.has_words(header) and not len(self.sheet.column(header).column.rows_matching(r"\W*\d"))
+
+    def has_dates(self, header: str) -> bool:
+        if not self.sheet.size or self._has_blanks(header):
+            return False
+        first = self.sheet.column(header).column.text(0)
+        return header.lower() == "year" or (self.has_words(header) and bool(date_readings([first])))
+
     def has_members(self, header: str, axis: int) -> bool:
         """Whether the set is known, and has every label in the column."""
         known = self.target.members[axis]
         if known is None or self._has_blanks(header):
             return False
-        may_hold = known.members.dtype == object or not holds_fractions(self.sheet, header)
+        may_hold = known.members.dtype == object or not self._has_fractions(header)
         return may_hold and _within(self.labels(header).set, known)
 
     def are_members(self, headers: Sequence[str], axis: int) -> bool:
@@ -59,7 +68,7 @@ class Clues:
 
     def counts_rows(self, header: str, start: int = 1) -> bool:
         """Whether the distinct labels are 1, 2, 3, ... in order."""
-        if self._has_blanks(header) or holds_fractions(self.sheet, header):
+        if self._has_blanks(header) or self._has_fractions(header):
             return False
         numbers = self.labels(header).set.numbers
         return np.array_equal(numbers, np.arange(start, start + len(numbers)))
@@ -72,7 +81,7 @@ class Clues:
             return False
         if self.has_members(header, axis):
             return True
-        if holds_fractions(self.sheet, header):
+        if self._has_fractions(header):
             return False
         texts = list(map(str, self.labels(header).set.members.tolist()))
         if not all(re.fullmatch(r"[0-9]+(\.0)?", text) for text in texts):
@@ -80,7 +89,8 @@ class Clues:
         padded = any(re.match(r"0\d", text) for text in texts)
         if len(self.target.axes) > 1:
             return padded or 2 * len(texts) <= self.sheet.size
-        return padded or bool((np.diff(np.array(texts, dtype=float)) > 0).all())
+        steps = np.diff(np.array(texts, dtype=float))
+        return padded or bool((steps > 0).all() or (is_period_name(self.target.axes[axis]) and (steps < 0).all()))
 
     def repeat(self, headers: Sequence[str]) -> bool:
         """Whether two rows agree in all of these columns."""
@@ -90,6 +100,9 @@ class Clues:
         """Whether columns could all hold values of the target: all numbers, or all words."""
         words = {self.has_words(header) for header in headers if not self.sheet.column(header).blank().all()}
         return len(words) <= 1 and not (True in words and self.target.is_numeric)
+
+    def _has_fractions(self, header: str) -> bool:
+        return bool((self.sheet.column(header).column.first_numbers() % 1 > 0).any())
 
     def _has_blanks(self, header: str) -> bool:
         return bool(self.sheet.column(header).blank().any())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -21,6 +22,8 @@ from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.number import Quantity
 from fuzzydsl.fuzzy.scalar import FuzzyNumber
 from fuzzydsl.values.labels import Labels, objects
+
+_MOST_CATEGORIES = 1000  # a column with more distinct words holds names or free text
 
 
 class Column(ABC):
@@ -56,7 +59,7 @@ class Column(ABC):
         """Blank cells have the label ""."""
         texts, codes = self.coded
         if self.mark == "," or not "".join(texts).isascii():
-            texts = [label_with_point(text, self.mark) for text in texts]
+            texts = [label_with_point(unicodedata.normalize("NFC", text), self.mark) for text in texts]
         return Labels.of(objects(texts), from_data=True).take(codes)
 
     @cached_property
@@ -86,6 +89,18 @@ class Column(ABC):
         if numeric and numeric >= words:
             return "hesitants" if hesitant else "quantities"
         return "labels"
+
+    @cached_property
+    def twins(self) -> tuple[int, int] | None:
+        """Two rows that spell one word differently, as "North" and "NORTH" do. Codes such as "Aaa" are too short."""
+        labels = self.labels
+        members = labels.set.members.tolist()
+        seen: dict[str, int] = {}
+        for code, label in enumerate(members if len(members) <= _MOST_CATEGORIES else []):
+            word = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().rstrip(".").split())
+            if re.fullmatch(r"\D{4,}", word) and seen.setdefault(word, code) != code:
+                return int((labels.codes == seen[word]).argmax()), int((labels.codes == code).argmax())
+        return None
 
     def text(self, row: int) -> str:
         texts, codes = self.coded

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.data.forms import NUMERIC, Form, Kind, Scan, form_of, scan, with_plain_minus
+from fuzzydsl.data.forms import NUMERIC, Form, Kind, Scan, form_of, scan, with_plain_signs
 
 _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _BARE = re.compile(r"0(?:[,'’\s]?0)+")
@@ -37,7 +37,7 @@ def scan_with_mark(texts: Sequence[str], mark: str) -> Scan:
     if bare or mark == ",":
         marks = _evident_marks(texts) or {mark}
         rows = bare if marks == {"."} else bare + np.flatnonzero(found.are(Kind.NUMBER)).tolist()
-        changes |= {row: _bare(with_plain_minus(texts[row]), marks) for row in rows}
+        changes |= {row: _bare(with_plain_signs(texts[row]), marks) for row in rows}
     if not changes:
         return found
     found = scan([changes.get(row) or text for row, text in enumerate(texts)])
@@ -47,7 +47,7 @@ def scan_with_mark(texts: Sequence[str], mark: str) -> Scan:
 
 def label_with_point(text: str, mark: str) -> str:
     """A label that is a number, spelt as a model would spell it."""
-    plain = with_plain_minus(text)
+    plain = with_plain_signs(text)
     if mark == ",":
         plain = plain.replace(",", ".")
     return plain if plain != text and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", plain) else text
@@ -55,7 +55,7 @@ def label_with_point(text: str, mark: str) -> str:
 
 def _evident_marks(texts: Iterable[str]) -> set[str]:
     marks = set()
-    for text in map(with_plain_minus, texts):
+    for text in map(with_plain_signs, texts):
         if found := _DECIMAL.fullmatch(text):
             if not _MAYBE_THOUSANDS.fullmatch(text):
                 marks.add(found[1])

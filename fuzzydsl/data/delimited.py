@@ -16,7 +16,7 @@ from fuzzydsl.data.sheets import Grid, Lines
 from fuzzydsl.errors import DataError
 
 LONG_FILE = 400_000  # bytes, beyond which Arrow repays the time to import it
-_SEPARATORS = "\t;,|"
+_SEPARATORS = "\t;,"
 _NO_SEPARATOR = "\x1f"
 _LINE_END = re.compile(rb"\r\n?|\n")
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
@@ -39,7 +39,8 @@ def _decoded(content: bytes, name: str) -> str:
         line = len(_LINE_END.findall(error.object, 0, error.start)) + 1
         raise DataError("this file is not UTF-8 text", place=f"{name}:{line}", help=advice) from None
     if "\0" in text:
-        raise DataError("this file is not UTF-8 text", place=name, help=advice)
+        line = len(_LINE_END.findall(content, 0, content.index(0))) + 1
+        raise DataError("this file holds a NUL character, so it is not UTF-8 text", place=f"{name}:{line}", help=advice)
     return text
 
 
@@ -49,18 +50,19 @@ def _with_separator(text: str) -> tuple[str, str]:
         return text[declared.end() :], declared[1]
     lines = _ENCLOSED.sub("0", text[:100_000]).splitlines()
     lines = [line for line in lines if line.strip() and not line.startswith("# ")][: layout.SAMPLE_ROWS]
-    if lines and not set(lines[0]) & set(_SEPARATORS) and all(re.fullmatch(r"\S?\d+(,\d+)?", x) for x in lines[1:]):
+    if lines and not re.search(r"[\t;,|]", lines[0]) and all(re.fullmatch(r"[-−]?\d+(,\d+)?", x) for x in lines[1:]):
         return text, _NO_SEPARATOR
 
     def agreement(separator: str) -> int:
         counts = Counter(line.rstrip(separator).count(separator) or separator in line for line in lines)
         return max((many for count, many in counts.items() if count), default=0)
 
-    best = max(_SEPARATORS, key=agreement)
+    # A bar also lists the spellings of a skill, so it separates only if it does so from the first line.
+    best = max(_SEPARATORS + "|" * ("|" in "".join(lines[:1])), key=agreement)
     if agreement(best) > 1 or (lines and best in lines[-1] and best in lines[0]):
         return text, best
     widths = {len(line.split()) for line in lines}
-    spaced = len(widths) == 1 and widths != {1} and all(re.search(r"\s-?[\d.]+\s*$", line) for line in lines[1:])
+    spaced = len(widths) == 1 and widths != {1} and all(re.fullmatch(r"[-+\d.eE\s]+", line) for line in lines[1:])
     return text, " " if spaced and len(lines) > 1 else _NO_SEPARATOR
 
 

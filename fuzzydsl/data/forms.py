@@ -17,7 +17,7 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, offsets_of
 
 _NUMBER = re.compile(r"([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)")
-_MINUS_SIGNS = "\N{MINUS SIGN}\N{EN DASH}"
+_PLAIN = str.maketrans("\N{MINUS SIGN}\N{EN DASH}－０１２３４５６７８９．，（）", "---0123456789.,()")
 _MISSING = {"na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>", "nat", "missing", "-", "--", "—", "?", "."}
 _ITEMS = r"0(?:,0)*|0(?:;0)*|0(?: 0)*"
 _LAYER = re.compile(rf"\(({_ITEMS})\)|\[({_ITEMS})\]|\((0(?:,0){{2,3}});(0(?:[,;]0)?)\)")
@@ -77,7 +77,7 @@ def scan(texts: Sequence[str]) -> Scan:
     joined = "\n".join(texts)
     if joined.count("\n") >= len(texts):
         joined = "\n".join(text.replace("\n", " ") for text in texts)
-    pieces = _NUMBER.split(with_plain_minus(joined))
+    pieces = _NUMBER.split(with_plain_signs(joined))
     outlines, codes = coded("0".join(pieces[::2]).split("\n")[: len(texts)])
     counts = np.array([outline.count("0") for outline in outlines], dtype=np.int64)
     numbers = np.fromiter(map(float, pieces[1::2]), float, len(pieces) // 2)
@@ -91,14 +91,13 @@ def coded(texts: Sequence[str]) -> tuple[list[str], Ints]:
     return distinct, np.fromiter(map(positions.__getitem__, texts), np.int64, len(texts))
 
 
-def with_plain_minus(text: str) -> str:
-    for sign in _MINUS_SIGNS:
-        text = text.replace(sign, "-")
-    return text
+def with_plain_signs(text: str) -> str:
+    """The text without the minus signs that a PDF gives, and the full-width digits of East Asian keyboards."""
+    return text if text.isascii() else text.translate(_PLAIN)
 
 
 def kind_of(text: str) -> Kind:
-    return form_of(_NUMBER.sub("0", with_plain_minus(text))).kind
+    return form_of(_NUMBER.sub("0", with_plain_signs(text))).kind
 
 
 @lru_cache(maxsize=4096)

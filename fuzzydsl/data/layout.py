@@ -16,7 +16,7 @@ from fuzzydsl.data.stray_rows import refuse_stray_rows
 from fuzzydsl.errors import DataError, counted
 
 SAMPLE_ROWS = 200
-_NOTE = re.compile(r"[#*]+ |(?:sources?|notes?) ?:", re.IGNORECASE)
+_NOTE = re.compile(r"[#*]+ |```|(?:sources?|notes?) ?:", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -42,7 +42,7 @@ def grid_of(rows: Sequence[Row], name: str, naming: type[Lines], separator: str)
     header, body = split_at_header(rows, name, naming)
     width = header.extent
     if width > 1:
-        body = _without_notes(body)
+        body = _without_notes(body, width)
     places = naming(name, [row.line for row in body])
     if not separator:
         width = max(len(row.cells) for row in (header, *body))
@@ -116,6 +116,8 @@ def _is_data(header: Row, body: Sequence[Row]) -> bool:
     labels = [row.filled[0] for row in body if row.filled]
     if header.extent > len(header.filled) and all(row.extent == len(row.filled) for row in body[:1]):
         return False
+    if _are_years(header.filled) and not any(_are_years(row.filled) for row in body):
+        return False
     stem = re.sub(r"\d+", "0", first)
     if stem != first and labels and all(re.sub(r"\d+", "0", label) == stem for label in labels):
         return True
@@ -131,15 +133,22 @@ def _is_data(header: Row, body: Sequence[Row]) -> bool:
     return len(steps) != 1 or steps == {0} or (len(values) == 2 and values not in ([0, 1], [1, 2]))
 
 
+def _are_years(texts: Sequence[str]) -> bool:
+    years = [int(text) for text in texts if re.fullmatch(r"(?:19|20)[0-9]{2}", text)]
+    return len(years) == len(texts) > 2 and {after - before for before, after in pairwise(years)} in ({1}, {-1})
+
+
 def _is_numeric(text: str) -> bool:
     return kind_of(text) in MEANT_AS_NUMBERS
 
 
-def _without_notes(body: Sequence[Row]) -> Sequence[Row]:
+def _is_comment(row: Row, width: int) -> bool:
+    return row.cells[0].startswith("# ") and not (Row(row.line, row.cells[1:]).has_numbers or len(row.filled) == width)
+
+
+def _without_notes(body: Sequence[Row], width: int) -> Sequence[Row]:
     """Leave out comment lines, and the lines of prose under the table."""
-    kept = [
-        row for row in body if not (row.cells[0].startswith("# ") and not row._replace(cells=row.cells[1:]).has_numbers)
-    ]
+    kept = [row for row in body if not _is_comment(row, width)]
     end = len(kept)
     while end > 1 and len(kept[end - 1].filled) == 1 and not kept[end - 1].has_numbers:
         end -= 1

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
-from fuzzydsl.data.dates import cycle_of, date_readings, moment_of
+from fuzzydsl.data.dates import cycle_of, date_readings, moment_of, year_in
 from fuzzydsl.data.sheets import holds_words
 from fuzzydsl.values.labels import Labels, LabelSet
 from fuzzydsl.values.table import Table, as_rows
@@ -17,7 +17,7 @@ from fuzzydsl.values.table import Table, as_rows
 _REPEATING = "month|week|day|quarter|hour"
 _PERIOD = rf"{_REPEATING}|period|year|date|time|timestamp|datetime|t"
 _PERIOD_NAME = re.compile(rf"(?:(?:fiscal|calendar|time)[ _]?)?(?:{_PERIOD})s?(?:[ _]?(?:id|no|number|index))?", re.I)
-_COUNTER = re.compile(r"([^\W\d]+)[ .#-]*(\d+)")
+_COUNTER = re.compile(r"([^\W\d]*)[ .#-]*(\d+)(?:st|nd|rd|th|\.0*|\*| ?\(?[a-z]\)?)?")
 _COUNTER_PREFIX = re.compile(rf"(?:{_PERIOD}|[pqwmy]|wk|fy|yr)_?", re.IGNORECASE)
 _ADVICE = "sort the rows from the earliest to the latest"
 
@@ -45,12 +45,14 @@ def chronological(labels: LabelSet, *names: str) -> Ints | None:
         return None
     members = labels.members.tolist() if named or labels.members.dtype == object else []
     readings = date_readings(members)
+    cycle = None if readings else cycle_of(members)
+    if cycle:
+        positions, length = cycle
+        steps_back = not _ascends(positions) and (np.diff(positions) % length == length - 1).all()
+        return np.arange(labels.size)[::-1] if steps_back else None
     if not readings and named and (counts := _counts(labels, named=True)) is not None:
         repeats = re.search(_REPEATING, " ".join([*named, str(members[0])]), re.I) or str(members[0])[0] in "QWM"
         readings = [] if repeats and _may_wrap(counts) else [counts]
-    if not readings and (cycle := cycle_of(members)) and not _ascends(cycle[0]):
-        positions, length = cycle
-        return np.arange(labels.size)[::-1] if (np.diff(positions) % length == length - 1).all() else None
     if not readings or any(map(_ascends, readings)):
         return None
     orders = [np.argsort(moments, kind="stable") for moments in readings]
@@ -132,14 +134,18 @@ def _readings(labels: LabelSet, named: bool) -> list[Floats]:
     if labels.members.dtype != object:
         return [labels.numbers]
     members = labels.members.tolist()
+    if dates := date_readings(members):
+        return dates
     if cycle := cycle_of(members):
         # December to January is a step forward. Any step of more than half the cycle is one back.
         positions, length = cycle
         steps = np.diff(positions, prepend=positions[0]) % length
         unwound = np.where(steps > length / 2, steps - length, steps).cumsum()
         return [unwound, positions] if _ascends(positions) else [unwound]
-    counts = _counts(labels, named)
-    return date_readings(members) or ([] if counts is None else [counts])
+    if (counts := _counts(labels, named)) is not None:
+        return [counts]
+    years = np.array(list(map(year_in, members)))
+    return [] if np.isnan(years).any() else [years]
 
 
 def _counts(labels: LabelSet, named: bool) -> Floats | None:
@@ -147,6 +153,8 @@ def _counts(labels: LabelSet, named: bool) -> Floats | None:
     if not np.isnan(labels.numbers).any():
         return labels.numbers
     texts = list(map(str, labels.members.tolist()))
+    if all(re.fullmatch(r"t(?: ?[-+] ?\d+)?", text, re.IGNORECASE) for text in texts):  # `t-2` is before `t-1`
+        return np.array([float(text[1:].replace(" ", "") or 0) for text in texts])
     if all(re.fullmatch(r"\d+(\.0+)?", text) for text in texts):
         return np.array(texts, dtype=float)
     counters = [found for text in texts if (found := _COUNTER.fullmatch(text))]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from fuzzydsl.data.cells import PointCells
-from fuzzydsl.data.target import Target
 from fuzzydsl.values.table import Sheet
 
 # The widest come first. Of two layers, the lower is before the bar.
@@ -36,11 +35,11 @@ class PointColumns:
         return PointCells(tuple(tuple(map(sheet.column, layer)) for layer in self.layers), self.spreads)
 
 
-def point_columns(sheet: Sheet, target: Target) -> PointColumns | None:
+def point_columns(sheet: Sheet, parameter: str) -> PointColumns | None:
     """Columns such as `low, center, high`, or `cost_low, cost_center, cost_high` for the parameter `cost`."""
-    if not target.is_fuzzy or sheet.find(target.name):
+    if sheet.find(parameter):
         return None
-    for prefix in (f"{target.name}_", ""):
+    for prefix in (f"{parameter}_", ""):
         for naming in _NAMINGS:
             layers = [[sheet.find(prefix + name) or "" for name in layer.split()] for layer in naming.split("|")]
             if all(map(all, layers)):

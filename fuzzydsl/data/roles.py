@@ -9,8 +9,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from fuzzydsl.data.clues import Clues, are_a_series, resembles
+from fuzzydsl.data.periods import is_period_name
 from fuzzydsl.data.point_columns import PointColumns, point_columns
-from fuzzydsl.data.sheets import UNNAMED_INDEX
+from fuzzydsl.data.sheets import UNNAMED_INDEX, Grid
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, counted, listing
 from fuzzydsl.values.table import Table
@@ -36,19 +37,23 @@ class _Casting:
     """Gives out the `free` columns one at a time. `named` is the one that is named for the values."""
 
     def __init__(self, table: Table, target: Target, rows_count: bool) -> None:
+        assert isinstance(table.sheet, Grid)
         self.sheet, self.target, self.rows_count = table.sheet, target, rows_count
         self.clues, self.given = Clues(self.sheet, target), table.key_headers
-        self.points = point_columns(self.sheet, target)
+        self.points = point_columns(self.sheet, target.name) if target.is_fuzzy else None
         self.keys: dict[int, str] = {}
         self.named = self.sheet.find(target.name)
-        others = {self.sheet.find(name) for name in target.taken if name != target.name} - {self.named}
+        own = self.points.headers if self.points else {self.named}
+        others = {header for name in target.taken for header in self._columns_of(name)} - own
         self.free = [header for header in self.sheet.headers if header not in others or header in self.given]
 
     def roles(self) -> Roles:
         self._key_by_name()
         if self.given:
             return self._with_given_keys()
+        self._key_by_dates()
         self._drop_row_numbers()
+        self._put_labels_first()
         if not self._unkeyed():
             return self._long()
         *leading, last = self._unkeyed()
@@ -61,6 +66,10 @@ class _Casting:
             else:
                 raise self._no_key(axis, header)
         return self._one_set() if len(self.target.axes) == 1 else self._long_or_wide(last)
+
+    def _columns_of(self, parameter: str) -> set[str | None]:
+        points = point_columns(self.sheet, parameter)
+        return {*points.headers} if points else {self.sheet.find(parameter)}
 
     def _key_by_name(self) -> None:
         """A column named like a set is its key, and so is a column of words with a longer form of that name."""
@@ -77,6 +86,25 @@ class _Casting:
                 self._assign(axis, alike[0])
         if not self.named and self.target.kind and self.sheet.find(self.target.kind) in self.free:
             self.named = None if self.target.is_numeric else self.sheet.find(self.target.kind)
+
+    def _key_by_dates(self) -> None:
+        """A set of periods takes the only column of dates, wherever it stands."""
+        periods = [axis for axis in self._unkeyed() if is_period_name(self.target.axes[axis])]
+        dated = [header for header in self.free if periods and header != self.named and self.clues.has_dates(header)]
+        if len(periods) == len(dated) == 1:
+            self._assign(periods[0], dated[0])
+
+    def _put_labels_first(self) -> None:
+        """Among columns of data, the only one of words labels the rows, wherever it stands."""
+        clues, first = self.clues, self._next_key()
+        if not (first and self._unkeyed() and self.target.is_numeric):
+            return
+        axis, words = self._unkeyed()[0], [header for header in self.free if clues.has_words(header)]
+        if len(words) != 1 or words[0] in (first, self.named) or clues.are_members(words, self._unkeyed()[-1]):
+            return
+        is_label = clues.has_prose(words[0]) or clues.has_dates(words[0])
+        if is_label and not (clues.is_named_as_key(first, axis) or clues.is_coded(first, axis)):
+            self.free.sort(key=lambda header: header not in words)
 
     def _with_given_keys(self) -> Roles:
         spare, unkeyed = [header for header in self.given if header in self.free], self._unkeyed()
@@ -173,6 +201,8 @@ class _Casting:
         if self.points:
             return Roles(self.keys, self.points)
         left = [header for header in self.free if header not in self.sheet.index_headers] or self.free
+        if self.target.is_numeric and not self.named:
+            left = [header for header in left if not self.clues.has_prose(header)] or left
         if self.named or len(left) == 1:
             return Roles(self.keys, (self.named or left[0],))
         raise self._no_values(left)
@@ -215,7 +245,11 @@ class _Casting:
     def _no_key(self, axis: int, header: str | None) -> DataError:
         name = self.target.axes[axis]
         message, advice = f"no column holds the labels of `{name}` for {self.target}", f'add a column named "{name}"'
-        if header:
+        if not self.sheet.size:
+            return DataError(f"there are no rows of data for {self.target}", place=self.sheet.name)
+        if header and self.sheet.column(header).blank().all():
+            message += f': "{header}" is empty'
+        elif header:
             message += f': "{header}" holds numbers, which may be data'
             advice += f'; if "{header}" is that column, rename it or write `read(..., key = "{header}")`'
         return DataError(message, place=self.sheet.name, help=advice)

@@ -111,14 +111,5 @@ def folded(name: str) -> str:
 
 
 def holds_words(sheet: Sheet, header: str) -> bool:
-    column = _stored(sheet, header)
-    return column.reading == "labels" and not column.blank.all()
-
-
-def holds_fractions(sheet: Sheet, header: str) -> bool:
-    return bool((_stored(sheet, header).first_numbers() % 1 > 0).any())
-
-
-def _stored(sheet: Sheet, header: str) -> Column:
-    assert isinstance(sheet, Grid)
-    return sheet.column(header).column
+    cells = sheet.column(header)
+    return isinstance(cells, ColumnCells) and cells.column.reading == "labels" and not cells.column.blank.all()

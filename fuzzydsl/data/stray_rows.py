@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
@@ -11,15 +13,14 @@ from fuzzydsl.data.parsing import quoted
 from fuzzydsl.data.sheets import Grid, Lines
 from fuzzydsl.errors import DataError
 
-_TOTAL = (
-    r"(?:grand |sub-? ?|column )?"
-    r"(?:totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|average|avg|mean|overall|all)"
-    r"(?:$|[ :(.])|Σ|合计|合計|итого|.* total:? *$"
-)
+_SUMS = "totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|Σ|合计|合計|итого"
+_MEANS = "average|avg|mean"
+_EITHER = "overall|all"
+_BARE_TOTAL = re.compile(rf"(?:grand |sub-? ?|column )?(?:{_SUMS})[ :.]*", re.IGNORECASE)
+_SUMMARY = rf"(?:grand |sub-? ?|column )?(?:{_SUMS}|{_MEANS}|{_EITHER})(?:$|[ :(.])|.* total:? *$"
 _SAMPLE = 20
 _LABEL_COLUMNS = 3  # how far to the right the word "total" is looked for
-_MOST_TOTALS = 50
-_ROUNDING = 0.05  # a printed total may differ by this share from the sum of its printed terms
+_TELLING_DIGITS = 5  # sums with this many significant digits between them do not match by chance
 
 
 def refuse_stray_rows(grid: Grid, places: Lines) -> None:
@@ -27,18 +28,14 @@ def refuse_stray_rows(grid: Grid, places: Lines) -> None:
         return
     columns = [cells.column for cells in grid.cells.values()]
     numeric = [column for column in columns if _is_numeric(column)]
-    if unit := _unit(numeric):
-        advice = "delete the row, or move the units into the header"
-        raise DataError(f"this row holds units such as {quoted(unit)}, not data", place=places.row(0), help=advice)
-    row = _named_total(columns, numeric)
-    if row is not None or _ends_in_sums(columns, numeric):
-        advice = (
-            "delete the row; if it is data, give it another label"
-            if row is not None
-            else "delete the row; if it is data, move it up"
-        )
-        place = places.row(grid.size - 1 if row is None else row)
-        raise DataError("this row is a total or an average of other rows, not data", place=place, help=advice)
+    if unit := _unit(numeric, columns):
+        message = f"this row holds units or headings such as {quoted(unit)}, not data"
+        raise DataError(message, place=places.row(0), help="keep one row of column names, and put any units in them")
+    message = "this row is a total or an average of other rows, not data"
+    if (row := _labelled_total(columns, numeric)) is not None:
+        raise DataError(message, place=places.row(row), help="delete the row; if it is data, give it another label")
+    if _ends_in_sums(columns[0], numeric):
+        raise DataError(message, place=places.row(grid.size - 1), help="delete the row; if it is data, move it up")
 
 
 def _is_numeric(column: Column) -> bool:
@@ -47,57 +44,60 @@ def _is_numeric(column: Column) -> bool:
     return 2 * sum(kind in MEANT_AS_NUMBERS for kind in kinds) > len(kinds)
 
 
-def _unit(numeric: list[Column]) -> str | None:
+def _unit(numeric: list[Column], columns: list[Column]) -> str | None:
+    """A lone word in a row that is otherwise like the rest is a faulty cell, and is reported when it is read."""
     texts = [column.text(0) for column in numeric]
     units = [text for text in texts if kind_of(text) is Kind.WORD]
     if not units or any(kind_of(text) in MEANT_AS_NUMBERS for text in texts):
         return None
-    return units[0] if len(numeric) > 1 or units[0][0] in "([" else None
+    return units[0] if len(numeric) > 1 or units[0][0] in "([" or not columns[0].text(0) else None
 
 
-def _named_total(columns: list[Column], numeric: list[Column]) -> int | None:
+def _labelled_total(columns: list[Column], numeric: list[Column]) -> int | None:
     """A label alone proves nothing: "total" may name a constraint, and "average" a grade."""
     for column in columns[:_LABEL_COLUMNS]:
-        rows = column.rows_matching(_TOTAL)[:_MOST_TOTALS].tolist()
+        rows = column.rows_matching(_SUMMARY).tolist()
         others = [other.first_numbers() for other in numeric if other is not column] if rows else []
-        for row in rows:
+        for row in rows[:1] + rows[1:][-1:]:
             if column in numeric and row == column.size - 1:
                 return row
-            is_mean = column.text(row).lower().startswith(("av", "mean", "overall", "all"))
-            at_an_end = row == 0 or row >= column.size - len(rows)
-            if (at_an_end or not is_mean) and _summarises(others, row, rows, is_mean):
+            # The terms of a total are the rows above it, or those below if it comes first.
+            pairs = [(numbers[row], np.delete(numbers, rows)[: row or None]) for numbers in others]
+            pairs = [(value, terms[np.isfinite(terms)]) for value, terms in pairs if np.isfinite(value)]
+            if _summarises(column.text(row), pairs, is_unique=len(rows) == 1):
                 return row
     return None
 
 
-def _summarises(columns: list[Floats], row: int, named: list[int], is_mean: bool) -> bool:
-    """Whether most numbers in a row sum up those above it (or below a first row), or all exceed them."""
+def _summarises(label: str, pairs: list[tuple[float, Floats]], is_unique: bool) -> bool:
+    """Whether a row's values sum up their terms. A bare "Total" may also be rounded, or stale and merely large."""
+    is_bare = bool(_BARE_TOTAL.fullmatch(label))
+    may_be_sum = not re.match(_MEANS, label, re.IGNORECASE)
+    may_be_mean = is_unique and bool(re.match(f"{_MEANS}|{_EITHER}", label, re.IGNORECASE))
     matches, exceeds = [], []
-    for numbers in columns:
-        terms = np.delete(numbers, named)[: row or None]
-        terms = terms[np.isfinite(terms)]
-        if np.isfinite(numbers[row]):
-            exceeds.append(abs(numbers[row]) > np.abs(terms).max(initial=0))
-            if np.count_nonzero(terms) > 1:
-                is_sum = np.isclose(numbers[row], terms.sum(), rtol=_ROUNDING if exceeds[-1] else 1e-3, atol=0)
-                matches.append(is_sum or (is_mean and np.isclose(numbers[row], terms.mean(), rtol=0.01, atol=0)))
-    return bool(matches) and bool(2 * np.count_nonzero(matches) >= len(matches) or (len(matches) > 1 and all(exceeds)))
+    for value, terms in pairs:
+        exceeds.append(is_bare and abs(value) > np.abs(terms).max(initial=0))
+        if np.count_nonzero(terms) > 1:
+            is_sum = may_be_sum and np.isclose(value, terms.sum(), rtol=0.05 if exceeds[-1] else 1e-3, atol=0)
+            is_mean = may_be_mean and len(terms) > 2 and np.isclose(value, terms.mean(), rtol=0.01, atol=0)
+            matches.append(is_sum or is_mean)
+    return bool(matches) and bool(2 * sum(matches) >= len(matches) or (len(matches) > 1 and all(exceeds)))
 
 
-def _ends_in_sums(columns: list[Column], numeric: list[Column]) -> bool:
-    """Whether the last row has no such label, but holds sums that cannot be chance."""
-    last = columns[0].size - 1
-    filled = [column for column in numeric if column.text(last)]
-    unlabelled = not columns[0].text(last)
-    if not filled or (not unlabelled and (last < 3 or len(filled) < 2)):
+def _ends_in_sums(labels: Column, numeric: list[Column]) -> bool:
+    """Whether the last row has no label that we know for a total, but holds sums that cannot be chance."""
+    last = labels.size - 1
+    label, before = (re.sub(r"\d+", "0", labels.text(row)) for row in (last, last - 1))
+    if label and label == before and labels not in numeric:  # `r4` after `r3`
         return False
-    summed, spare = [], 0 if unlabelled or len(filled) < 3 else 1
-    for column in reversed(filled):
+    summed = []
+    for column in (column for column in numeric if column.text(last)):
         numbers = column.first_numbers()
-        telling = np.isfinite(numbers).all() and np.count_nonzero(numbers[:-1]) > (1 if unlabelled else 2)
-        if telling and np.isclose(numbers[-1], numbers[:-1].sum(), rtol=1e-6, atol=0):
-            summed.append(numbers)
-        elif column is not filled[0] or not spare:  # a first column may go on numbering the rows
+        if np.count_nonzero(numbers[:-1]) < 2 or not np.isclose(numbers[-1], numbers[:-1].sum(), rtol=1e-6, atol=0):
             return False
+        summed.append(numbers)
+    if not (summed and label):
+        return bool(summed)
+    digits = sum(len(f"{abs(numbers[-1]):.6e}".partition("e")[0].replace(".", "").rstrip("0")) for numbers in summed)
     # Columns that are multiples of one another would all match by the same chance.
-    return unlabelled or bool(np.linalg.matrix_rank(np.column_stack(summed)) > 1)
+    return digits >= _TELLING_DIGITS and last > 2 and bool(np.linalg.matrix_rank(np.column_stack(summed)) > 1)

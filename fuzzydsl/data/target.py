@@ -12,8 +12,8 @@ from fuzzydsl.values.labels import LabelSet
 class Target:
     """A parameter: its sets' names, their members where known, and its kind as written.
 
-    A set of tuples is given as one set for each part. `taken` are the headers
-    that other parameters read from the same file.
+    A set of tuples is given as one set for each part. `taken` names the other parameters
+    that are filled from the same table, whose columns are therefore not its own.
     """
 
     name: str

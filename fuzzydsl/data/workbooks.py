@@ -49,6 +49,8 @@ def _chosen(sheets: list[Any], shown_as: str, wanted: str | int | None) -> Any:
     if wanted is None:
         filled = [sheet for sheet in sheets if sheet.sheet_state == "visible" and _is_filled(sheet)]
         if len(filled) > 1:
+            filled = [sheet for sheet in filled if not _is_prose(sheet)] or filled
+        if len(filled) > 1:
             message = f"this workbook has {len(filled)} sheets with data: {listing(sheet.title for sheet in filled)}"
             advice = f'choose one in the model: `read("{shown_as}", sheet = "{filled[0].title}")`'
             raise DataError(message, place=shown_as, help=advice)
@@ -68,6 +70,17 @@ def _chosen(sheets: list[Any], shown_as: str, wanted: str | int | None) -> Any:
 def _is_filled(sheet: Any) -> bool:
     sheet.reset_dimensions()
     return any(value is not None for row in sheet.iter_rows(values_only=True) for value in row)
+
+
+def _is_prose(sheet: Any) -> bool:
+    """Whether it is a sheet of notes: one text to a row, and a sentence among them."""
+    longest = 0
+    for row in sheet.iter_rows(values_only=True):
+        values = [value for value in row if value is not None]
+        if len(values) > 1 or not all(isinstance(value, str) for value in values):
+            return False
+        longest = max(longest, len("".join(values).split()))
+    return longest > 2
 
 
 def _rows(sheet: Any) -> list[Row]:

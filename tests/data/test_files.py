@@ -39,6 +39,8 @@ SAVED = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators under the header": CLEAN.replace('"\n', '",\n'),
     "empty first column": "," + CLEAN.replace("\n", "\n,"),
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "full-width digits": CLEAN.replace("1.5", "１．５"),
     "minus sign": CLEAN.replace("-", "−"),
     "semicolons": SEMICOLONS,
     "declared separator": "sep=;\n" + SEMICOLONS,
@@ -58,6 +60,12 @@ def test_files_as_people_save_them(way):
         ("Weekly sales\n\nx\n1\n2\n", {"x": [1, 2]}),
         ("x\n(1, 2, 3)\n", {"x": [tri(1, 2, 3)]}),
         ("city\nNew York\nLos Angeles\n", {"city": ["New York", "Los Angeles"]}),
+        ("room name\nRoom 1\nRoom 2\n", {"room name": ["Room 1", "Room 2"]}),
+        ("skill\nGo|Golang\nJS|JavaScript\nC\n", {"skill": ["Go|Golang", "JS|JavaScript", "C"]}),
+        ("k|x\na|1\n", {"k": ["a"], "x": [1]}),
+        ("k,w\n# a,H\nb,L\n", {"k": ["# a", "b"], "w": ["H", "L"]}),
+        ("k\nCaf\u00e9\nCafe\u0301\nAAA\nAaa\n", {"k": ["Café", "Café", "AAA", "Aaa"]}),
+        ("2024,2023,2022\n3,2,1\n", {"2024": [3], "2023": [2], "2022": [1]}),
         ("x  y\n1  2\n3 4\n", {"x": [1, 3], "y": [2, 4]}),
         ("#,x\n1,5\n2,6\n", {"#": [1, 2], "x": [5, 6]}),
         (",x\n0,5\n1,6\n", {"index": [0, 1], "x": [5, 6]}),
@@ -70,6 +78,23 @@ def test_files_as_people_save_them(way):
 )
 def test_tables_that_only_look_odd(text, expected):
     assert contents(sheet(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y\n1,5\n2,3\n4,4\n7,12\n",
+        "k,x,y\nr1,1.5,50\nr2,2,34\nr3,2,19\nr4,5.5,103\n",
+        "row,x,limit\nwood,1,40\nlabour,2,50\ntotal cost,30,900\n",
+        "word,low,high\npoor,0,2\nfair,1,3\naverage,3,5\n",
+        "case,x\nworst,1\nbest,3\naverage,2\n",
+        "grade,x\naverage,5\ngood,1\npoor,2\ngood,6\naverage,3\n",
+        "firm,x,y\nTotal Energies,50,60\nB,2,4\nC,3,5\n",
+        "unit,x\nkg,1\nm,2\ns,3\n",
+    ],
+)
+def test_rows_that_only_look_like_totals_or_units(text):
+    assert sheet(text).size == text.count("\n") - 1
 
 
 def test_rows_that_are_mostly_blank_are_kept():
@@ -96,11 +121,15 @@ def test_rows_that_are_mostly_blank_are_kept():
         ("k,x\na,1\nb,2\nTotal,3\n", "f.csv:4", "total"),
         ("k,x\nTotal,3\na,1\nb,2\n", "f.csv:2", "total"),
         ("k,x\na,1\nb,2\nSubtotal,3\nc,5\n", "f.csv:4", "total"),
-        ("k,x\na,1\nb,2\nAverage,1.5\n", "f.csv:4", "average"),
+        ("k,x\na,1\nb,2\nc,6\nAverage,3\nSD,2.6\n", "f.csv:5", "average"),
         ("k,x\n1,1\n2,2\nTOTAL,9\n", "f.csv:4", "total"),
         ("k,x\na,1\nb,2\n,3\n", "f.csv:4", "total"),
-        ("k,x,y\na,1,5\nb,2,3\nc,2,1\nYhteensä,5,9\n", "f.csv:5", "total"),
-        ("x,y\n1,5\n2,3\n4,4\n7,12\n", "f.csv:5", "total"),
+        ("k,x,y\na,1.5,50\nb,2,34\nc,2,19\nYhteensä,5.5,103\n", "f.csv:5", "total"),
+        ("x,y\n1.5,50\n2,34\n2,19\n5.5,103\n", "f.csv:5", "total"),
+        ("k,x\n,kg\na,1\nb,3\n", "f.csv:2", "units"),
+        ("Sales, by region\nk,x\na,1\nb,2\n", 'f.csv:2, column "by region"', "delete the title"),
+        ("k,x\nNorth,1\nSouth,2\nNORTH.,3\n", 'f.csv:4, column "k"', 'another spelling of "North"'),
+        ("k,x\na\0,1\n", "f.csv:2", "NUL"),
         ('k,y\na,"(1, 2, 3)"\nb,"(2, 3, 4)"\nTotal,"(3, 5, 7)"\n', "f.csv:4", "total"),
         ('Title\n\nk,x\n"two\nlines",1\n\nb,n/a\nc,2\n', 'f.csv:7, column "x"', "missing"),
         ('x\n1\n""\n2\n', 'f.csv:3, column "x"', "empty"),
@@ -221,6 +250,11 @@ def test_choosing_a_worksheet(tmp_path):
     for wanted, said in [(None, "3 sheets"), ("Twoo", "`Two`"), (0, "from 1"), ("Sums", "no saved value(.|\n)*A2")]:
         with pytest.raises(DataError, match=said):
             read_sheet(path, "f", wanted)
+
+
+def test_a_sheet_of_notes_is_passed_over(tmp_path):
+    path = workbook(tmp_path / "f.xlsx", About=[["Read me"], ["Prices are in euros."]], Data=[["x"], [1]])
+    assert contents(read_sheet(path, "f")) == {"x": [1]}
 
 
 def test_parquet(tmp_path):

@@ -17,6 +17,14 @@ ASCENDING = [
     ["2023Q4", "Q1 2024", "2024-Q2"],
     ["2023-W52", "2024-W01", "2024-W02"],
     ["Nov", "Dec", "Jan"],
+    ["4Q23", "1Q24", "Week 30 2024"],
+    ["Dez 2023", "févr. 2024", "März 2024"],
+    ["2023年12月", "2024年1月", "2024年2月3日"],
+    ["Fri 1 Dec 2023", "2024-Jan-01", "2024-02-01 00:00:00 UTC"],
+    ["31. 12. 2023", "2. 1. 2024", "1. 2. 2024"],
+    ["2021–22", "2022–23", "2023–24"],
+    ["Dec 31", "1-Jan", "Jan 2"],
+    ["t-2", "t-1", "t"],
     ["P9", "P10", "P11"],
     ["week 9", "week 10", "week 11"],
 ]
@@ -44,11 +52,36 @@ def test_other_labels_have_the_order_of_the_file():
     assert list(entries(arranged("id,v\n3,1\n1,2", "v[S]"))) == [3, 1]
 
 
-@pytest.mark.parametrize("labels", [[11, 12, 1, 2], ["01/03/2024", "02/01/2024", "01/02/2024"]])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [11, 12, 1, 2],
+        ["01/03/2024", "02/01/2024", "01/02/2024"],
+        ["Mar 24", "Feb 24"],
+        ["12:00", "11:00"],
+        ["03/24", "02/24"],
+        ["Spring 2024", "Autumn 2023"],
+    ],
+)
 def test_an_order_that_is_in_doubt_is_refused(labels):
     axis = arranged("month,v\n" + "".join(f"{label},1\n" for label in labels), "v[S]").axes[0]
     assert axis.members.tolist() == labels
     assert disorder(axis)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,date,v\n1,2024-03-01,3\n2,2024-02-01,2\n3,2024-01-01,1",
+        "shop,year,v\nA,2024,3\nA,2023,2\nA,2022,1",
+        "sales,when\n3,Mar 2024\n2,Feb 2024\n1,Jan 2024",
+        "Jahr,v\n2024,3\n2023,2\n2022,1",
+        "year,v\n2024*,3\n2023,2\n2022,1",
+        "2024,2023,2022\n3,2,1",
+    ],
+)
+def test_a_series_finds_its_periods(text):
+    assert list(entries(arranged(text, "v[Period]: real")).values()) == [1, 2, 3]
 
 
 def test_wide_periods_are_turned_round():
