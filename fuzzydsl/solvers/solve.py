@@ -86,7 +86,7 @@ def _limit_note(found: Search, settings: Settings, adapter: Adapter) -> Note:
         text = f"the search over either-or choices stopped after {counted(found.nodes, 'node')}; {result}"
         return Note("limit", f"{text}. Give signs or bounds to the variables on {places}, or raise the node limit")
     if settings.time_limit is not None and (adapter.deadline.remaining or 0) < 0.1:
-        return Note("limit", f"the time limit of {settings.time_limit:g} s was reached; {result}")
+        return Note("limit", f"the time limit was reached; {result}")
     return Note("limit", f"`{adapter.name}` stopped at one of its own limits; {result}")
 
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
-from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS
 from fuzzydsl.solvers.highs.direct import solve_directly
 from fuzzydsl.solvers.highs.kinks import fold
 from fuzzydsl.solvers.highs.linear import UnprovenError

@@ -12,7 +12,7 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows
 from fuzzydsl.solvers.highs import checks
-from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS, activities, only_columns
+from fuzzydsl.solvers.highs.algebra import activities, only_columns
 from fuzzydsl.solvers.highs.scaling import Scaling, natural
 from fuzzydsl.solvers.highs.squares import compressed
 from fuzzydsl.solvers.matrix import MatrixProgram

@@ -60,8 +60,10 @@ def run_highs(
         highs.setOptionValue("time_limit", highs.getRunTime() + effort.seconds_left)
         if "simplex_iteration_limit" not in options and not discrete:
             # Only a cycle takes this many, and another method can then be tried.
-            highs.setOptionValue("simplex_iteration_limit", min(2**30, 1000 + 20 * (len(program.rows) + len(program.cost))))
-        if not _load(highs, program):
+            highs.setOptionValue(
+                "simplex_iteration_limit", min(2**30, 1000 + 20 * (len(program.rows) + len(program.cost)))
+            )
+        if not pass_program(highs, program):
             return None
         if start is not None:
             highs.setBasis(_basis_at(program, start))
@@ -129,7 +131,7 @@ def _interruptibly(
     return outcome.result()
 
 
-def _load(highs: Any, program: MatrixProgram) -> bool:
+def pass_program(highs: Any, program: MatrixProgram) -> bool:
     count, rows, cost = len(program.cost), program.rows, program.cost
     if squares := program.squares:
         cost = cost + 2 * squares.terms.column_sums(squares.constant, count)

@@ -19,18 +19,19 @@ def compressed(squares: Squares, count: int) -> Squares:
     Terms of one column stay out of the factorisation, so that a tiny weight is not rounded away beside the data.
     """
     terms = squares.terms
-    shared = np.flatnonzero(terms.counts > 1)
-    used = np.flatnonzero(np.bincount(terms.columns, minlength=count))
-    if len(terms) <= 2 * len(used) + 1 or len(used) > DENSE_COLUMNS:
+    shared, single = np.flatnonzero(terms.counts > 1), np.flatnonzero(terms.counts == 1)
+    used = np.flatnonzero(np.bincount(terms.columns[terms.spread(terms.counts > 1)], minlength=count))
+    if len(used) > DENSE_COLUMNS or (len(shared) <= 2 * len(used) + 1 and len(single) <= count):
         return squares
-    single = np.flatnonzero(terms.counts == 1)
     own = terms.take(single)
     norms = column_norms(own, count)
     alone = np.flatnonzero(norms)
     triangle = np.zeros((0, len(used) + 1))
     for first in range(0, len(shared), _CHUNK):
         chunk = shared[first : first + _CHUNK]
-        block = np.column_stack([only_columns(terms.take(chunk), used, count).dense(len(used)), squares.constant[chunk]])
+        block = np.column_stack(
+            [only_columns(terms.take(chunk), used, count).dense(len(used)), squares.constant[chunk]]
+        )
         triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
     joint = SparseRows.from_dense(triangle[:, :-1])
     joint = joint.with_entries(used[joint.columns].astype(np.int32), joint.weights)

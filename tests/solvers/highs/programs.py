@@ -106,14 +106,12 @@ def it2_lad(x, points):
     )
 
 
-def random_program(seed, integer=False, squares=False, rows=None):
+def random_program(seed, integer=False, squares=False, rows=None, slips=0.3):
     """Small whole numbers, so that ties, degenerate vertices and all three verdicts are common."""
     random = np.random.default_rng(seed)
     count, rows = random.integers(1, 7), rows or random.integers(0, 8)
     matrix = random.integers(-3, 4, (rows, count)) * (random.random((rows, count)) < 0.7)
-    centre = matrix @ random.integers(0, 3, count) + random.integers(-2, 3, rows) * (
-        random.random(rows) < 1 / (1 + rows)
-    )
+    centre = matrix @ random.integers(0, 3, count) + random.integers(-4, 5, rows) * (random.random(rows) < slips)
     terms = random.integers(1, 5)
     return program(
         random.integers(-3, 4, count),
@@ -123,7 +121,7 @@ def random_program(seed, integer=False, squares=False, rows=None):
         random.choice([0, -2] if integer else [0, 0, -2, -INF], count),
         random.choice([2, 5] if integer else [2, 5, INF, INF], count),
         integer and random.random(count) < 0.7,
-        squares and (random.integers(-2, 3, (terms, count)), random.integers(-3, 4, terms)) or None,
+        (squares and (random.integers(-2, 3, (terms, count)), random.integers(-3, 4, terms))) or None,
     )
 
 
@@ -168,16 +166,3 @@ def assert_optimal(solved, solution, tolerance=1e-7):
         assert (level >= lower - tolerance).all() and (level <= upper + tolerance).all()
         assert ((level - lower)[price > least_price] <= tolerance).all()
         assert ((upper - level)[price < -least_price] <= tolerance).all()
-
-
-def peters(x, y, total_spread=1000.0):
-    """Columns: centres, spreads, and each row's grade of coverage, whose mean is maximised."""
-    (count, size), grades = x.shape, sparse.eye(len(y))
-    budget = np.concatenate([np.zeros(size), np.abs(x).sum(axis=0), np.full(count, total_spread / count)])
-    return program(
-        np.append(np.zeros(2 * size), np.full(count, -1 / count)),
-        sparse.vstack([sparse.hstack([-x, -np.abs(x), grades]), sparse.hstack([x, -np.abs(x), grades]), budget[None]]),
-        upper=np.repeat([INF, 1.0], [2 * size, count]),
-        row_upper=np.concatenate([1 - y, 1 + y, [total_spread]]),
-        lower=_free_then_positive(size, size + count),
-    )
