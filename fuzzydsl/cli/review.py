@@ -13,7 +13,7 @@ import click
 
 from fuzzydsl.cli.terminal import tell
 from fuzzydsl.crisp.problem import Label
-from fuzzydsl.data.delimited import read_delimited
+from fuzzydsl.data.files.delimited import read_delimited
 from fuzzydsl.errors import DataError, FuzzyError, UsageError, counted, listing
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.parameters import conformed

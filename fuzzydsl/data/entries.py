@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from fuzzydsl import limits
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.data.cells import ColumnCells, located
-from fuzzydsl.data.columns import TextColumn, cell_text
-from fuzzydsl.data.parsing import nested
+from fuzzydsl.data.cells.columns import TextColumn, cell_text
+from fuzzydsl.data.cells.parsing import nested
+from fuzzydsl.data.cells.views import ColumnCells, located
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.construction import from_points

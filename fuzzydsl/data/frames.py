@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
-from fuzzydsl.data.columns import Column, NumberColumn, cell_text
-from fuzzydsl.data.forms import coded
+from fuzzydsl.data.cells.columns import Column, NumberColumn, cell_text
+from fuzzydsl.data.cells.forms import coded
 from fuzzydsl.data.sheets import Grid, Rows
 from fuzzydsl.data.stray_rows import refuse_stray_rows
 from fuzzydsl.errors import DataError

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from fuzzydsl import limits
 from fuzzydsl.data.arrangement import arrange
-from fuzzydsl.data.cells import ColumnCells
-from fuzzydsl.data.columns import Column, NumberColumn, TextColumn, cell_text
+from fuzzydsl.data.cells.columns import Column, NumberColumn, TextColumn, cell_text
+from fuzzydsl.data.cells.views import ColumnCells
 from fuzzydsl.data.entries import (
     SINGLE,
     KeyNames,

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
-from fuzzydsl.data.cells import ColumnCells
-from fuzzydsl.data.columns import Column
+from fuzzydsl.data.cells.columns import Column
+from fuzzydsl.data.cells.views import ColumnCells
 from fuzzydsl.errors import DataError, listing, suggestion
 from fuzzydsl.values.table import Sheet
 

@@ -7,9 +7,9 @@ import re
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.data.columns import Column
-from fuzzydsl.data.forms import MEANT_AS_NUMBERS, Kind, kind_of
-from fuzzydsl.data.parsing import quoted
+from fuzzydsl.data.cells.columns import Column
+from fuzzydsl.data.cells.forms import MEANT_AS_NUMBERS, Kind, kind_of
+from fuzzydsl.data.cells.parsing import quoted
 from fuzzydsl.data.sheets import Grid, Lines
 from fuzzydsl.errors import DataError
 

@@ -140,7 +140,8 @@ def _checked(frame: Frame, node: nodes.Param, entries: Group, offer: Supply) -> 
         if error.span is None:
             row = error.row or 0
             entry = f"[{', '.join(labels.text(row) for labels in entries.labels)}]" if entries.labels else ""
-            error.message = f"in `{node.name}{entry}`, {error.message}"
+            # An error that already names its cell has no row, so its entry is not known.
+            error.message = f"in `{node.name}{'' if error.place else entry}`, {error.message}"
             if isinstance(entries.items, Cells):
                 error.place = error.place or entries.items.place(row)
             elif offer.column is not None and entries.labels:

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fuzzydsl import limits
-from fuzzydsl.data.arrangement import arrange
+from fuzzydsl.data.arrangement import arrange, has_columns_for
 from fuzzydsl.data.frames import sheet_of
 from fuzzydsl.data.objects import set_of, value_of
 from fuzzydsl.data.tables import members_of, table_of
@@ -92,7 +92,8 @@ def whole_default(node: nodes.Param) -> nodes.Expr | None:
 def arranged(frame: Frame, source: object, node: nodes.Param) -> Supply:
     """A source as a single value, or as an array whose labels are not yet matched to the parameter's sets."""
     if not isinstance(source, Supply | nodes.Expr | Path):
-        return Supply(_at(node.span, value_of, source, target_of(frame, node)), node.span)
+        sharing = frozenset(name for name, given in frame.inputs.items() if given is source and name != node.name)
+        return Supply(_at(node.span, value_of, source, replace(target_of(frame, node), taken=sharing)), node.span)
     supply = _evaluated(frame, source, node)
     if (rows := _table_in(supply.value)) is None:
         return supply
@@ -143,15 +144,15 @@ def target_of(frame: Frame, node: nodes.Param, rows: Table | None = None) -> Tar
 
 
 def _taken_headers(frame: Frame, node: nodes.Param, rows: Table) -> Iterator[str]:
-    """The columns from which other parameters are filled."""
+    """The other parameters that are filled from columns of the same table."""
     for other in frame.model.declarations.values():
-        if isinstance(other, nodes.Param) and other is not node and (header := rows.sheet.find(other.name)):
+        if isinstance(other, nodes.Param) and other is not node and has_columns_for(rows.sheet, other.name):
             source = next(_sources(frame, other.name), whole_default(other))
             if isinstance(source, Supply | nodes.Expr | Path):
                 with suppress(CircularError):
                     theirs = _table_in(_evaluated(frame, source, other).value)
                     if theirs is not None and theirs.sheet.name == rows.sheet.name:
-                        yield header
+                        yield other.name
 
 
 def _known_members(frame: Frame, binder: nodes.Binder, node: nodes.Param) -> LabelSet | None:

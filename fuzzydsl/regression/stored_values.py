@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
-from fuzzydsl.data.columns import TextColumn
+from fuzzydsl.data.cells.columns import TextColumn
 from fuzzydsl.data.sheets import Grid, Rows
 from fuzzydsl.evaluate.host import Outcome
 from fuzzydsl.fuzzy.membership import Gaussian, Trapezoids

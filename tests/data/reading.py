@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from fuzzydsl.data.arrangement import Target, arrange
-from fuzzydsl.data.delimited import read_delimited
+from fuzzydsl.data.arrangement import arrange
+from fuzzydsl.data.files.delimited import read_delimited
 from fuzzydsl.data.tables import table_of
+from fuzzydsl.data.target import Target
 from fuzzydsl.fuzzy.number import Fuzzy
 from fuzzydsl.fuzzy.scalar import scalars_of
 from fuzzydsl.values.coercion import natural

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fuzzydsl.data.cells import ColumnCells
-from fuzzydsl.data.columns import TextColumn, cell_text
+from fuzzydsl.data.cells.columns import TextColumn, cell_text
+from fuzzydsl.data.cells.views import ColumnCells
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.scalar import interval, it2, trap, tri
 from tests.data.reading import plain

@@ -9,7 +9,7 @@ from PIL import Image
 from pypdf import PdfWriter
 
 from fuzzydsl.data.documents import read_documents
-from fuzzydsl.data.text import count_mentions
+from fuzzydsl.data.documents.mentions import count_mentions
 from fuzzydsl.errors import DataError
 from fuzzydsl.limits import with_limits
 

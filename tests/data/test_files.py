@@ -10,9 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fuzzydsl.data import delimited
-from fuzzydsl.data.arrow import ArrowColumn
-from fuzzydsl.data.files import read_sheet
+from fuzzydsl.data.files import delimited, read_sheet
+from fuzzydsl.data.files.arrow import ArrowColumn
 from fuzzydsl.errors import DataError, ModelError
 from fuzzydsl.fuzzy.scalar import tri
 from fuzzydsl.limits import with_limits

@@ -1,6 +1,6 @@
 import pytest
 
-from fuzzydsl.data.text import count_mentions, count_words
+from fuzzydsl.data.documents.mentions import count_mentions, count_words
 from fuzzydsl.errors import ModelError
 
 MENTIONS = [

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.data.documents.mentions import count_mentions, count_words
 from fuzzydsl.data.tables import table_of
-from fuzzydsl.data.text import count_mentions, count_words
 from fuzzydsl.evaluate.builtins.registry import Site, Texts, builtin
 from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array

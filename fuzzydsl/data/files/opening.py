@@ -5,9 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from fuzzydsl import limits
-from fuzzydsl.data.delimited import read_delimited
-from fuzzydsl.data.sheets import Grid, Rows
-from fuzzydsl.data.stray_rows import refuse_stray_rows
+from fuzzydsl.data.files.delimited import read_delimited
+from fuzzydsl.data.sheets import Grid
 from fuzzydsl.errors import DataError, suggestion
 from fuzzydsl.values.table import Sheet
 
@@ -37,20 +36,16 @@ def _read(path: Path, shown_as: str, sheet: str | int | None) -> Grid:
     if suffix in _OTHER_FORMATS:
         raise DataError(f"{suffix} files are not read as data", place=shown_as, help="save it as .xlsx or .csv")
     if suffix in _WORKBOOKS:
-        from fuzzydsl.data.workbooks import read_workbook
+        from fuzzydsl.data.files.workbooks import read_workbook
 
         return read_workbook(path, shown_as, sheet)
     if sheet is not None:
         raise DataError("only a workbook has sheets", place=shown_as, help="leave out `sheet =`")
-    if suffix not in _PARQUET:
-        with path.open("rb") as file:  # a pipe has no size to check beforehand
-            content = file.read() if path.is_file() else file.read(limits.current()["unzipped"] + 1)
-        limits.enforce("unzipped", len(content), "this file has at least {} bytes", place=shown_as)
-        return read_delimited(content, shown_as)
-    from fuzzydsl.data.arrow import parquet_columns
+    if suffix in _PARQUET:
+        from fuzzydsl.data.files.parquet import read_parquet
 
-    columns, index_count = parquet_columns(path, shown_as)
-    places = Rows(shown_as, range(1, 1 + max((column.size for _, column in columns), default=0)))
-    grid = Grid.of(columns, places, index_count)
-    refuse_stray_rows(grid, places)
-    return grid
+        return read_parquet(path, shown_as)
+    with path.open("rb") as file:  # a pipe has no size to check beforehand
+        content = file.read() if path.is_file() else file.read(limits.current()["unzipped"] + 1)
+    limits.enforce("unzipped", len(content), "this file has at least {} bytes", place=shown_as)
+    return read_delimited(content, shown_as)

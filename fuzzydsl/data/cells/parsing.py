@@ -7,7 +7,7 @@ import re
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints
-from fuzzydsl.data.forms import Form, Kind, Scan, kind_of
+from fuzzydsl.data.cells.forms import Form, Kind, Scan, kind_of
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.construction import from_layers, from_points, from_spreads, known_corners, numbers_of
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity, unified

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from fuzzydsl.data.clues import Clues, are_a_series, resembles
+from fuzzydsl.data.arrangement.clues import Clues, are_a_series, resembles
+from fuzzydsl.data.arrangement.point_columns import PointColumns, point_columns
 from fuzzydsl.data.periods import is_period_name
-from fuzzydsl.data.point_columns import PointColumns, point_columns
 from fuzzydsl.data.sheets import UNNAMED_INDEX, Grid
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, counted, listing
-from fuzzydsl.values.table import Table
+from fuzzydsl.values.table import Sheet, Table
 
 _CONSTRUCTORS = {2: "interval", 3: "tri", 4: "trap"}
 
@@ -33,6 +33,16 @@ def roles_of(table: Table, target: Target, rows_count: bool = False) -> Roles:
     return _Casting(table, target, rows_count).roles()
 
 
+def has_columns_for(sheet: Sheet, parameter: str) -> bool:
+    return bool(_columns_of(sheet, parameter))
+
+
+def _columns_of(sheet: Sheet, parameter: str) -> set[str]:
+    """The column named like a parameter, or else those that would be its points."""
+    points = point_columns(sheet, parameter)
+    return points.headers if points else set(filter(None, [sheet.find(parameter)]))
+
+
 class _Casting:
     """Gives out the `free` columns one at a time. `named` is the one that is named for the values."""
 
@@ -44,7 +54,7 @@ class _Casting:
         self.keys: dict[int, str] = {}
         self.named = self.sheet.find(target.name)
         own = self.points.headers if self.points else {self.named}
-        others = {header for name in target.taken for header in self._columns_of(name)} - own
+        others = {header for name in target.taken for header in _columns_of(self.sheet, name)} - own
         self.free = [header for header in self.sheet.headers if header not in others or header in self.given]
 
     def roles(self) -> Roles:
@@ -66,10 +76,6 @@ class _Casting:
             else:
                 raise self._no_key(axis, header)
         return self._one_set() if len(self.target.axes) == 1 else self._long_or_wide(last)
-
-    def _columns_of(self, parameter: str) -> set[str | None]:
-        points = point_columns(self.sheet, parameter)
-        return {*points.headers} if points else {self.sheet.find(parameter)}
 
     def _key_by_name(self) -> None:
         """A column named like a set is its key, and so is a column of words with a longer form of that name."""

@@ -12,9 +12,9 @@ import openpyxl
 from openpyxl.worksheet.formula import ArrayFormula, DataTableFormula
 
 from fuzzydsl import limits
-from fuzzydsl.data import layout
-from fuzzydsl.data.columns import cell_text
-from fuzzydsl.data.layout import Row
+from fuzzydsl.data.cells.columns import cell_text
+from fuzzydsl.data.files import layout
+from fuzzydsl.data.files.layout import Row
 from fuzzydsl.data.sheets import Addresses, Grid, folded
 from fuzzydsl.errors import DataError, FuzzyError, counted, listing, suggestion
 

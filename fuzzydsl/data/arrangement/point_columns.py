@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from fuzzydsl.data.cells import PointCells
+from fuzzydsl.data.cells.views import PointCells
 from fuzzydsl.values.table import Sheet
 
 # The widest come first. Of two layers, the lower is before the bar.

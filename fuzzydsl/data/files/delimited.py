@@ -10,8 +10,8 @@ from itertools import chain, islice
 
 import numpy as np
 
-from fuzzydsl.data import layout
-from fuzzydsl.data.layout import Row
+from fuzzydsl.data.files import layout
+from fuzzydsl.data.files.layout import Row
 from fuzzydsl.data.sheets import Grid, Lines
 from fuzzydsl.errors import DataError
 
@@ -86,7 +86,7 @@ def _rows(text: str, separator: str, name: str, is_sample: bool = False) -> list
 
 def _read_long(content: bytes, name: str) -> Grid | None:
     """The table, if each line under the header is blank or is one whole row."""
-    from fuzzydsl.data import arrow
+    from fuzzydsl.data.files import arrow
 
     ends = [found.end() for found in islice(_LINE_END.finditer(content), layout.SAMPLE_ROWS)]
     if len(ends) < layout.SAMPLE_ROWS:

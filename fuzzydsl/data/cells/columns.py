@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints
-from fuzzydsl.data import forms, parsing
-from fuzzydsl.data.decimals import label_with_point, scan_with_mark
-from fuzzydsl.data.forms import Kind, Scan
+from fuzzydsl.data.cells import forms, parsing
+from fuzzydsl.data.cells.decimals import label_with_point, scan_with_mark
+from fuzzydsl.data.cells.forms import Kind, Scan
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.number import Quantity
 from fuzzydsl.fuzzy.scalar import FuzzyNumber

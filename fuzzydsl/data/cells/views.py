@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl.crisp.sparse import Bools, Ints
-from fuzzydsl.data import parsing
-from fuzzydsl.data.columns import Column
-from fuzzydsl.data.forms import Kind
-from fuzzydsl.data.parsing import quoted
+from fuzzydsl.data.cells import parsing
+from fuzzydsl.data.cells.columns import Column
+from fuzzydsl.data.cells.forms import Kind
+from fuzzydsl.data.cells.parsing import quoted
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.construction import from_layers, from_points, from_spreads
 from fuzzydsl.fuzzy.number import Quantity

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from fuzzydsl.data.cells import BlockCells, ColumnCells
+from fuzzydsl.data.arrangement.point_columns import PointColumns
+from fuzzydsl.data.arrangement.roles import Roles, roles_of
+from fuzzydsl.data.cells.views import BlockCells, ColumnCells
 from fuzzydsl.data.matching import as_members
-from fuzzydsl.data.point_columns import PointColumns
-from fuzzydsl.data.roles import Roles, roles_of
 from fuzzydsl.data.tables import first_repeat, in_time, own_labels, refuse_repeats
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, counted
@@ -15,8 +15,6 @@ from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import Labels, LabelSet, objects
 from fuzzydsl.values.table import Cells, Sheet, Table
 from fuzzydsl.values.value import Value
-
-__all__ = ["Target", "arrange"]
 
 
 def arrange(table: Table, target: Target, rows_count: bool = False) -> Value:

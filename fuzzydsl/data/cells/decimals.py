@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.data.forms import NUMERIC, Form, Kind, Scan, form_of, scan, with_plain_signs
+from fuzzydsl.data.cells.forms import NUMERIC, Form, Kind, Scan, form_of, scan, with_plain_signs
 
 _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _BARE = re.compile(r"0(?:[,'’\s]?0)+")

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fuzzydsl.data.columns import Column, TextColumn
-from fuzzydsl.data.decimals import sheet_mark
-from fuzzydsl.data.forms import MEANT_AS_NUMBERS, Kind, kind_of
+from fuzzydsl.data.cells.columns import Column, TextColumn
+from fuzzydsl.data.cells.decimals import sheet_mark
+from fuzzydsl.data.cells.forms import MEANT_AS_NUMBERS, Kind, kind_of
 from fuzzydsl.data.sheets import Grid, Lines
 from fuzzydsl.data.stray_rows import refuse_stray_rows
 from fuzzydsl.errors import DataError, counted
