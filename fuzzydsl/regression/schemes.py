@@ -11,7 +11,7 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.data.dates import date_readings
 from fuzzydsl.data.periods import disorder
-from fuzzydsl.data.sheets import folded, grid_in
+from fuzzydsl.data.sheets import folded, holds_words
 from fuzzydsl.errors import DataError, UsageError, counted
 from fuzzydsl.values.table import Table
 
@@ -75,14 +75,14 @@ class Scheme:
 
 def _moments(table: Table) -> Floats:
     """Each row's time: by the first column of dates, or else by its place, unless a column says otherwise."""
-    sheet = grid_in(table)
+    sheet = table.sheet
     for header in sheet.headers:
         if (dates := _dates(table, header)) is not None:
             return dates
     if reason := disorder(table):
         raise DataError(f"a rolling origin follows the order of time, but {reason}")
     for header in sheet.headers:
-        if folded(header) in ("year", "period") and not sheet.column(header).column.has_words:
+        if folded(header) in ("year", "period") and not holds_words(sheet, header):
             labels = sheet.column(header).labels()
             if (back := np.diff(labels.set.numbers[labels.codes]) < 0).any():
                 place = sheet.column(header).place(int(back.argmax()) + 1)
@@ -93,8 +93,8 @@ def _moments(table: Table) -> Floats:
 
 
 def _dates(table: Table, header: str) -> Floats | None:
-    cells = grid_in(table).column(header)
-    if not cells.column.has_words:
+    cells = table.sheet.column(header)
+    if not holds_words(table.sheet, header):
         return None
     if not date_readings(cells.take(np.flatnonzero(~cells.blank())[:1]).texts().tolist()):
         return None
