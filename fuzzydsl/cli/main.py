@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import logging
 import os
 import sys
 import traceback
@@ -98,6 +99,7 @@ def _explained(error: Exception) -> FuzzyError:
 
 def _reserve_stdout() -> None:
     """Keep stdout for results: a solver's log, which C code prints there, goes to stderr instead."""
+    logging.basicConfig(format="%(name)s: %(message)s")  # without a handler here, Pyomo logs to stdout
     if sys.stdout is sys.__stdout__ and sys.stdout is not None and sys.stderr is not None:
         results = io.BufferedWriter(io.FileIO(os.dup(1), "w"))
         os.dup2(2, 1)

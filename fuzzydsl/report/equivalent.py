@@ -79,12 +79,11 @@ class _Writer:
         return self._section("constraints", rows.origin, rows.origin.rule, len(rows.body), line)
 
     def choice(self, choice: Choice, margin: Callable[[int], float]) -> Section:
+        turned = [[(-each.body, "<" if each.strict else "<=") for each in own] for own in choice.alternatives]
+        is_strict = any(each.strict for own in choice.alternatives for each in own)
+
         def line(entry: int) -> str:
-            alternatives = [
-                [self._relation(each.body, entry, ">" if each.strict else ">=") for each in conditions]
-                for conditions in choice.alternatives
-            ]
-            is_strict = any(each.strict for conditions in choice.alternatives for each in conditions)
+            alternatives = [[self._relation(body, entry, sense) for body, sense in own] for own in turned]
             return self._labelled(choice.origin, entry, self.notation.either(alternatives, is_strict * margin(entry)))
 
         count = len(choice.alternatives[0][0].body)

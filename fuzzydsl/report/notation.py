@@ -61,7 +61,7 @@ class Notation:
         return self._GAP.join(self._domain(*column) for column in columns) + self.words(", integer" * integer)
 
     def either(self, alternatives: Sequence[Sequence[str]], margin: float) -> str:
-        lines = [self.words("one of") + (self.words(", where > holds by ") + self.number(margin) if margin else "")]
+        lines = [self.words("one of") + (self.words(", where < holds by ") + self.number(margin) if margin else "")]
         for number, conditions in enumerate(alternatives, 1):
             first, *others = conditions
             lines += [self.words(f"  ({number}) ") + first, *(self.words("      and ") + each for each in others)]

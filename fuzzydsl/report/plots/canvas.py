@@ -37,7 +37,7 @@ class NotebookFigure(Figure):
 def figure_of(pictures: Sequence[Picture]) -> Figure:
     if not pictures:
         raise UsageError("this result has nothing to draw", help="list a number or a fuzzy number under `show`")
-    across = min(len(pictures), 2)
+    across = 2 if len(pictures) == 4 else min(len(pictures), 3)
     down = -(-len(pictures) // across)
     figure = NotebookFigure(figsize=(_WIDTH * across, _HEIGHT * down), layout="constrained")
     for picture, panel in zip(pictures, figure.subfigures(down, across, squeeze=False).flat, strict=False):

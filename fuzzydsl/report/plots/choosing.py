@@ -37,29 +37,30 @@ def pictures_of(run: Run) -> list[Picture]:
 
 
 def _shown_pictures(run: Run) -> Iterator[Picture]:
-    """Of values that are sorted together, the first is taken for the score behind the order."""
+    """Of values sorted together, the first is taken for the score. What is shown with a forecast only qualifies it."""
     singles: dict[str, Shape] = {}
     for values, key in shown_groups(run):
         singles |= {name: _shapes(value)[0] for name, value in values.items() if isinstance(value, Fuzzy)}
         indexed = [Entries.of(name, value) for name, value in values.items() if isinstance(value, Array)]
         numeric = [each for each in indexed if len(each) and is_numeric(each.items)]
+        if forecast := next(filter(None, (forecast_picture(run, each) for each in numeric)), None):
+            yield forecast
+            continue
         ranked = [each for each in numeric if key and each.starts_with(key)]
         if key and ranked:
             score = next((each for each in ranked if each.name != key.name), ranked[0])
             yield _ranking(score, sorted_rows(score.labels, key), f"{score.name}, by {key.name}")
         for each in numeric:
             if each not in ranked:
-                yield from _pictures_of_value(run, each)
+                yield from _pictures_of_value(each)
     if singles:
         yield Picture("", partial(draw_numbers, shapes=dict(list(singles.items())[:_MOST_NUMBERS])))
 
 
-def _pictures_of_value(run: Run, value: Entries) -> Iterator[Picture]:
+def _pictures_of_value(value: Entries) -> Iterator[Picture]:
     first = value.labels[0]
     levels = first.set.numbers[first.codes]
-    if forecast := forecast_picture(run, value):
-        yield forecast
-    elif isinstance(value.items, Fuzzy) and len(value) <= _MOST_NUMBERS:
+    if isinstance(value.items, Fuzzy) and len(value) <= _MOST_NUMBERS:
         shapes = dict(zip(_labels(value, np.arange(len(value))), _shapes(value.items), strict=True))
         yield Picture(value.name, partial(draw_numbers, shapes=shapes))
     elif not isinstance(value.items, Fuzzy) and np.isfinite(levels).all() and (levels % 1).any():

@@ -47,7 +47,9 @@ def fit_pictures(run: Run) -> Iterator[Picture]:
     fit, data = (Series(positions[rows], numbers.take(rows)) for numbers in (fitted, observed))
     response = frame.design.encoding.formula.response.span.text if frame.design else "y"
     title = "fitted and observed" + f" ({len(rows):,} of {count:,} rows)" * (len(rows) < count)
-    yield Picture(title, partial(draw_fit, fitted=fit, observed=data, across=across, up=response))
+    yield Picture(
+        title, partial(draw_fit, fitted=fit, observed=data, across=across, up=response if len(response) <= 30 else "y")
+    )
     fences = fences_of(fitted, observed)
     yield Picture("residuals", partial(draw_residuals, fences=fences, labels=estimates.labels[0].values()))
 

@@ -1,0 +1,89 @@
+import io
+import signal
+
+import pytest
+
+from tests.cli.commands import Terminal, command, model_file
+
+GRADES = """
+set Person = {"ann", "=bob", "007"}
+set Grade = {"low", "high"}
+param score[Person]: real = [1, 8, 9]
+param grade[p in Person]: Grade = "high" if score[p] > 5 else "low"
+param bonus[p in Person]: triangular = tri(0, 1, 2) * score[p]
+param cutoff: real = mean(score)
+show grade, bonus, cutoff
+"""
+
+
+class Keyboard(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def reviewed(monkeypatch, folder, name, keys):
+    monkeypatch.setattr("sys.stdin", Keyboard(keys))
+    return command("solve", model_file(folder, GRADES), "--review", f"{name}={folder / 'changes.csv'}", "--json")
+
+
+def replayed(folder, name):
+    return command("solve", model_file(folder, GRADES), "--data", f"{name}={folder / 'changes.csv'}", "--json").json
+
+
+def test_on_a_terminal_changes_survive_ctrl_c_and_the_review_resumes(tmp_path):
+    arguments = "solve", model_file(tmp_path, GRADES), "--review", f"grade={tmp_path / 'changes.csv'}", "--json"
+    with Terminal(*arguments) as terminal:
+        terminal.wait_for("score[ann] = 1")
+        terminal.answer("grade[ann] = low > ", "middling\n")
+        terminal.wait_for("type one of low, high")
+        terminal.answer("grade[ann] = low > ", "HIGH\n")
+        terminal.wait_for("grade[=bob] = high > ")
+        terminal.process.send_signal(signal.SIGINT)
+        assert terminal.outcome().status == 130
+    assert (tmp_path / "changes.csv").read_text() == "Person,grade\nann,high\n"
+    with Terminal(*arguments) as terminal:
+        terminal.answer("grade[ann] = high (saved; computed low) > ", "\n")
+        terminal.answer("grade[=bob] = high > ", "low\n")
+        terminal.answer("grade[007] = high > ", "\x04")
+        result = terminal.outcome().json
+    assert result["values"]["grade"] == {"ann": "high", "=bob": "low", "007": "high"}
+    assert replayed(tmp_path, "grade") == result
+    assert "\n=bob" not in (tmp_path / "changes.csv").read_text()
+
+
+def test_a_fuzzy_cell_is_checked_before_it_is_saved(monkeypatch, tmp_path):
+    outcome = reviewed(monkeypatch, tmp_path, "bonus", "\n\n(3, 2, 1)\nmuch\n(-1, 2, 3)\n")
+    assert outcome.err.count("error: ") == 2
+    assert outcome.json["values"]["bonus"] == {"ann": [0, 1, 2], "=bob": [0, 8, 16], "007": [-1, 2, 3]}
+    assert replayed(tmp_path, "bonus") == outcome.json
+
+
+def test_a_single_value_can_be_reviewed(monkeypatch, tmp_path):
+    assert reviewed(monkeypatch, tmp_path, "cutoff", "-7.5\n").json["values"]["cutoff"] == -7.5
+    assert reviewed(monkeypatch, tmp_path, "cutoff", "\n").json["values"]["cutoff"] == -7.5
+
+
+@pytest.mark.parametrize("name", ["grade", "cutoff"])
+def test_a_review_with_no_change_replays_too(monkeypatch, tmp_path, name):
+    outcome = reviewed(monkeypatch, tmp_path, name, "")
+    assert outcome.json["values"]["cutoff"] == 6 and replayed(tmp_path, name) == outcome.json
+
+
+def test_typing_the_computed_value_withdraws_a_change(monkeypatch, tmp_path):
+    (tmp_path / "changes.csv").write_text("Person,grade\nann,high\n007,low\n")
+    reviewed(monkeypatch, tmp_path, "grade", "low\n")
+    assert (tmp_path / "changes.csv").read_text() == "Person,grade\n007,low\n"
+
+
+def test_a_file_with_other_columns_is_left_alone(monkeypatch, tmp_path):
+    text = "Person,grade,why\nann,high,a good year\n"
+    (tmp_path / "changes.csv").write_text(text)
+    outcome = reviewed(monkeypatch, tmp_path, "grade", "low\n")
+    assert outcome.status == 2 and (tmp_path / "changes.csv").read_text() == text
+
+
+def test_without_a_terminal_it_says_to_use_data(monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.stdin", io.StringIO("high\n"))
+    outcome = command("solve", model_file(tmp_path, GRADES), "--review", f"grade={tmp_path / 'changes.csv'}")
+    assert outcome.status == 2 and "--data grade=" in outcome.err
+    assert not (tmp_path / "changes.csv").exists()
