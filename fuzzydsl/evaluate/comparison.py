@@ -47,7 +47,7 @@ def compare(left: Value, symbol: str, right: Value) -> Bools:
     if is_symbolic(first) or is_symbolic(second):
         raise ModelError(
             "this condition depends on variables, so it is not known before the solve",
-            help="make it a `constraint` of its own, or say it with `max`, `min` or a binary variable",
+            help="say it with `max`, `min` or a binary variable: `a <= 0 or b <= 0` is `min(a, b) <= 0`",
         )
     pairs = zip(*map(numbers_of, unified(first, second)), strict=True)
     return _TESTS[symbol](reduce(lambda a, b: abs(a) + abs(b), (_sign(*pair) for pair in pairs)), 0)

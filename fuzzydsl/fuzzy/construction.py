@@ -1,12 +1,17 @@
-"""Making fuzzy numbers from points, and fitting them to a declared kind. Known numbers are checked on the way."""
+"""Making fuzzy numbers from points, and fitting them to a declared kind.
+
+Known points are checked on the way. Points that are variables are kept in order by rows of the problem.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 
-from fuzzydsl.crisp.affine import Crisp
+from fuzzydsl.crisp.affine import Affine, Crisp, simplified
+from fuzzydsl.crisp.problem import Origin
 from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity, corners, is_symbolic, is_type2, layers_of, unified, widened
@@ -28,6 +33,7 @@ def from_points(*points: Crisp, slack: float = 0.0) -> Fuzzy:
     """An interval, triangle or trapezoid. `slack` is how far solved values may be out of order."""
     number = Fuzzy(points)
     if is_symbolic(number):
+        _keep_ascending(pairwise(points))
         return number
     known = numbers_of(number)
     excess = np.max(np.broadcast_arrays(*(a - b for a, b in pairwise(known))), axis=0)
@@ -59,6 +65,7 @@ def from_layers(lower: Quantity, upper: Quantity, slack: float = 0.0) -> Fuzzy:
     size = 4 if len(outer.upper) in (2, 4) else 3
     number = Fuzzy(widened(outer, size).upper, widened(inner, size).upper)
     if is_symbolic(number):
+        _keep_ascending([(outer.upper[0], inner.upper[0]), (inner.upper[-1], outer.upper[-1])])
         return number
     points, tolerance = numbers_of(number), _tolerance(number, slack)
     outside = np.maximum(points[0] - points[size], points[-1] - points[size - 1]) > tolerance
@@ -116,6 +123,18 @@ def written(number: Quantity, row: int) -> str:
     if len(texts) == 2:
         return f"[({texts[1]}), ({texts[0]})]"
     return {1: "{}", 2: "[{}]"}.get(len(layers_of(number)[0]), "({})").format(texts[0])
+
+
+def _keep_ascending(pairs: Iterable[tuple[Crisp, Crisp]]) -> None:
+    """A nonlinear gap gets no row, which could make a convex model non-convex. It is checked after the solve."""
+    for smaller, larger in pairs:
+        if isinstance(gap := simplified(larger - smaller), Affine):
+            problem = gap.problem
+            is_linear = gap.terms.columns.max() < problem.variables[-1].stop
+            if is_linear and len(entries := np.flatnonzero((problem.bounds_of(gap)[0] < 0) & (gap.terms.counts > 0))):
+                name, block = f"{problem.site.name}_order", f"block {len(problem.rows) + 1}"
+                origin = Origin(name, problem.site.span, part=block, rule="points stay in order")
+                problem.add_rows(origin, gap.take(entries), ">=")
 
 
 def _in_words(kind: str) -> str:

@@ -27,7 +27,7 @@ _DESCRIPTIONS: dict[type, tuple[str, str | None]] = {
     Cells: ("a cell of a table", None),
     Sets: ("a set", "loop over it with `for s in ...`, or count it with `len(...)`"),
     Hesitant: ("a hesitant value", "it has no arithmetic: use `mean(h)`, `h[k]` or `for g in h`"),
-    Array: ("an indexed value", "pick one entry with `[...]`, or combine them with `sum(...)`"),
+    Array: ("an indexed value", "pick one entry, as in `name[i in S]: ... x[i]`, or combine them with `sum(...)`"),
     Keys: ("a list of lexicographic keys", "use it as an objective, or compare with `by`"),
     Record: ("a record of indices", "pick one, as in `best.i`"),
     Shapes: ("a membership function", "use it in `terms`, or read a grade with `membership(a, x)`"),

@@ -96,6 +96,20 @@ def test_points_stay_in_order_and_layers_nested(kind, bounds, gap):
     assert solve(f"var x: {kind} {bounds}\nminimize o: {gap}").objective == close([0])
 
 
+@pytest.mark.parametrize("solver", ["highs", "pyomo:highs"])
+@pytest.mark.parametrize(
+    ("objective", "relation", "expected"),
+    [
+        ("maximize o: a", "lr(a, b, b) within interval(0, 1)", 1),
+        ("minimize o: b - a", "tri(a, 7, b) contains 5", 2),
+        ("minimize o: b - a", "all(center(interval(a + k, b)) <= 9 for k in 1..3)", 3),
+        ("maximize o: b - a", "upper(it2(lower = interval(a, b), upper = interval(1, 4))) contains 2", 3),
+    ],
+)
+def test_a_number_built_from_variables_keeps_its_points_in_order(objective, relation, expected, solver):
+    assert solve(f"var a, b\n{objective}\nconstraint c: {relation}", solver=solver).objective == close([expected])
+
+
 def test_bounds_apply_to_the_support():
     assert solve("var x: it2 trapezoidal >= 1 <= 4\nmaximize o: width(x)").objective == close([3])
 

@@ -65,7 +65,8 @@ def credibility(comparison: Comparison) -> Floats:
 def _measure(name: str, comparison: Comparison) -> Floats:
     if is_symbolic(comparison.left) or is_symbolic(comparison.right):
         raise ModelError(
-            f"the {name} of a comparison of variables can only be required to reach a level",
-            help=f"write `constraint c: {name}(...) >= 0.8`; to optimise it, maximise a variable level `h`",
+            f"before the solve, a {name} can only be one side of a constraint that makes it reach a level",
+            help=f"write `constraint c: {name}(a <= b) >= 0.8`. To maximise it, make the level a variable. "
+            "To cap a risk such as `possibility(a > b)` at 0.2, write `necessity(a <= b) >= 0.8`",
         )
     return chance.MEASURES[name](comparison.left, comparison.symbol, comparison.right)
