@@ -149,7 +149,7 @@ def test_a_solver_that_is_missing_or_misspelt(solve, monkeypatch):
     assert "did you mean `highs`" in solve(text, "--solver", "hihgs")[1]
     monkeypatch.setitem(sys.modules, "cyipopt", None)
     status, message = solve(text)
-    assert status == 2 and "needs Ipopt" in message and ".[ipopt]" in message
+    assert status == 2 and "needs Ipopt" in message and "pip install" in message
 
 
 def test_another_optimum_than_the_papers_gets_a_note(command):

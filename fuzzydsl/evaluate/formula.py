@@ -50,15 +50,20 @@ class Design:
         if name in ("Obs", "Term"):
             return Supply(Sets.of(self.x.axes[name == "Term"]), formula.span)
         if name == "x":
-            return Supply(self.x, formula.span)
-        columns = [column for column in _names_in(formula.response) if self.table.sheet.find(column.name)]
-        return Supply(self.y, formula.response.span, self.table.sheet.column(columns[0].name) if columns else None)
+            _, terms = _written_terms(self.encoding, self.table.sheet, training=False)
+            return Supply(self.x, formula.span, self._first_columns(terms))
+        return Supply(self.y, formula.response.span, self._first_columns([("", formula.response)]))
+
+    def _first_columns(self, terms: Sequence[tuple[str, nodes.Expr]]) -> dict[str, Cells]:
+        sheet = self.table.sheet
+        read = ((label, name.name) for label, node in terms for name in reversed(_names_in(node)))
+        return {label: sheet.column(name) for label, name in read if sheet.find(name)}
 
 
 def design(frame: Frame, formula: nodes.Formula, table: Table) -> Design:
     sheet = table.sheet
     if not sheet.size:
-        raise DataError(f"{sheet.name} has no rows", help="a fit needs at least one observation")
+        raise DataError(f"{sheet.name} has no rows", formula.span, help="a fit needs at least one observation")
     encoding = Encoding(formula, _other_columns(formula, table))
     for call in summary_calls(frame, formula):
         encoding.summaries.append(summary := _summary(frame, call, sheet))

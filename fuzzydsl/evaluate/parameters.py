@@ -144,8 +144,8 @@ def _checked(frame: Frame, node: nodes.Param, entries: Group, offer: Supply) -> 
             error.message = f"in `{node.name}{'' if error.place else entry}`, {error.message}"
             if isinstance(entries.items, Cells):
                 error.place = error.place or entries.items.place(row)
-            elif offer.column is not None and entries.labels:
-                error.place = offer.column.place(int(entries.labels[0].codes[row]))
+            elif (term := "".join(labels.text(row) for labels in entries.labels[1:])) in offer.columns:
+                error.place = offer.columns[term].place(int(entries.labels[0].codes[row])) if entries.labels else None
             error.span, error.row = offer.span, None
         raise
 

@@ -81,12 +81,14 @@ class Scope:
             return
         error.span = node.span
         indices: dict[str, str] = {}
+        places: list[str] = []
         for scope, row in self._ancestry((error.row or 0) % max(self.count, 1)):
             for name, value in reversed(scope.bindings.items()):
                 if isinstance(value, Labels) and not scope.sealed and name.isidentifier():
                     indices.setdefault(name, value.text(row))
                 elif isinstance(value, Cells) and error.row is not None and name in node.names:
-                    error.place = error.place or value.place(row % len(value))
+                    places.append(value.place(row % len(value)))
+        error.place = error.place or (places[-1] if places else None)
         if indices and (error.row is not None or self.count == 1):
             error.trail.append("where " + ", ".join(f"{name} = {text}" for name, text in reversed(indices.items())))
         error.row = None

@@ -6,9 +6,9 @@ An input is a `Supply`, an expression, the `Path` of a file or folder, or any ot
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,11 +39,14 @@ class CircularError(ModelError):
 
 @dataclass(frozen=True)
 class Supply:
-    """A value that another model, or a formula, has worked out at `span`; if from a table, from `column`."""
+    """A value that another model, or a formula, has worked out at `span`.
+
+    For errors, a formula gives the `columns` that it read: by the label of each term, and by "" for the response.
+    """
 
     value: Value
     span: Span
-    column: Cells | None = None
+    columns: Mapping[str, Cells] = field(default_factory=dict)
 
 
 def members(frame: Frame, node: nodes.SetDecl) -> LabelSet:

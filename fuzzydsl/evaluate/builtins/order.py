@@ -104,7 +104,7 @@ def concat(*xs: Value) -> Value:
 def require_order(members: LabelSet) -> None:
     """Refuse to use the order of periods that a file lists in some other order."""
     if cause := disorder(members):
-        raise DataError(cause, help="the order matters here: sort the rows oldest first")
+        raise DataError(cause, help="`ord`, `prev` and `nth` need the periods oldest first")
 
 
 def _in_order(members: LabelSet) -> LabelSet:
