@@ -53,7 +53,7 @@ class Predictor(Result):
         """An estimate for each row of a data frame, under its index, or of a file, counted from 1."""
         import pandas as pd
 
-        self._require_answer("predictions")
+        self._require_values("predictions")
         sheet = read_sheet(Path(data), str(data)) if isinstance(data, str | PathLike) else sheet_of(data)
         predicted = _series(LabelSet.counting(sheet.size), fitting.predict(self.run.frame, self.encoding, sheet))
         return predicted.set_axis(data.index) if isinstance(data, pd.DataFrame) else predicted
@@ -84,7 +84,7 @@ class Fit(Predictor):
         """`cv` is "loo", "rolling" or a number of folds. The folds use the options of the fit, such as `jobs`."""
         import pandas as pd
 
-        self._require_answer("fit to validate")
+        self._require_values("fit to validate")
         found = cross_validate(self.run, Scheme.of(cv, seed))
         failures = [(each.fold, each.rows.values().tolist(), each.reason) for each in found.failures]
         return CrossValidation(
@@ -96,7 +96,7 @@ class Fit(Predictor):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a JSON file from which `load_fit` predicts the same, with no other file."""
-        self._require_answer("fit to save")
+        self._require_values("fit to save")
         write_file(path, json.dumps(saved_form(self.run), allow_nan=False) + "\n")
 
     def _blocks(self) -> list[Block]:
@@ -106,7 +106,7 @@ class Fit(Predictor):
         return fit_object(self.run, assess(self.run))
 
     def _assessment(self) -> Assessment:
-        self._require_answer("measures")
+        self._require_values("measures")
         assessment = assess(self.run)
         assert assessment is not None
         return assessment

@@ -14,6 +14,7 @@ from fuzzydsl.evaluate import formula
 from fuzzydsl.fuzzy import parts
 from fuzzydsl.fuzzy.number import Quantity, joined_quantities
 from fuzzydsl.regression import fitting
+from fuzzydsl.regression.deletion import Deletions
 from fuzzydsl.regression.measures import NAMES, Measures, measures_of
 from fuzzydsl.regression.schemes import Folds, Scheme
 from fuzzydsl.regression.subsets import Subsets
@@ -63,8 +64,8 @@ def cross_validate(run: Run, scheme: Scheme) -> Validation:
     folds = scheme.folds(table)
     is_warm = scheme.kind == "loo" and table.size >= _WARM_ROWS and run.status == "optimal"
     with reading():
-        subsets = Subsets.of(run.frame)
-    work = partial(_refitted, subsets, folds, context, run.hint if is_warm else None)
+        shortcut = (Deletions.of(run) or run.hint) if is_warm else None
+        work = partial(_fold, Subsets.of(run.frame), folds, context, shortcut)
     ends = list(context.progress(context.workers.map(work, folds.held), scheme.title, len(folds.held)))
     failures = tuple(
         Failure(number, table.everyone.take(folds.held_out(fold)), end)
@@ -80,14 +81,19 @@ def reason_of(error: FuzzyError) -> str:
     return error.message + (f" ({error.place})" if error.place else "")
 
 
-def _refitted(subsets: Subsets, folds: Folds, context: Context, hint: Hint | None, fold: int) -> HeldOut | str:
+def _fold(
+    subsets: Subsets, folds: Folds, shared: Context, shortcut: Deletions | Hint | None, fold: int
+) -> HeldOut | str:
     """What a fold predicts, or why it failed."""
-    rows = folds.held_out(fold)
+    rows, context = folds.held_out(fold), replace(shared.restarted(), settings=quietly(shared.settings))
     try:
         with reading():
-            own = replace(context.restarted(), settings=quietly(context.settings))
-            frame, sheet = subsets.frame(folds.training(fold), own), subsets.table.sheet.take(rows)
-            if (status := run_model(frame, hint=hint).status) not in SUCCESSES:
+            if isinstance(shortcut, Deletions):
+                if (predicted := shortcut.predicted(fold, context)) is not None:
+                    return HeldOut(rows, predicted, fitting.observed_of(shortcut.frame).take(rows))
+                shortcut = None
+            frame, sheet = subsets.frame(folds.training(fold), context), subsets.table.sheet.take(rows)
+            if (status := run_model(frame, hint=shortcut).status) not in SUCCESSES:
                 return "its fit reached a limit" if status == "limit" else f"its fit is {status}"
             encoding = fitting.design_of(frame).encoding
             observed = coercion.known(formula.response(frame, encoding, sheet))

@@ -76,7 +76,7 @@ def _assessment_blocks(assessment: Assessment) -> Iterator[Block]:
     validation, columns = assessment.validation, {"in-sample": assessment.measures.values}
     if validation is not None:
         columns[validation.scheme.title] = validation.measures.values
-    names = list(max(columns.values(), key=len))
+    names = list((validation or assessment).measures.values)
     cells = [[_or_dash(values, name) for name in names] for values in columns.values()]
     yield Table(("measure", *columns), (names, *cells))
     fences = assessment.fences

@@ -1,0 +1,115 @@
+"""Any regression template as a scikit-learn estimator."""
+
+from __future__ import annotations
+
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzydsl.api.fit import Predictor
+from fuzzydsl.api.model import Model, load
+from fuzzydsl.data.frames import sheet_of
+from fuzzydsl.errors import UsageError, missing_extra
+from fuzzydsl.fuzzy.construction import from_points
+from fuzzydsl.fuzzy.number import Quantity
+from fuzzydsl.fuzzy.parts import center
+from fuzzydsl.fuzzy.scalar import FuzzyNumber, scalars_of
+from fuzzydsl.regression import fitting
+from fuzzydsl.regression.restoring import restored
+from fuzzydsl.regression.saving import saved_form
+from fuzzydsl.run.execution import SUCCESSES
+from fuzzydsl.values.labels import objects
+from fuzzydsl.values.plain import plain
+
+try:
+    from sklearn.base import BaseEstimator, RegressorMixin
+    from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, validate_data
+except ImportError:
+    raise ImportError(missing_extra("`FuzzyRegressor`", "scikit-learn", "sklearn").message) from None
+
+
+class FuzzyRegressor(RegressorMixin, BaseEstimator):
+    """`template` is a template's name, a path or a `Model`. Other keywords are its parameters, or options of `fit`.
+
+    They are the estimator's parameters too, so `GridSearchCV` can search over `h`, and over `template` itself.
+    `y` holds numbers or `FuzzyNumber`s, or has a column for each point. After `fit`, `fit_` is the solved model.
+    """
+
+    def __init__(
+        self, template: str | PathLike[str] | Model = "tanaka", fit_intercept: bool = True, **parameters: Any
+    ) -> None:
+        self.template, self.fit_intercept = template, fit_intercept
+        self._parameters = parameters
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {**super().get_params(deep), **self._parameters}
+
+    def set_params(self, **parameters: Any) -> FuzzyRegressor:
+        """Any name is taken, since the template may yet change. `fit` refuses one that it does not have."""
+        own = {name: parameters.pop(name) for name in ("template", "fit_intercept") if name in parameters}
+        self._parameters = {**self._parameters, **parameters}
+        return super().set_params(**own)
+
+    def fit(self, X: Any, y: Any) -> FuzzyRegressor:
+        if (numbers := _fuzzy_numbers(y)) is None:
+            X, response = validate_data(self, X, y, dtype=float, y_numeric=True)
+        else:
+            X, response = validate_data(self, X, dtype=float), numbers
+            check_consistent_length(X, response)
+        model = self.template if isinstance(self.template, Model) else load(self.template)
+        columns = self._columns(X)
+        target = "y" + "_" * max(map(len, columns))
+        fit = model.fit(
+            {**columns, target: response}, f"{target} ~ ." + " - 1" * (not self.fit_intercept), **self._parameters
+        )
+        if fit.status not in SUCCESSES:
+            raise UsageError(f"`{model.name}` ended as {fit.status}", help="; ".join(n.text for n in fit.notes) or None)
+        self._saved = saved_form(fit.run)  # plain data, so that the estimator pickles without its training rows
+        return self
+
+    @property
+    def fit_(self) -> Predictor:
+        check_is_fitted(self)
+        return Predictor(*restored(self._saved, "this estimator"))
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """The centre of each estimate."""
+        return np.array(center(self._estimates(X)), dtype=float)
+
+    def predict_fuzzy(self, X: Any) -> NDArray[Any]:
+        """Each estimate as a `FuzzyNumber`, or as a float if the template is crisp."""
+        return objects(plain(self._estimates(X)))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R² of the centres."""
+        numbers = _fuzzy_numbers(y)
+        centers = y if numbers is None else [each.center if isinstance(each, FuzzyNumber) else each for each in numbers]
+        return super().score(X, centers, sample_weight)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_saved")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = True  # a possibilistic model is fitted to cover the rows, not to their mean
+        return tags
+
+    def _estimates(self, X: Any) -> Quantity:
+        fit = self.fit_
+        columns = self._columns(validate_data(self, X, dtype=float, reset=False))
+        return fitting.predict(fit.run.frame, fit.encoding, sheet_of(columns))
+
+    def _columns(self, X: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
+        names = getattr(self, "feature_names_in_", [f"x{number}" for number in range(X.shape[1])])
+        return dict(zip(names, X.T, strict=True))
+
+
+def _fuzzy_numbers(y: Any) -> NDArray[Any] | None:
+    """None for a crisp response, which is scikit-learn's to check."""
+    array = np.asarray(y)
+    if array.ndim == 2 and 2 <= array.shape[1] <= 4:
+        return objects(scalars_of(from_points(*check_array(array, dtype=float, input_name="y").T)))
+    is_fuzzy = array.ndim == 1 and array.dtype == object and any(isinstance(each, FuzzyNumber) for each in array)
+    return array if is_fuzzy else None
