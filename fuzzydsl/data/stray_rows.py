@@ -47,7 +47,7 @@ def _is_numeric(column: Column) -> bool:
 def _unit(numeric: list[Column], columns: list[Column]) -> str | None:
     """A lone word in a row that is otherwise like the rest is a faulty cell, and is reported when it is read."""
     texts = [column.text(0) for column in numeric]
-    units = [text for text in texts if kind_of(text) is Kind.WORD]
+    units = [text for text in texts if kind_of(text) is Kind.WORD or (text == "-" and not columns[0].text(0))]
     if not units or any(kind_of(text) in MEANT_AS_NUMBERS for text in texts):
         return None
     return units[0] if len(numeric) > 1 or units[0][0] in "([" or not columns[0].text(0) else None

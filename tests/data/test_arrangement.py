@@ -74,6 +74,7 @@ def test_long_and_wide(text, declaration, options, expected):
         ("k,x1,X1\na,1,2", "m[R, C]: real", {"C": ["x1"]}, "the same member"),
         ("p,q,r\nE2,C1,MH", "v[A, B]: Word", {}, "may hold the labels of `B`, or be one of its members"),
         ("k,weight,count\np,5 kg,2\nq,6 kg,3", "v[S]: real", {}, "which column"),
+        ("year,month,v\n2024,1,5\n2024,2,6", "v[Period]: real", {}, "in one column, as in 2024-01"),
         ("k,cost,time", "m[R, C]: real", {}, "no rows"),
         ("k,a,b\np,1,2", "v[S]: real", {}, "which column"),
         ("k,a,b,c\np,1,2,3", "v[S]: triangular", {}, r'tri\(r\["a"\], r\["b"\], r\["c"\]\)'),

@@ -125,6 +125,7 @@ def test_rows_that_are_mostly_blank_are_kept():
         ("k,x\na,1\nb,2\n,3\n", "f.csv:4", "total"),
         ("k,x,y\na,1.5,50\nb,2,34\nc,2,19\nYhteensä,5.5,103\n", "f.csv:5", "total"),
         ("x,y\n1.5,50\n2,34\n2,19\n5.5,103\n", "f.csv:5", "total"),
+        ("k,x\n,-\na,1\nb,3\n", "f.csv:2", "units"),
         ("k,x\n,kg\na,1\nb,3\n", "f.csv:2", "units"),
         ("Sales, by region\nk,x\na,1\nb,2\n", 'f.csv:2, column "by region"', "delete the title"),
         ("k,x\nNorth,1\nSouth,2\nNORTH.,3\n", 'f.csv:4, column "k"', 'another spelling of "North"'),

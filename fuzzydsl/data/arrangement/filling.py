@@ -69,6 +69,8 @@ def _row_labels(sheet: Sheet, target: Target, roles: Roles) -> dict[int, Labels]
         advice = (
             f"{target} takes one row for each {headers}; remove one of the two, or name the key columns like its sets"
         )
+        if headers.lower() == '"year"' and any(map(sheet.find, ("quarter", "month", "week"))):
+            advice = "a period is one label: write the year and its part in one column, as in 2024-01 or 2024Q1"
         refuse_repeats(list(labels.values()), sheet.column(roles.keys[min(roles.keys)]), advice)
     return labels
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from fuzzydsl.data.arrangement import doubts
 from fuzzydsl.data.arrangement.clues import Clues, are_a_series, resembles
 from fuzzydsl.data.arrangement.point_columns import PointColumns, point_columns
 from fuzzydsl.data.periods import is_period_name
@@ -15,8 +16,6 @@ from fuzzydsl.data.sheets import UNNAMED_INDEX, Grid
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, counted, listing
 from fuzzydsl.values.table import Sheet, Table
-
-_CONSTRUCTORS = {2: "interval", 3: "tri", 4: "trap"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class _Casting:
             elif len(self.target.axes) == 2 and (self.rows_count or self.clues.are_members(self.free, last)):
                 return self._wide(last)
             else:
-                raise self._no_key(axis, header)
+                raise doubts.no_key(self.sheet, self.target, axis, header)
         return self._one_set() if len(self.target.axes) == 1 else self._long_or_wide(last)
 
     def _key_by_name(self) -> None:
@@ -172,13 +171,13 @@ class _Casting:
         is_row = self.sheet.size == 1 and not (self.named or self.points) and clues.are_alike(self.free)
         if is_row and not clues.is_named_as_key(header, 0) and not clues.has_members(header, 0):
             if len(self.free) == 2 and clues.has_words(header) and not are_a_series(self.free):
-                raise self._both_fit(0, header)
+                raise doubts.both_fit(self.sheet, self.target, 0, header)
             return self._wide(0)
         if not (clues.has_words(header) or clues.is_named_as_key(header, 0)):
             if self.rows_count and (self.named or self.points) and not clues.has_members(header, 0):
                 return self._long()
             if not clues.is_coded(header, 0):
-                raise self._no_key(0, header)
+                raise doubts.no_key(self.sheet, self.target, 0, header)
         return self._long(0, header)
 
     def _long_or_wide(self, axis: int) -> Roles:
@@ -198,7 +197,7 @@ class _Casting:
             return self._long(axis, header)
         fits_long = clues.has_words(header) or (self.named == self.free[-1] and clues.is_coded(header, axis))
         if fits_wide and fits_long and self.target.members[axis] is None and not are_a_series(self.free):
-            raise self._both_fit(axis, header)
+            raise doubts.both_fit(self.sheet, self.target, axis, header)
         return self._wide(axis)
 
     def _long(self, axis: int = 0, key: str | None = None) -> Roles:
@@ -211,11 +210,11 @@ class _Casting:
             left = [header for header in left if not self.clues.has_prose(header)] or left
         if self.named or len(left) == 1:
             return Roles(self.keys, (self.named or left[0],))
-        raise self._no_values(left)
+        raise doubts.no_values(self.sheet, self.target, list(self.keys.values()), left)
 
     def _wide(self, axis: int) -> Roles:
         if not self.free or self.points:
-            raise self._no_key(axis, None)
+            raise doubts.no_key(self.sheet, self.target, axis, None)
         return Roles(self.keys, tuple(self.free), axis)
 
     def _unkeyed(self) -> list[int]:
@@ -230,38 +229,3 @@ class _Casting:
         self.free.remove(header)
         if header == self.named:
             self.named = None
-
-    def _no_values(self, left: list[str]) -> DataError:
-        name, keys = self.target.name, list(self.keys.values())
-        if not left:
-            message = f"no column is left for the values of {self.target}"
-            return DataError(message, place=self.sheet.name, help=f'add a column named "{name}"')
-        chosen = ", ".join(f'"{header}"' for header in (*keys, left[-1]))
-        advice = f'name one of them "{name}", or choose with `read(..., columns = [{chosen}])`'
-        if len(keys) > 1:
-            advice += f'; if they are all values, leave "{keys[-1]}" out of `columns`'
-        if self.target.is_fuzzy and len(left) in _CONSTRUCTORS:
-            points = ", ".join(f'r["{header}"]' for header in left)
-            advice += (
-                f"; if they are points, read a `table t` and write `[{_CONSTRUCTORS[len(left)]}({points}) for r in t]`"
-            )
-        message = f"which column holds the values of {self.target}? There are {listing(left)}"
-        return DataError(message, place=self.sheet.name, help=advice)
-
-    def _no_key(self, axis: int, header: str | None) -> DataError:
-        name = self.target.axes[axis]
-        message, advice = f"no column holds the labels of `{name}` for {self.target}", f'add a column named "{name}"'
-        if not self.sheet.size:
-            return DataError(f"there are no rows of data for {self.target}", place=self.sheet.name)
-        if header and self.sheet.column(header).blank().all():
-            message += f': "{header}" is empty'
-        elif header:
-            message += f': "{header}" holds numbers, which may be data'
-            advice += f'; if "{header}" is that column, rename it or write `read(..., key = "{header}")`'
-        return DataError(message, place=self.sheet.name, help=advice)
-
-    def _both_fit(self, axis: int, header: str) -> DataError:
-        name = self.target.axes[axis]
-        message = f'for {self.target}, the column "{header}" may hold the labels of `{name}`, or be one of its members'
-        advice = f'if it holds the labels, name it "{name}"; if not, list the members: `set {name} = {{...}}`'
-        return DataError(message, place=self.sheet.name, help=advice)
