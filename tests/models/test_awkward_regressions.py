@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -95,6 +94,15 @@ def test_boscovich_asks_for_an_intercept():
         template("boscovich").fit(ROWS, "y ~ u - 1")
 
 
-def test_badly_scaled_columns_leave_the_centres_of_lee_tanaka():
-    scaled, plain = (template("lee_tanaka").fit(rows, "y ~ u + v") for rows in (SAME_FIT["huge and tiny units"], ROWS))
-    assert np.abs(centers(scaled) - centers(plain)).max() < 1e-3
+def test_badly_scaled_columns_change_lee_tanaka_only_through_epsilon():
+    text = """extends lee_tanaka
+    let unit = {"intercept": 1, "u": 1e7, "v": 1e-4}
+    replace minimize loss: sum((y[i] - center(fitted[i]))^2 + width(fitted[i]) for i in Obs)
+      + epsilon * sum((left(A[j])^2 + right(A[j])^2) / unit[j]^2 for j in Term)"""
+    scaled = template("lee_tanaka").fit(SAME_FIT["huge and tiny units"], "y ~ u + v")
+    assert centers(scaled) == near(centers(fuzzydsl.parse(text).fit(ROWS, "y ~ u + v")))
+
+
+def test_rows_may_be_numbered_in_any_order():
+    x = {8 - row: [1, u] for row, u in enumerate(ROWS.u)}
+    assert template("fuzzy_functions").solve(x=x, y=dict(zip(x, ROWS.y, strict=True))).status == "solved"
