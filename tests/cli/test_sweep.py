@@ -1,0 +1,75 @@
+import os
+import signal
+
+import pandas as pd
+import pytest
+
+from tests.cli.commands import Terminal, command, model_file
+from tests.regression.samples import EXAMPLES, TANAKA, TRIANGLES
+
+BOUNDED = "param least: real\nparam price: real = 2\nvar v: real <= 3\nminimize cost: price * v\nconstraint enough: v >= least"
+
+
+def test_a_range_of_fits_has_both_ends_and_the_published_objectives():
+    rows = command("sweep", "tanaka", TANAKA, TRIANGLES, "--over", "h=0:0.9:0.1", "--json").json["rows"]
+    assert [row["settings"]["h"] for row in rows] == [k / 10 for k in range(10)]
+    assert [rows[0]["objective"], rows[5]["objective"]] == [[pytest.approx(19.25)], [pytest.approx(27.833333)]]
+    assert rows[5]["measures"]["GOF"] == pytest.approx(27.171056)
+
+
+def test_an_infeasible_cell_is_a_row(tmp_path):
+    outcome = command("sweep", model_file(tmp_path, BOUNDED), "--over", "least=1,4", "--over", "price=1:2")
+    assert outcome.status == 0
+    assert outcome.rows[:5] == [
+        ["least", "price", "status", "objective", "v"],
+        ["1", "1", "optimal", "1", "1"],
+        ["1", "2", "optimal", "2", "1"],
+        ["4", "1", "infeasible"],
+        ["4", "2", "infeasible"],
+    ]
+
+
+def test_a_sweep_with_no_answer_replaces_no_file(tmp_path):
+    (out := tmp_path / "t.csv").write_text("earlier")
+    outcome = command("sweep", model_file(tmp_path, BOUNDED), "--over", "least=4,5", "--out", out)
+    assert (outcome.status, out.read_text()) == (1, "earlier")
+
+
+@pytest.mark.parametrize(("verb", "has_measures"), [([], True), (["fit"], True), (["solve"], False)])
+def test_a_model_with_a_formula_is_fitted_unless_told_otherwise(verb, has_measures):
+    rows = command("sweep", *verb, EXAMPLES / "houses" / "variant.fuzzy", "--over", "h=0,0.5", "--json").json["rows"]
+    assert ("measures" in rows[0]) == has_measures
+
+
+def test_it_draws_the_trade_off(tmp_path):
+    command("sweep", "tanaka", TANAKA, TRIANGLES, "--over", "h=0,0.5", "--columns", "TEF", "--plot", tmp_path / "h.svg")
+    assert "TEF against h" in (tmp_path / "h.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--over", "lest=1,2"], "did you mean `least`?"),
+        (["--over", "least=1,2", "--set", "least=1"], "both swept and given"),
+        (["--over", "price=1,2"], "`least` has no value"),
+        (["--over", "least=1,2", "--cv", "loo"], "for a sweep of fits"),
+    ],
+)
+def test_a_slip_is_a_fault_of_the_call(arguments, message, tmp_path):
+    outcome = command("sweep", model_file(tmp_path, BOUNDED), *arguments)
+    assert outcome.status == 2
+    assert message in outcome.err
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_keeps_the_finished_cells_beside_an_earlier_file(jobs, tmp_path):
+    (out := tmp_path / "t.csv").write_text("earlier")
+    arguments = ["--over", "price=1:20000", "--set", "least=1", "--jobs", jobs, "--out", out, "--json"]
+    with Terminal("sweep", model_file(tmp_path, BOUNDED), *arguments) as terminal:
+        terminal.wait_for("cells")
+        os.kill(terminal.process.pid, signal.SIGINT)
+        outcome = terminal.outcome()
+    kept = pd.read_csv(tmp_path / "t.partial.csv")
+    assert (outcome.status, outcome.json["interrupted"], out.read_text()) == (130, True, "earlier")
+    assert 1 < len(kept) == len(outcome.json["rows"]) < 20000
+    assert kept["objective"].tolist() == pytest.approx(kept["price"].tolist())

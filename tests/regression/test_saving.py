@@ -1,0 +1,158 @@
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import fuzzydsl
+from fuzzydsl.run.context import Context
+from tests.regression.samples import HOUSES, TANAKA, TRIANGLES, line, points
+
+SAVED = Path(__file__).parent / "saved"
+NEW = pd.DataFrame({"u": [0.5, 4, 12], "v": [2, -1, 0], "kind": ["b", "a", "b"]})
+FUZZY = "lr(y, left, right) ~ u + v"
+OWN_MODELS = {
+    "kernel": """
+        set Obs, Term
+        param x[Obs, Term], y[Obs]: real
+        def nearness(row[Term], i) = exp(-sum((row[j] - x[i, j])^2 for j in Term) / 50)
+        def predict(row[Term]) = sum(nearness(row, i) * y[i] for i in Obs) / sum(nearness(row, i) for i in Obs)
+        let fitted[i in Obs] = predict(x[i])""",
+    "in place": """
+        set Obs, Term
+        param x[Obs, Term], y[Obs]: real
+        let top = max(y)
+        model scaled {
+          param power: real
+          var b: real
+          def at(u) = top * b * u^power
+          minimize error: sum(abs(y[i] - at(x[i, "u"])) for i in Obs)
+          constraint possible: power <= 1
+        }
+        set Power = {0.25, 0.5, 2}
+        solve tried[p in Power] = scaled(power = p)
+        let best = tried[argmin(tried[p].objective for p in Power if tried[p].status == "optimal")]
+        def predict(row[Term]) = best.at(row["u"]) + sum(1 for p in Power if tried[p].status == "infeasible")
+        let fitted[i in Obs] = predict(x[i])""",
+    "rules": """
+        extends least_squares
+        terms Size on interval(0, 20) = {"small": gaussian(interval(0, 1), 4), "large": tri(2, 20, 20)}
+        rules grown(u in Size) -> Size:
+          if u is small then small
+          if u is large then large
+        replace def predict(row[Term]) = A["intercept"] + A["u"] * center(grown(row["u"])) + A["v"] * row["v"]""",
+    "lookup": """
+        extends least_squares
+        table rates = read("rates.csv", key = "term")
+        param limit[j in Term if j != "v"]: hesitant = hesitant(1, 2, 6)
+        replace def predict(row[Term]) = sum(A[j] * rates[j].rate * row[j] for j in Term) + mean(limit["u"])""",
+}
+
+
+def training():
+    return line(14).assign(kind=list("ab") * 7, owner=[f"secret {k}" for k in range(14)])
+
+
+def reloaded(fit, folder, monkeypatch):
+    fit.save(folder / "fit.json")
+    monkeypatch.delattr(Context, "solve_problem")
+    monkeypatch.delattr("fuzzydsl.resolve.library.template_paths")
+    return fuzzydsl.load_fit(folder / "fit.json")
+
+
+@pytest.mark.parametrize(
+    ("template", "formula"),
+    [
+        ("tanaka", "lr(y, left, right) ~ kind + (u - mean(u))^2 as bend"),
+        ("least_squares", "y ~ . - owner - left - right"),
+        ("fuzzy_functions", "y ~ u + v"),
+        ("it2_functions", "y ~ u"),
+        ("tanaka_outliers", FUZZY),
+        ("it2_lad_outliers", FUZZY),
+        ("nasrabadi", "lr(y, left, left) ~ lr(u, 0.1, 0.1) as u + v"),
+        ("boscovich", FUZZY),
+        ("peters", "y ~ u"),
+        ("fully_fuzzy", "lr(y, left, right) ~ u"),
+    ],
+)
+def test_a_saved_fit_predicts_the_same_with_no_solver_or_template(template, formula, tmp_path, monkeypatch):
+    fit = fuzzydsl.load(template).fit(training(), formula)
+    saved = reloaded(fit, tmp_path, monkeypatch)
+    assert saved.predict(NEW).equals(fit.predict(NEW))
+    assert (saved.status, saved.objective, saved.notes) == (fit.status, fit.objective, fit.notes)
+    assert "secret" not in (tmp_path / "fit.json").read_text()
+
+
+@pytest.mark.parametrize("name", OWN_MODELS)
+def test_so_does_a_model_of_ones_own_after_its_files_are_gone(name, tmp_path, monkeypatch):
+    (folder := tmp_path / "study").mkdir()
+    (folder / "rates.csv").write_text("term;rate\nintercept;1,5\nu;0,25\nv;2\n")
+    (folder / "parent.fuzzy").write_text(OWN_MODELS[name])
+    (folder / "own.fuzzy").write_text(
+        'extends "parent.fuzzy"\ntable t = read("rows.csv")\nlet middle = median(t.v)\nformula t: y ~ u + (v - middle) as v'
+    )
+    training().to_csv(folder / "rows.csv", index=False)
+    fit = fuzzydsl.load(folder / "own.fuzzy").fit()
+    expected = fit.predict(NEW)
+    shutil.rmtree(folder)
+    assert reloaded(fit, tmp_path, monkeypatch).predict(NEW).equals(expected)
+    assert "secret" not in (tmp_path / "fit.json").read_text()
+
+
+def test_a_loaded_fit_has_its_settings_and_invents_no_other_value(tmp_path, monkeypatch):
+    fit = fuzzydsl.load("it2_regression").fit(HOUSES, "price ~ area", tolerance=0.9)
+    saved = reloaded(fit, tmp_path, monkeypatch)
+    assert saved["tolerance"] == 0.9
+    assert saved["A"].equals(fit["A"])
+    assert repr(saved).startswith("it2_regression: optimal")
+    with pytest.raises(fuzzydsl.UsageError, match="does not hold `e`"):
+        saved["e"]
+
+
+def test_a_fit_whose_predict_reads_a_file_is_not_saved(tmp_path):
+    (tmp_path / "shift.csv").write_text("by\n2\n")
+    text = 'extends least_squares\nreplace def predict(row[Term]) = A["u"] * row["u"] + sum(read("shift.csv").by)'
+    with pytest.raises(fuzzydsl.UsageError, match="cannot be saved"):
+        fuzzydsl.parse(text, folder=tmp_path).fit(line(5), "y ~ u").save(tmp_path / "fit.json")
+    assert not (tmp_path / "fit.json").exists()
+
+
+def test_files_of_format_1_still_predict_the_published_values():
+    assert fuzzydsl.load_fit(SAVED / "tanaka.json").predict({"x": [6]})[1].points == pytest.approx((12.6, 16.45, 20.3))
+    predicted = fuzzydsl.load_fit(SAVED / "it2_lad_outliers.json").predict({"x": [7.45]})[1]
+    assert predicted.lower_points == pytest.approx((7.391, 8.319416, 8.783109, 9.415548), abs=1e-5)
+    assert predicted.points == pytest.approx((6.871, 8.319416, 9.505523, 10.143846), abs=1e-5)
+
+
+def test_a_file_of_format_1_with_inner_solves_and_an_encoding_predicts_as_a_fresh_fit():
+    fresh = fuzzydsl.load("fuzzy_functions").fit(training(), "y ~ (u - mean(u)) as u + kind")
+    saved = fuzzydsl.load_fit(SAVED / "fuzzy_functions.json")
+    assert points(saved.predict(NEW)) == pytest.approx(points(fresh.predict(NEW)), rel=1e-5)
+
+
+def altered(change):
+    content = json.loads((SAVED / "tanaka.json").read_text())
+    change(content)
+    return json.dumps(content)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not valid JSON"),
+        ((SAVED / "tanaka.json").read_text()[:300], "not valid JSON"),
+        ("[1, 2]", "is not a saved fit"),
+        (fuzzydsl.load("tanaka").fit(TANAKA, TRIANGLES).to_json(), "is not a saved fit"),
+        (altered(lambda c: c.update(format=2)), "has format 2"),
+        (altered(lambda c: c.pop("formula")), "is damaged"),
+        (altered(lambda c: c["sets"][0]["members"].pop()), "is damaged"),
+        (altered(lambda c: c["solves"][0]["values"]["A"]["cells"]["layers"][0][1].pop()), "is damaged"),
+        (altered(lambda c: c["solves"][0]["values"].pop("A")), "does not hold `A`"),
+    ],
+    ids=lambda item: str(item)[:20],
+)
+def test_a_damaged_or_newer_file_is_refused(text, message, tmp_path):
+    (tmp_path / "fit.json").write_text(text)
+    with pytest.raises(fuzzydsl.FuzzyError, match=message):
+        fuzzydsl.load_fit(tmp_path / "fit.json")
