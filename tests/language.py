@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fuzzydsl
-from fuzzydsl.run.running import settled
+from fuzzydsl.run.running import reading, settled
 from fuzzydsl.values.plain import plain
 
 
@@ -22,7 +22,8 @@ def bare(item):
 
 
 def value(result, name):
-    return bare(plain(settled(result.run.frame, name))[0])
+    with reading():
+        return bare(plain(settled(result.run.frame, name))[0])
 
 
 def calculate(expression, preamble="", **data):
