@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
+from pyomo.opt import guess_format
 
 from fuzzydsl.crisp.problem import Problem
 from fuzzydsl.crisp.sparse import Ints
@@ -48,7 +49,7 @@ def write(problem: Problem, path: Path | str, settings: Settings) -> tuple[Note,
     names = {"symbolic_solver_labels": True} if suffix == ".nl" else {"labeler": _Labeler()}
     try:
         with TemporaryDirectory(dir=path.parent) as folder:
-            built.model.write(str(Path(folder, path.name)), format=suffix[1:], io_options=names)
+            built.model.write(str(Path(folder, path.name)), format=guess_format(f"model{suffix}"), io_options=names)
             for written in list(Path(folder).iterdir()):
                 written.replace(path.with_name(written.name))
     except OSError as failure:
