@@ -19,7 +19,7 @@ from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS
 from fuzzydsl.solvers.highs.linear import UnprovenError, solve_linear, without_optimum
 from fuzzydsl.solvers.highs.options import Effort
 from fuzzydsl.solvers.highs.runner import run_highs
-from fuzzydsl.solvers.highs.scaling import balanced, unscaled
+from fuzzydsl.solvers.highs.scaling import Scaling, balanced, unscaled
 from fuzzydsl.solvers.highs.simplicial import solve_by_vertices
 from fuzzydsl.solvers.highs.squares import lifted
 from fuzzydsl.solvers.highs.whitening import Whitening
@@ -30,7 +30,13 @@ _DENSE_CELLS = 10_000_000
 
 
 def solve_quadratic(program: MatrixProgram, effort: Effort) -> MatrixSolution:
-    scaling = balanced(program)
+    with suppress(UnprovenError):
+        return _solve_in_units(program, balanced(program), effort)
+    # One entry such as 1e-60 pulls the balanced units far from the rest of its row and column.
+    return _solve_in_units(program, unscaled(program), effort)
+
+
+def _solve_in_units(program: MatrixProgram, scaling: Scaling, effort: Effort) -> MatrixSolution:
     scaled = scaling.apply(program)
     whitening = Whitening.of(scaled)
     white = whitening.apply(scaled)
