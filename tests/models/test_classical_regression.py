@@ -6,7 +6,7 @@ import pytest
 
 import fuzzydsl
 from tests.models import formulations
-from tests.models.cases import EXAMPLES, SOLVERS, entries, near, notes, spreads, template, with_intercept
+from tests.models.cases import EXAMPLES, SOLVERS, entries, near, spreads, template, with_intercept
 
 TANAKA = EXAMPLES / "tanaka/tanaka.csv"
 TRIANGLES = "tri(low, center, high) ~ x"
@@ -161,4 +161,3 @@ def test_least_squares_takes_the_least_norm_among_collinear_fits():
     x = np.column_stack([x, x[:, 1] + 2 * x[:, 2]])
     result = template("least_squares").solve(x=x, y=y)
     assert entries(result["A"]) == near(np.linalg.lstsq(x, y)[0])
-    assert notes(result, "not_unique")

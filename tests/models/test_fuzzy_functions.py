@@ -162,6 +162,11 @@ def test_the_search_skips_more_clusters_than_distinct_rows():
     assert [clusters for _, clusters, _ in result["rmse"].index] == [1, 2]
 
 
+def test_a_trend_with_a_row_on_a_clusters_centre():
+    result = template("it2_autoregression").solve(series=list(range(1, 11)), clusters=3, m=1.6)
+    assert result["forecast"][1].center == near(11, 0.5)
+
+
 @pytest.mark.parametrize("level", [5, 0, -5])
 def test_a_constant_series_stays_constant(level):
     result = template("it2_forecast").solve(series=[level] * 6)
