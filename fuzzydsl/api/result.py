@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import fields
 from importlib.util import find_spec
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -63,12 +64,12 @@ class Result:
     @property
     def ranges(self) -> pd.DataFrame:
         """After `ranges=True`: the least and greatest value of each point of each variable, over all optima."""
-        return self._analysis("ranges", Range._fields, ranges_of(self.run))
+        return self._analysis("ranges", Range, ranges_of(self.run))
 
     @property
     def duals(self) -> pd.DataFrame:
         """After `duals=True`: how the objective changes for each unit that a constraint's right side grows."""
-        return self._analysis("duals", Dual._fields, duals_of(self.run))
+        return self._analysis("duals", Dual, duals_of(self.run))
 
     def keys(self) -> list[str]:
         """The variables and what the model shows."""
@@ -120,7 +121,7 @@ class Result:
 
         return pictures_of(self.run)
 
-    def _analysis(self, name: str, columns: Sequence[str], rows: Sequence[Range | Dual] | None) -> pd.DataFrame:
+    def _analysis(self, name: str, kind: type[Range | Dual], rows: Sequence[Range | Dual] | None) -> pd.DataFrame:
         import pandas as pd
 
         self._require_values(name)
@@ -129,7 +130,7 @@ class Result:
             raise UsageError(
                 f"this result has no {name}", help=reason or f"solve a model with variables with `{name}=True`"
             )
-        return pd.DataFrame(rows, columns=list(columns))
+        return pd.DataFrame(list(map(vars, rows)), columns=[each.name for each in fields(kind)])
 
     def _require_values(self, wanted: str) -> None:
         if not self.run.has_answer:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import logging
 import os
@@ -48,10 +49,11 @@ def fuzzydsl() -> None:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(100_000)  # imports and long results make many objects, and hardly any garbage
     _reserve_stdout()
     status = run(sys.argv[1:])
-    if status == PIPE_CLOSED:
-        # Python flushes once more as it ends, and would complain.
+    if status in (FAULT, PIPE_CLOSED) and sys.stdout is not None:
+        # Python would try once more to write what a closed pipe or a full disk has refused, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(status)
 

@@ -57,7 +57,8 @@ def review(frame: Frame, name: str, path: Path) -> bool:
             _ask(changes, f"({number}/{len(computed)}) {entry_name(name, index)}", index, _typed(item), words)
     if not path.exists():
         changes.save(changes.cells)
-    tell(f"\n{path} holds {counted(len(changes.cells), 'change')}; `--data {name}={path}` replays this review\n")
+    replay = f"; `--data {name}={path}` replays this review" * path.exists()
+    tell(f"\n{counted(len(changes.cells), 'change')}{replay}\n")
     return bool(changes.cells)
 
 
@@ -79,7 +80,10 @@ class _Changes:
         if cells:
             sheet = read_delimited(text.getvalue().encode(), str(self.path))
             conformed(self.frame, self.node.kind.name if self.node.kind else None, sheet.column(self.node.name))
-        write_file(self.path, text.getvalue())
+        if cells or self.node.loops:
+            write_file(self.path, text.getvalue())
+        else:
+            self.path.unlink(missing_ok=True)  # data for a single value cannot be empty
         self.cells = cells
 
     def _saved(self) -> dict[Index, str]:

@@ -93,7 +93,7 @@ def _parameter(model: ResolvedModel, name: str) -> Parameter | None:
         is_listed = default is not None and not default.names & model.declarations.keys()
         if kind == "set" and not (is_listed or node.help):
             return None
-    return Parameter(name, index, kind, default and _written(default), node.help)
+    return Parameter(name, index, kind, _written(default) if default else None, node.help)
 
 
 def _written(node: nodes.Expr) -> str:

@@ -51,8 +51,8 @@ class _Writer:
         self.problem, self.notation, self.in_full = problem, notation, in_full
         self.program = lower(problem, settings)
         self.margins = [choice.margin.item for choice in self.program.choices if not choice.structural]
-        self.blocks: list[Variable | Atom] = [each for each in (*problem.variables, *problem.atoms) if each.count]
-        self.blocks.sort(key=lambda block: block.start)
+        blocks: list[Variable | Atom] = [*problem.variables, *problem.atoms]
+        self.blocks = sorted(blocks, key=lambda block: (block.start, block.count))
         seen = Counter[str]()
         self.atom_names = {}
         for atom in problem.atoms:

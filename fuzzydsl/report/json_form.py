@@ -23,7 +23,7 @@ FORMAT = 1
 def result_object(run: Run) -> dict[str, Any]:
     """A calculation has no class and no solver."""
     solution = run.solution
-    content = {
+    content: dict[str, Any] = {
         "format": FORMAT,
         "status": run.status,
         "class": solution and solution.problem_class,
@@ -35,9 +35,9 @@ def result_object(run: Run) -> dict[str, Any]:
     if run.status == "infeasible":
         content["conflict"] = list(map(_conflict, run.conflict))
     if (ranges := ranges_of(run)) is not None:
-        content["ranges"] = [each._asdict() for each in ranges]
+        content["ranges"] = list(map(vars, ranges))
     if (duals := duals_of(run)) is not None:
-        content["duals"] = [each._asdict() for each in duals]
+        content["duals"] = list(map(vars, duals))
     return content
 
 
@@ -52,13 +52,13 @@ def _conflict(member: Conflict) -> dict[str, Any]:
 
 
 def _strict(item: Any) -> Any:
+    if isinstance(item, float):
+        return item + 0.0 if math.isfinite(item) else None
     match item:
-        case float():
-            return item + 0.0 if math.isfinite(item) else None
         case str() | int() | None:
             return item
-        case FuzzyNumber(lower_points=None):
-            return _strict(item.points)
+        case FuzzyNumber() if item.lower_points is None:
+            return list(map(_strict, item.points))
         case FuzzyNumber():
             return {"lower": _strict(item.lower_points), "upper": _strict(item.points)}
         case list() | tuple():

@@ -24,9 +24,9 @@ def result_blocks(run: Run, further: Iterable[Block] = (), more_notes: Iterable[
     if run.conflict:
         blocks.append(_conflict_table(run.conflict))
     if ranges := ranges_of(run):
-        blocks.append(_entry_table("ranges over all optima", Range._fields, ranges))
+        blocks.append(_entry_table("ranges over all optima", ranges))
     if duals := duals_of(run):
-        blocks.append(_entry_table("shadow prices", Dual._fields, duals))
+        blocks.append(_entry_table("shadow prices", duals))
     return [*blocks, note_lines([*run.notes, *more_notes])]
 
 
@@ -74,9 +74,10 @@ def _conflict_table(conflict: Sequence[Conflict]) -> Table:
     return _without_blank_parts(Table.of_rows(("constraint", "part", "line"), rows, 3, title))
 
 
-def _entry_table(title: str, fields: Sequence[str], entries: Iterable[Range | Dual]) -> Table:
-    rows = ((entry_name(entry[0], entry.index), *entry[2:]) for entry in entries)
-    return _without_blank_parts(Table.of_rows((fields[0], *fields[2:]), rows, 2, title))
+def _entry_table(title: str, entries: Sequence[Range] | Sequence[Dual]) -> Table:
+    kind, _, *headers = vars(entries[0])
+    rows = ((entry_name(name, index), *rest) for name, index, *rest in (vars(entry).values() for entry in entries))
+    return _without_blank_parts(Table.of_rows((kind, *headers), rows, 2, title))
 
 
 def _without_blank_parts(table: Table) -> Table:

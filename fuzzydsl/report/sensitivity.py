@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from fuzzydsl.crisp.problem import Index, Label
 from fuzzydsl.run.execution import Run
 
 
-class Range(NamedTuple):
+@dataclass(frozen=True)
+class Range:
     variable: str
     index: tuple[Label, ...]
     part: str
@@ -16,7 +17,8 @@ class Range(NamedTuple):
     greatest: float
 
 
-class Dual(NamedTuple):
+@dataclass(frozen=True)
+class Dual:
     constraint: str
     index: tuple[Label, ...]
     part: str

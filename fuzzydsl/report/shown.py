@@ -37,7 +37,10 @@ def shown_groups(run: Run) -> Iterator[tuple[dict[str, Value], Entries | None]]:
         places.pop(model.objective.name, None)  # it is in the heading
     for show in model.shows:
         values = {name.name: run.values[name.name] for name in show.shown if places.get(name.name) is show}
-        yield values, show.by and _sort_key(run, show.by, [run.values[name.name] for name in show.shown])
+        yield (
+            values,
+            None if show.by is None else _sort_key(run, show.by, [run.values[name.name] for name in show.shown]),
+        )
 
 
 def value_blocks(values: Mapping[str, Value], key: Entries | None = None) -> Iterator[Block]:

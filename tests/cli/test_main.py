@@ -78,7 +78,7 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
 
 
 def test_a_label_that_stdout_cannot_encode_is_spelt_out(tmp_path):
-    outcome = process("solve", model_file(tmp_path, 'let x = {"λ": 1}\nshow x'), PYTHONIOENCODING="ascii")
+    outcome = process("solve", model_file(tmp_path, 'let x = {"λ": 1}\nshow x'), PYTHONIOENCODING="latin-1")
     assert outcome.status == 0 and ["\\u03bb", "1"] in outcome.rows
 
 

@@ -1,8 +1,6 @@
 import io
 import signal
 
-import pytest
-
 from tests.cli.commands import Terminal, command, model_file
 
 GRADES = """
@@ -61,12 +59,13 @@ def test_a_fuzzy_cell_is_checked_before_it_is_saved(monkeypatch, tmp_path):
 def test_a_single_value_can_be_reviewed(monkeypatch, tmp_path):
     assert reviewed(monkeypatch, tmp_path, "cutoff", "-7.5\n").json["values"]["cutoff"] == -7.5
     assert reviewed(monkeypatch, tmp_path, "cutoff", "\n").json["values"]["cutoff"] == -7.5
+    assert reviewed(monkeypatch, tmp_path, "cutoff", "6\n").json["values"]["cutoff"] == 6
+    assert not (tmp_path / "changes.csv").exists()
 
 
-@pytest.mark.parametrize("name", ["grade", "cutoff"])
-def test_a_review_with_no_change_replays_too(monkeypatch, tmp_path, name):
-    outcome = reviewed(monkeypatch, tmp_path, name, "")
-    assert outcome.json["values"]["cutoff"] == 6 and replayed(tmp_path, name) == outcome.json
+def test_a_review_with_no_change_replays_too(monkeypatch, tmp_path):
+    outcome = reviewed(monkeypatch, tmp_path, "grade", "")
+    assert outcome.json["values"]["grade"]["ann"] == "low" and replayed(tmp_path, "grade") == outcome.json
 
 
 def test_typing_the_computed_value_withdraws_a_change(monkeypatch, tmp_path):

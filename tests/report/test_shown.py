@@ -37,9 +37,9 @@ def test_a_key_over_two_sets_sorts_the_entries():
 
 
 def test_a_sparse_or_wide_value_is_listed_an_entry_a_row():
-    sparse, wide = tables("let d[s in S, r in S if s == r] = 1\nlet w[t in T, k in 1..40] = k\nshow d, w")
+    sparse, wide = tables("let d[s in S, r in S if s == r] = 1\nlet w[t in T, k in 1..20] = k\nshow d, w")
     assert sparse[1:] == [["a", "a", "1"], ["b", "b", "1"], ["c", "c", "1"]]
-    assert len(wide) == 1 + 80
+    assert len(wide) == 1 + 40
 
 
 def test_a_subset_leaves_blanks_and_sorts_last():

@@ -29,23 +29,23 @@ _MOST_PICTURES, _MOST_NUMBERS, _MOST_BARS = 6, 9, 24
 
 
 def pictures_of(run: Run) -> list[Picture]:
+    """A forecast stands alone, since what is shown with it only qualifies it."""
     if not run.has_answer:
         return []
     with reading():
+        if forecast := forecast_picture(run):
+            return [forecast]
         pictures = [*fit_pictures(run), *_shown_pictures(run), *_term_pictures(run)]
     return pictures[:_MOST_PICTURES] or _single_numbers(run.values)
 
 
 def _shown_pictures(run: Run) -> Iterator[Picture]:
-    """Of values sorted together, the first is taken for the score. What is shown with a forecast only qualifies it."""
+    """Of values sorted together, the first is taken for the score."""
     singles: dict[str, Shape] = {}
     for values, key in shown_groups(run):
         singles |= {name: _shapes(value)[0] for name, value in values.items() if isinstance(value, Fuzzy)}
         indexed = [Entries.of(name, value) for name, value in values.items() if isinstance(value, Array)]
         numeric = [each for each in indexed if len(each) and is_numeric(each.items)]
-        if forecast := next(filter(None, (forecast_picture(run, each) for each in numeric)), None):
-            yield forecast
-            continue
         ranked = [each for each in numeric if key and each.starts_with(key)]
         if key and ranked:
             score = next((each for each in ranked if each.name != key.name), ranked[0])

@@ -51,12 +51,13 @@ def fit_pictures(run: Run) -> Iterator[Picture]:
         title, partial(draw_fit, fitted=fit, observed=data, across=across, up=response if len(response) <= 30 else "y")
     )
     fences = fences_of(fitted, observed)
-    yield Picture("residuals", partial(draw_residuals, fences=fences, labels=estimates.labels[0].values()))
+    yield Picture("residuals", partial(draw_residuals, fences=fences, labels=estimates.labels[0].values().tolist()))
 
 
-def forecast_picture(run: Run, value: Entries) -> Picture | None:
+def forecast_picture(run: Run) -> Picture | None:
     """A value named `forecast` over one set goes on from the first parameter that is a series of numbers."""
-    if value.name != "forecast" or len(value.labels) != 1:
+    value = _vector(run.frame, "forecast") if "forecast" in run.values else None
+    if value is None:
         return None
     names = (
         name for name, node in run.frame.model.declarations.items() if isinstance(node, nodes.Param) and node.loops
