@@ -63,7 +63,7 @@ def trials_frame(trials: Trials) -> pd.DataFrame:
         for header, column in zip(table.headers, table.columns, strict=True)
     }
     frame = pd.DataFrame(columns).set_index(list(trials.keys))
-    frame.attrs["notes"] = [line.removeprefix("note: ") for line in remarks(trials)]
+    frame.attrs["notes"] = [line.removeprefix("note: ") for line in remarks(trials, table)]
     return frame
 
 

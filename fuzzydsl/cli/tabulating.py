@@ -89,10 +89,13 @@ def deliver(
     """Print, write and draw, and end with status 1 if no row was solved. Only a complete run replaces a file."""
     is_solved = any(row.status in SUCCESSES for row in trials.rows)
     names = [name.strip() for name in columns.split(",")] if columns and is_solved else []
-    table = chosen_table(trials, names) if names else reading_table(trials)
-    blocks: list[Block] = [table, remarks(trials)]
+    try:
+        table, slip = chosen_table(trials, names) if names else reading_table(trials), None
+    except UsageError as error:  # the columns are known only now, and a long run is not thrown away for a name
+        table, slip, names = reading_table(trials), error, []
+    blocks: list[Block] = [table, remarks(trials, table)]
     if out is not None:
-        if out.exists() and (trials.is_interrupted or not is_solved):
+        if out.exists() and (slip or trials.is_interrupted or not is_solved):
             tell(f"note: {out} was left as it is; these rows are in {(out := _unused_name(out))}")
         is_whole = not names and out.suffix.lower() != ".tex"
         write_table(out, full_table(trials) if is_whole else table, lambda: trials_object(trials))
@@ -103,6 +106,8 @@ def deliver(
     if trials.is_interrupted:
         tell(f"interrupted after {len(trials.rows):,} of {counted(trials.planned, 'cell')}")
         raise click.exceptions.Exit(INTERRUPTED)
+    if slip:
+        raise slip
     outputs.write(model, lambda: blocks, lambda: pictures(table), is_solved)
     if not is_solved:
         raise click.exceptions.Exit(1 if any(row.error is None for row in trials.rows) else 2)

@@ -60,6 +60,7 @@ class Trials:
     rows: Sequence[Trial]
     planned: int
     fitting: Fitting | None
+    is_sweep: bool
 
     @property
     def is_interrupted(self) -> bool:
@@ -71,7 +72,9 @@ def compare_models(
 ) -> Trials:
     """Each model comes with its inputs, under the label of its row. All get the same folds."""
     rows = (_trial({"model": label}, *models[label], fitting, context) for label in models)
-    return _gathered(("model",), list(context.progress(rows, "models", len(models))), len(models), fitting)
+    return _unless_all_alike(
+        Trials(("model",), list(context.progress(rows, "models", len(models))), len(models), fitting, is_sweep=False)
+    )
 
 
 def require_taken(names: Sequence[str], models: Sequence[ResolvedModel]) -> None:
@@ -93,9 +96,10 @@ def sweep_grid(
     if not grid or not (count := prod(map(len, grid.values()))):
         raise UsageError("there is nothing to sweep over", help="give a parameter and at least one value for it")
     limits.enforce("cells", count, "this sweep has {} cells")
+    keys = tuple(grid)
 
     def cell(chosen: tuple[tuple[object, object], ...]) -> Trial:
-        labels, given = (dict(zip(grid, each, strict=True)) for each in zip(*chosen, strict=True))
+        labels, given = (dict(zip(keys, each, strict=True)) for each in zip(*chosen, strict=True))
         return _trial(labels, model, {**inputs, **given}, fitting, context)
 
     done: dict[int, Trial] = {}
@@ -107,14 +111,15 @@ def sweep_grid(
     except KeyboardInterrupt:
         if not done:
             raise
-    return _gathered(tuple(grid), [done[number] for number in sorted(done)], count, fitting)
+    return _unless_all_alike(Trials(keys, [done[number] for number in sorted(done)], count, fitting, is_sweep=True))
 
 
-def _gathered(keys: tuple[str, ...], rows: Sequence[Trial], planned: int, fitting: Fitting | None) -> Trials:
+def _unless_all_alike(trials: Trials) -> Trials:
     """A fault that every row has, such as a missing file, is the call's."""
-    if len(rows) == planned and rows[0].error and all(row.error and row.reason == rows[0].reason for row in rows):
-        raise rows[0].error
-    return Trials(keys, rows, planned, fitting)
+    first = trials.rows[0]
+    if first.error and not trials.is_interrupted and all(row.reason == first.reason for row in trials.rows):
+        raise first.error
+    return trials
 
 
 def _trial(

@@ -46,12 +46,10 @@ def reading_table(trials: Trials) -> Table:
     if trials.fitting is not None:
         hidden |= {_stem(name) for row in trials.rows for name, value in row.values.items() if isinstance(value, dict)}
         hidden |= {header.removeprefix(_HELD) for header in table.headers if header.startswith(_HELD)} - {"hamming"}
-    if not any(
-        row.assessment and row.assessment.validation and row.assessment.validation.failures for row in trials.rows
-    ):
+    if "failed_folds" in stems and not any(table.columns[stems.index("failed_folds")]):
         hidden.add("failed_folds")
-    filled = [any(cell is not None for cell in column) for column in table.columns]
-    return _with(table, [k for k, stem in enumerate(stems) if k >= table.keys and filled[k] and stem not in hidden])
+    is_blank = [all(cell is None for cell in column) for column in table.columns]
+    return _with(table, [k for k in range(table.keys, len(stems)) if not is_blank[k] and stems[k] not in hidden])
 
 
 def chosen_table(trials: Trials, names: Sequence[str]) -> Table:
@@ -68,14 +66,12 @@ def chosen_table(trials: Trials, names: Sequence[str]) -> Table:
     return _with(table, list(dict.fromkeys(chosen)))
 
 
-def remarks(trials: Trials) -> list[str]:
-    """Why rows or cells are blank, and the runs' notes, each once with the rows that it is about."""
+def remarks(trials: Trials, table: Table) -> list[str]:
+    """Why rows or cells of a table are blank, and the runs' notes, each once with the rows that it is about."""
     about: dict[str, list[str]] = {}
     for row in trials.rows:
-        label = " ".join(
-            str(each) if trials.keys == ("model",) else f"{key}={each}" for key, each in row.labels.items()
-        )
-        for text in dict.fromkeys(_remarks(row)):
+        label = " ".join(f"{key}={each}" if trials.is_sweep else str(each) for key, each in row.labels.items())
+        for text in dict.fromkeys(_remarks(row, table.headers)):
             about.setdefault(text, []).append(label)
     return [
         f"note: {text}" if len(labels) == len(trials.rows) > 1 else f"note: {listing(labels, 4)}: {text}"
@@ -101,7 +97,7 @@ def point_cells(name: str, item: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _row_object(trials: Trials, row: Trial) -> dict[str, Any]:
-    head = dict(row.labels) if trials.keys == ("model",) else {"settings": row.labels}
+    head = {"settings": row.labels} if trials.is_sweep else dict(row.labels)
     run = {
         "status": row.status,
         "reason": row.reason,
@@ -114,7 +110,7 @@ def _row_object(trials: Trials, row: Trial) -> dict[str, Any]:
 
 def _cells(trials: Trials, row: Trial) -> tuple[Mapping[str, Any], ...]:
     """A row's cells in groups of columns. Objectives and coefficients of rival models do not compare."""
-    is_sweep, assessment = trials.keys != ("model",), row.assessment
+    is_sweep, assessment = trials.is_sweep, row.assessment
     validation = assessment and assessment.validation
     names = ["objective"] if len(row.objective) == 1 else [f"objective {k + 1}" for k in range(len(row.objective))]
     held = {_HELD + name: each for name, each in validation.measures.values.items()} if validation else {}
@@ -150,12 +146,12 @@ def _with(table: Table, chosen: Sequence[int]) -> Table:
     return Table([table.headers[k] for k in kept], [table.columns[k] for k in kept], table.keys, table.title)
 
 
-def _remarks(row: Trial) -> Iterator[str]:
+def _remarks(row: Trial, headers: Sequence[str]) -> Iterator[str]:
     yield from [row.reason] if row.reason else (note.text for note in row.notes)
     if row.assessment is not None:
         validation = row.assessment.validation
-        yield from undefined_lines(
-            {**row.assessment.measures.undefined, **(validation.measures.undefined if validation else {})}
-        )
+        held = {_HELD + name: reason for name, reason in validation.measures.undefined.items()} if validation else {}
+        reasons = {**row.assessment.measures.undefined, **held}
+        yield from undefined_lines({header: reasons[header] for header in headers if header in reasons})
         if validation and validation.failures:
             yield f"{failed_folds_text(validation)}; the first because {validation.failures[0].reason}"

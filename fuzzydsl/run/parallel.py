@@ -41,21 +41,26 @@ class Workers:
         """The answers in order. `shared` are objects that answers refer to, and of which no copy may come back."""
         early: dict[int, Answer] = {}
         due = 0
-        for number, answer in self.completed(function, tasks, shared):
+        parcels = _PARCELS_A_CLUSTER if self.cluster else _PARCELS_A_JOB * self.jobs
+        for number, answer in self.completed(function, tasks, shared, parcels):
             early[number] = answer
             while due in early:
                 yield early.pop(due)
                 due += 1
 
     def completed(
-        self, function: Callable[[Task], Answer], tasks: Iterable[Task], shared: Iterable[object] = ()
+        self,
+        function: Callable[[Task], Answer],
+        tasks: Iterable[Task],
+        shared: Iterable[object] = (),
+        most_parcels: float = math.inf,
     ) -> Iterator[tuple[int, Answer]]:
         """Each task's number and answer, as they come. One that fails elsewhere runs here, where the files are."""
         if self.jobs == 1 and self.cluster is None:
             yield from enumerate(map(function, tasks))
             return
         tasks, shared = list(tasks), list(shared)
-        size = math.ceil(len(tasks) / (_PARCELS_A_CLUSTER if self.cluster else _PARCELS_A_JOB * self.jobs)) or 1
+        size = math.ceil(len(tasks) / most_parcels) or 1
         batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
         parcels = (_parcel(function, batch, shared) for batch in batches)
         with closing(_on_cluster(self.cluster, parcels) if self.cluster else _on_jobs(self.jobs, parcels)) as replies:

@@ -7,7 +7,13 @@ import pytest
 from tests.cli.commands import Terminal, command, model_file
 from tests.regression.samples import EXAMPLES, TANAKA, TRIANGLES
 
-BOUNDED = "param least: real\nparam price: real = 2\nvar v: real <= 3\nminimize cost: price * v\nconstraint enough: v >= least"
+BOUNDED = """
+param least: real
+param price: real = 2
+var v: real <= 3
+minimize cost: price * v
+constraint enough: v >= least
+"""
 
 
 def test_a_range_of_fits_has_both_ends_and_the_published_objectives():
@@ -64,12 +70,12 @@ def test_a_slip_is_a_fault_of_the_call(arguments, message, tmp_path):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_keeps_the_finished_cells_beside_an_earlier_file(jobs, tmp_path):
     (out := tmp_path / "t.csv").write_text("earlier")
-    arguments = ["--over", "price=1:20000", "--set", "least=1", "--jobs", jobs, "--out", out, "--json"]
+    arguments = ["--over", "price=1:3000", "--set", "least=1", "--jobs", jobs, "--out", out, "--json"]
     with Terminal("sweep", model_file(tmp_path, BOUNDED), *arguments) as terminal:
         terminal.wait_for("cells")
         os.kill(terminal.process.pid, signal.SIGINT)
         outcome = terminal.outcome()
     kept = pd.read_csv(tmp_path / "t.partial.csv")
     assert (outcome.status, outcome.json["interrupted"], out.read_text()) == (130, True, "earlier")
-    assert 1 < len(kept) == len(outcome.json["rows"]) < 20000
+    assert 1 < len(kept) == len(outcome.json["rows"]) < 3000
     assert kept["objective"].tolist() == pytest.approx(kept["price"].tolist())

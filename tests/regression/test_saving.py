@@ -89,9 +89,8 @@ def test_so_does_a_model_of_ones_own_after_its_files_are_gone(name, tmp_path, mo
     (folder := tmp_path / "study").mkdir()
     (folder / "rates.csv").write_text("term;rate\nintercept;1,5\nu;0,25\nv;2\n")
     (folder / "parent.fuzzy").write_text(OWN_MODELS[name])
-    (folder / "own.fuzzy").write_text(
-        'extends "parent.fuzzy"\ntable t = read("rows.csv")\nlet middle = median(t.v)\nformula t: y ~ u + (v - middle) as v'
-    )
+    own = 'extends "parent.fuzzy"\ntable t = read("rows.csv")\nlet middle = median(t.v)\n'
+    (folder / "own.fuzzy").write_text(own + "formula t: y ~ u + (v - middle) as v")
     training().to_csv(folder / "rows.csv", index=False)
     fit = fuzzydsl.load(folder / "own.fuzzy").fit()
     expected = fit.predict(NEW)

@@ -62,9 +62,8 @@ def test_a_sweep_of_fits_has_measures_and_coefficients():
     assert table.loc[1, "status"] == "error"
 
 
-def test_an_interrupted_sweep_keeps_its_finished_cells(monkeypatch):
-    monkeypatch.setitem(BUILTINS, "patient", None)
-    del BUILTINS["patient"]
+def test_an_interrupted_sweep_keeps_its_finished_cells(request):
+    request.addfinalizer(lambda: BUILTINS.pop("patient"))
 
     @fuzzydsl.function
     def patient(k):

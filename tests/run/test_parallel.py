@@ -32,6 +32,27 @@ solve at[k in Level] = plan(level = k)
 let income[k in Level if at[k].status == "optimal"] = at[k].earned(1)
 show income
 """
+DIVIDING = """
+model share {
+  param k: real
+  check 1 / (k - 3) < 9
+}
+solve each[k in 1..4] = share(k = k)
+let total = sum(each[k].k for k in 1..4)
+show total
+"""
+OWN_FUNCTIONS = """
+import os, pathlib, fuzzydsl
+
+def delete_files(folder):
+    for file in pathlib.Path(folder).glob("*.*"):
+        file.unlink()
+
+@fuzzydsl.function
+def process(folder):
+    delete_files(folder)
+    return os.getpid()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -96,13 +117,12 @@ def test_a_model_written_in_place_takes_its_table_along(workers, tmp_path, monke
 
 def test_workers_need_neither_the_data_nor_the_module_of_a_function(workers, tmp_path, monkeypatch):
     (tmp_path / "rates.csv").write_text("rate\n3\n")
-    source = "import os, pathlib, fuzzydsl\ndef pid(): return os.getpid()\n@fuzzydsl.function\ndef process(folder):\n"
-    source += "    for file in pathlib.Path(folder).glob('*.*'): file.unlink()\n    return pid()\n"
-    (tmp_path / "own_functions.py").write_text(source)
+    (tmp_path / "own_functions.py").write_text(OWN_FUNCTIONS)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.delitem(sys.modules, "own_functions", raising=False)
     importlib.import_module("own_functions")
-    text = 'param k: real\nparam folder: text\nlet v = k * sum(read("rates.csv").rate)\nlet pid = process(folder)\nshow v, pid'
+    text = 'param k: real\nparam folder: text\nlet v = k * sum(read("rates.csv").rate)\n'
+    text += "let pid = process(folder)\nshow v, pid"
     table = fuzzydsl.parse(text, folder=tmp_path).sweep({"k": range(5)}, folder=str(tmp_path), **workers)
     assert not list(tmp_path.glob("*.*"))
     assert table["v"].tolist() == [0, 3, 6, 9, 12]
@@ -117,8 +137,7 @@ def test_a_file_that_only_a_later_cell_needs_is_read_here(workers, tmp_path):
 
 
 def test_an_error_on_a_worker_is_reported_as_it_is_here(workers):
-    model = fuzzydsl.parse("model m {\nparam k: real\nlet v = 1 / (k - 3)\ncheck v < 9\n}\nsolve r[k in 1..4] = m(k = k)\n"
-        "let total = sum(r[k].v for k in 1..4)\nshow total")  # fmt: skip
+    model = fuzzydsl.parse(DIVIDING)
     messages = []
     for each in ({}, workers):
         with pytest.raises(fuzzydsl.ModelError, match="division by zero") as caught:
