@@ -1,5 +1,6 @@
 """What the papers' example files add to the templates, whose own figures are checked in tests/models."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -31,8 +32,15 @@ def test_the_shortlist_keeps_the_qualified_and_the_published_method_does_not():
     assert list(result["quality"]["published"]) == near([9 / 16, 0, 0, 0])
 
 
-def test_the_measures_of_a_selection():
-    # Against these labels, the six that are kept hold four true and two false positives, and one is missed.
-    labels = [True] * 4 + [False] * 11 + [True]
-    quality = example("shortlist/backend", qualified=labels)["quality"]["shortlist"]
-    assert quality.to_dict() == pytest.approx({"accuracy": 13 / 16, "precision": 4 / 6, "recall": 4 / 5, "F1": 8 / 11})
+@pytest.mark.parametrize(
+    ("counts", "measures"),
+    [
+        ((46, 499, 14, 41), (0.9083, 0.7667, 0.5287, 0.6259)),
+        ((212, 283, 26, 79), (0.8250, 0.8908, 0.7285, 0.8015)),
+        ((161, 387, 16, 36), (0.9133, 0.9096, 0.8173, 0.8610)),
+    ],
+)
+def test_the_measures_of_the_papers_true_and_false_positives_and_negatives(counts, measures):
+    body = np.repeat(["Java", "none", "Java", "none"], counts).tolist()
+    result = example("shortlist/backend", body=body, qualified=np.repeat([True, False, False, True], counts))
+    assert entries(result["quality"]["shortlist"]) == near(measures, 1e-4)
