@@ -24,7 +24,7 @@ from fuzzydsl.syntax import nodes
 
 _STEPS = 10_000  # a level is reported to four places
 # The search for a level takes 15 more solves, which is only quick on a model this small.
-_MOST_ROWS_FOR_SEARCH = 5_000
+_MOST_TERMS_FOR_SEARCH = 50_000
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def advice(
     frame: Frame, ledger: RowLedger, culprits: Sequence[Culprit], settings: Settings, solve: Solver
 ) -> list[Note]:
     notes = [*_written_advice(frame, culprits), *_unequal_widths(culprits)]
-    if sum(len(rows.body) for rows in ledger.problem.rows) <= _MOST_ROWS_FOR_SEARCH:
+    if sum(len(rows.body.terms.columns) for rows in ledger.problem.rows) <= _MOST_TERMS_FOR_SEARCH:
         names = {culprit.origin.name for culprit in culprits}
         uses = [use for use in ledger.levels if use.constraint in names and isinstance(use.value, np.ndarray)]
         notes += _workable_levels(frame, uses, quietly(settings), solve)

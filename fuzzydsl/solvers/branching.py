@@ -102,12 +102,15 @@ class Search:
     nodes: int = 0
     ties: list[Floats] = field(default_factory=list)  # points in other branches that are as good as the best
     branched: dict[str, Origin] = field(default_factory=dict)
+    ray: Floats | None = None  # multipliers that prove the rows infeasible
 
 
 def search(program: Program, adapter: Adapter, node_limit: int, hint: Floats | None = None) -> Search:
     if not program.choices:
         outcome = solve_levels(program, adapter, hint)
-        return Search(None if outcome.status == "infeasible" else outcome, outcome.status == "limit", 1)
+        if outcome.status == "infeasible":
+            return Search(nodes=1, ray=outcome.answer.solution.ray)
+        return Search(outcome, outcome.status == "limit", 1)
     table, state = ChoiceTable(program), Search()
     has_atoms = any(choice.structural for choice in program.choices)
     _explore(with_ceilings(program), table, adapter, state, min(_PLAIN_NODES, node_limit) if has_atoms else node_limit)

@@ -8,14 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp.problem import Condition, Origin, Variable
-from fuzzydsl.crisp.sparse import Bools, Ints, SparseRows, offsets_of
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, offsets_of
 from fuzzydsl.errors import Note, SolverError
 from fuzzydsl.solvers.adapters.arrays import arrays_of
 from fuzzydsl.solvers.adapters.base import Adapter, Deadline
 from fuzzydsl.solvers.adapters.highs import Highs
 from fuzzydsl.solvers.branching import search
-from fuzzydsl.solvers.highs.diagnosis import conflict, runaway
+from fuzzydsl.solvers.highs.conflicts import conflict
 from fuzzydsl.solvers.highs.engine import solve_matrix
+from fuzzydsl.solvers.highs.runaway import runaway
 from fuzzydsl.solvers.levels import Outcome
 from fuzzydsl.solvers.optima import level_name, named
 from fuzzydsl.solvers.program import Disjunction, Program, columns_of
@@ -43,13 +44,13 @@ def _runaway_columns(outcome: Outcome) -> Bools:
     return moving
 
 
-def find_conflict(program: Program, adapter: Adapter, node_limit: int) -> tuple[Culprit, ...]:
+def find_conflict(program: Program, adapter: Adapter, node_limit: int, ray: Floats | None) -> tuple[Culprit, ...]:
     """Constraints and declared bounds that cannot all hold, though they can without any one of them."""
     suspects = _Suspects(replace(program, levels=()))
     if len(crossed := (program.lower > program.upper).nonzero()[0]):
         return suspects.culprits(crossed[0] + suspects.offsets[1:3])
     if not program.choices and not program.smooth:
-        return suspects.culprits(suspects.linear_conflict(adapter.deadline))
+        return suspects.culprits(suspects.linear_conflict(adapter.deadline, ray))
     deadline = Deadline(min(adapter.deadline.remaining or np.inf, _DIAGNOSIS_SECONDS))
     judge = replace(adapter, deadline=deadline) if program.smooth else Highs("highs", {}, deadline)
 
@@ -61,8 +62,8 @@ def find_conflict(program: Program, adapter: Adapter, node_limit: int) -> tuple[
         return found.best is None and not found.stopped
 
     linear, _ = arrays_of(PyomoModel(suspects.program).model)
-    if solve_matrix(linear, time_limit=deadline.remaining).status == "infeasible":
-        start = suspects.linear_conflict(deadline)
+    if (relaxed := solve_matrix(linear, time_limit=deadline.remaining)).status == "infeasible":
+        start = suspects.linear_conflict(deadline, relaxed.ray)
     else:
         start = suspects.removable.nonzero()[0]
     return suspects.culprits(_irreducible(start, infeasible, deadline))
@@ -99,25 +100,9 @@ class _Suspects:
         self.offsets = offsets_of(np.array([len(kind) for kind in kinds]))
         self.removable = np.concatenate(kinds)
 
-    def linear_conflict(self, deadline: Deadline) -> Ints:
-        """Bounds that the user did not declare are passed as firm rows."""
+    def linear_conflict(self, deadline: Deadline, ray: Floats | None) -> Ints:
         matrix, _ = arrays_of(PyomoModel(self.program).model)
-        rows, lower, upper, _ = np.split(self.removable, self.offsets[1:-1])
-        floors, ceilings = np.where(lower, -np.inf, matrix.lower), np.where(upper, np.inf, matrix.upper)
-        firm = (np.isfinite(floors) | np.isfinite(ceilings)).nonzero()[0]
-        matrix = replace(
-            matrix,
-            rows=SparseRows.stack([matrix.rows, SparseRows.units(firm)]),
-            row_lower=np.append(matrix.row_lower, floors[firm]),
-            row_upper=np.append(matrix.row_upper, ceilings[firm]),
-            lower=np.where(lower, matrix.lower, -np.inf),
-            upper=np.where(upper, matrix.upper, np.inf),
-        )
-        found = conflict(matrix, np.append(~rows, np.ones(len(firm), dtype=bool)), deadline.remaining)
-        members = np.concatenate(
-            [found.rows[found.rows < len(rows)], found.lower + self.offsets[1], found.upper + self.offsets[2]]
-        )
-        return members[self.removable[members]]
+        return conflict(matrix, ~self.removable[: self.offsets[3]], deadline.remaining, ray)
 
     def only(self, members: Ints) -> Program:
         """The program with none of the user's statements but these."""

@@ -14,9 +14,14 @@ from fuzzydsl.errors import Note, listing
 from fuzzydsl.solvers.adapters.base import Adapter, Answer
 from fuzzydsl.solvers.adapters.highs import Highs
 from fuzzydsl.solvers.branching import ChoiceTable, Search, search
-from fuzzydsl.solvers.highs.diagnosis import can_move, optimal_ranges
+from fuzzydsl.solvers.highs.linear import UnprovenError
+from fuzzydsl.solvers.highs.options import Effort
+from fuzzydsl.solvers.highs.uniqueness import can_move, optimal_ranges
 from fuzzydsl.solvers.levels import Outcome, solve_levels
 from fuzzydsl.solvers.program import Objective, Program, columns_of
+
+# The search for another optimum can be harder than the solve. It gets twice that time, and this much more.
+_PATIENCE_SECONDS = 3.0
 
 Ranges = dict[str, dict[str, tuple[Floats, Floats]]]
 
@@ -58,7 +63,11 @@ def not_unique(program: Program, found: Search, adapter: Adapter, names: frozens
     answer = _highs_answer(program, found.best, adapter)
     if answer.matrix is None or answer.solution.status != "optimal":
         return None
-    moves = can_move(answer.matrix, answer.solution, SparseRows.units(columns))
+    patience = min(adapter.deadline.remaining or np.inf, _PATIENCE_SECONDS + 2 * adapter.deadline.elapsed)
+    try:
+        moves = can_move(answer.matrix, answer.solution, SparseRows.units(columns), Effort.of(patience))
+    except UnprovenError:
+        return Note("uniqueness_unknown", "the model is too delicate to tell whether other solutions are just as good")
     best = found.best.values[columns]
     for other in found.ties:
         moves = moves | (np.abs(other[columns] - best) > 1e-4 * np.abs(best).max(initial=1e-3))
@@ -91,7 +100,7 @@ def ranges(program: Program, best: Outcome, adapter: Adapter, node_limit: int) -
     if program.choices:
         ends = _ranges_over_branches(program, watched, adapter, node_limit)
     else:
-        ends = _ranges_on_face(_highs_answer(program, best, adapter), watched)
+        ends = _ranges_on_face(_highs_answer(program, best, adapter), watched, Effort.of(adapter.deadline.remaining))
     if ends is None:
         return Note("no_ranges", "a limit was reached before the ranges over all optima were found")
     result: Ranges = {}
@@ -130,10 +139,11 @@ def _highs_answer(program: Program, best: Outcome, adapter: Adapter) -> Answer:
     return solve_levels(_branch_of(program, best.values), Highs("highs", {}, adapter.deadline), best.values).answer
 
 
-def _ranges_on_face(answer: Answer, watched: Affine) -> Floats | None:
+def _ranges_on_face(answer: Answer, watched: Affine, effort: Effort) -> Floats | None:
     if answer.matrix is None or answer.solution.status != "optimal":
         return None
-    return np.array(optimal_ranges(answer.matrix, answer.solution, watched.terms)) + watched.constant
+    ends = optimal_ranges(answer.matrix, answer.solution, watched.terms, effort)
+    return None if ends is None else ends + watched.constant
 
 
 def _ranges_over_branches(program: Program, watched: Affine, adapter: Adapter, node_limit: int) -> Floats | None:

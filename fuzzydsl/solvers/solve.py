@@ -72,7 +72,7 @@ def _noted(solution: Solution, note: Note | None) -> Solution:
 def _failed(blank: Solution, program: Program, found: Search, adapter: Adapter, settings: Settings) -> Solution:
     if found.best is not None:
         return _noted(replace(blank, status="unbounded"), unbounded_note(program, found.best, settings.diagnose))
-    conflict = find_conflict(program, adapter, settings.node_limit) if settings.diagnose else ()
+    conflict = find_conflict(program, adapter, settings.node_limit, found.ray) if settings.diagnose else ()
     return _noted(
         replace(blank, status="infeasible", conflict=conflict), None if program.convex else _LOCALLY_INFEASIBLE
     )

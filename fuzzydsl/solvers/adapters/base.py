@@ -18,7 +18,12 @@ class Deadline:
     """One time limit, shared by all the solves of a run."""
 
     def __init__(self, seconds: float | None) -> None:
-        self._end = None if seconds is None else monotonic() + seconds
+        self._start = monotonic()
+        self._end = None if seconds is None else self._start + seconds
+
+    @property
+    def elapsed(self) -> float:
+        return monotonic() - self._start
 
     @property
     def remaining(self) -> float | None:

@@ -31,7 +31,9 @@ _TUNINGS: tuple[Mapping[str, object], ...] = (
 )
 _PATIENT = {"mu_strategy": "monotone", "max_iter": 3000}
 _FEASIBLE = 1e-8
-_MANY_COLUMNS = 3000  # beyond which a model that is not convex gets fewer starts
+# A model that is not convex gets every start, unless it is large: then a few that agree, or any few, are enough.
+_LARGE_COLUMNS, _AGREEING = 300, 4
+_HUGE_COLUMNS, _FEWEST = 6000, 3
 
 
 class Ipopt(Adapter):
@@ -44,7 +46,6 @@ class Ipopt(Adapter):
             return Answer(solve_matrix(matrix))
         kept, convex = needed_rows(matrix), program.convex
         lifted = Lifted(matrix.only_rows(kept), atoms, convex)
-        enough = 1 if convex or not program.levels else 3 if len(matrix.cost) > _MANY_COLUMNS else np.inf
         points = islice(starts(matrix, atoms, hint, convex), len(_TUNINGS) if convex else None)
         runs: list[Run] = []
         good: list[Run] = []
@@ -53,7 +54,7 @@ class Ipopt(Adapter):
                 runs.append(run := self._from(start, program, lifted, tuning))
                 if _is_feasible(run, lifted, matrix):
                     good.append(run)
-                    if run.ending == "unbounded" or len(good) >= enough:
+                    if run.ending == "unbounded" or convex or not program.levels or _are_enough(good):
                         break
                 elif len(runs) == 1 and (verdict := self._linear_verdict(matrix, bool(atoms))):
                     return Answer(verdict)
@@ -81,6 +82,13 @@ class Ipopt(Adapter):
         linear = matrix.without_objective() if has_atoms else matrix
         status = solve_matrix(linear, time_limit=self.deadline.remaining).status
         return None if status == "optimal" else MatrixSolution(status)
+
+
+def _are_enough(good: list[Run]) -> bool:
+    columns, objectives = len(good[0].point), np.array([run.objective for run in good])
+    if columns > _HUGE_COLUMNS:
+        return len(good) >= _FEWEST
+    return columns > _LARGE_COLUMNS and len(good) >= _AGREEING and np.allclose(objectives, objectives[0], 1e-6, 0)
 
 
 def _is_feasible(run: Run, lifted: Lifted, matrix: MatrixProgram) -> bool:

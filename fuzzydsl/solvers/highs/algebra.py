@@ -14,6 +14,11 @@ SINGULAR = 1e-10
 _CHUNK_ENTRIES = 1 << 16
 
 
+def is_dense(rows: SparseRows, count: int) -> bool:
+    """Whether a square matrix over the columns is small, or not much larger than the rows themselves."""
+    return count <= DENSE_COLUMNS or count**2 <= 4 * len(rows.columns)
+
+
 def magnitudes(rows: SparseRows) -> SparseRows:
     return rows.with_entries(rows.columns, np.abs(rows.weights))
 

@@ -2,18 +2,18 @@
 
 The simplex method proves an LP infeasible with one row of the inverse of a basis. That row combines one constraint
 with some that are linearly independent, so without any one of them the others can all be met exactly: the proof's
-constraints are irreducible as they stand, however many they are. Integers, and firm rows that the proof does not use,
-may make some of them needless. Those are found by trying to delete them, in ever smaller groups.
+constraints are irreducible as they stand, however many they are. Integers, and firm members that the proof does not
+use, may make some of them needless. Those are found by trying to delete them.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from time import monotonic
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Bools, Ints
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.solvers.highs.checks import combined_row
 from fuzzydsl.solvers.highs.engine import crossed, solve_within
 from fuzzydsl.solvers.highs.linear import UnprovenError
@@ -25,27 +25,20 @@ _PATIENCE_SECONDS = 20.0
 _PEELING_ROUNDS = 20
 
 
-@dataclass(frozen=True)
-class Conflict:
-    """Rows, and columns' lower and upper bounds, that cannot all hold."""
+def conflict(program: MatrixProgram, firm: Bools, time_limit: float | None, ray: Floats | None = None) -> Ints:
+    """The members of an irreducible conflict, numbered through the rows, the lower bounds and the upper bounds.
 
-    rows: Ints
-    lower: Ints
-    upper: Ints
-
-
-def conflict(program: MatrixProgram, firm_rows: Bools, time_limit: float | None) -> Conflict:
-    """An irreducible conflict of an infeasible program. Firm rows always hold, and are never part of it."""
+    Firm members always hold, and are never named. `ray` is a proof of infeasibility, if the solve left one.
+    """
     program, effort = program.without_objective(), Effort.of(time_limit)
-    # The members are the rows, the lower bounds and the upper bounds, in one mask.
-    firm = np.append(firm_rows, np.zeros(2 * len(program.cost), dtype=bool))
-    proof = _proof(program.relaxed(), effort)
-    members = proof if proof is not None else _present(program)
-    needed = _without_idle_rows(program, members | firm, firm & ~members)
+    present = _present(program)
+    proof = _proof(program.relaxed(), ray, effort)
+    members, firm = present if proof is None else proof, firm & present
+    needed = _without_idle_members(program, members | firm, firm & ~members)
     if proof is None or (needed & ~members).any() or _has_integers(program, members):
         patience = effort if time_limit is not None else Effort.of(_PATIENCE_SECONDS)
-        members = _after_deletion(program, members & ~firm, needed & firm, patience)
-    return Conflict(*(np.flatnonzero(part) for part in _parts(program, members & ~firm)))
+        members = _after_deletion(program, members & ~firm, needed & firm, patience, proof is not None)
+    return np.flatnonzero(members & ~firm)
 
 
 def _parts(program: MatrixProgram, members: Bools) -> list[Bools]:
@@ -61,7 +54,7 @@ def _has_integers(program: MatrixProgram, members: Bools) -> bool:
     return bool(program.integer[program.rows.take(np.flatnonzero(_parts(program, members)[0])).columns].any())
 
 
-def _proof(linear: MatrixProgram, effort: Effort) -> Bools | None:
+def _proof(linear: MatrixProgram, ray: Floats | None, effort: Effort) -> Bools | None:
     """The members that prove an LP infeasible."""
     members = np.zeros(len(linear.rows) + 2 * len(linear.cost), dtype=bool)
     rows, lower, upper = _parts(linear, members)
@@ -69,14 +62,17 @@ def _proof(linear: MatrixProgram, effort: Effort) -> Bools | None:
         lower[columns[0]], upper[columns[0]] = linear.upper[columns[0]] > -np.inf, linear.lower[columns[0]] < np.inf
     elif len(impossible := np.flatnonzero(crossed(linear.row_lower, linear.row_upper))):
         rows[impossible[0]] = True
-    elif (multipliers := solve_within(linear, effort).ray) is not None:
+    elif (multipliers := solve_within(linear, effort).ray if ray is None else ray) is not None:
         combined = combined_row(linear, multipliers)
         rows[:], lower[:], upper[:] = multipliers != 0, combined < 0, combined > 0
     return members if members.any() else None
 
 
-def _without_idle_rows(program: MatrixProgram, members: Bools, optional: Bools) -> Bools:
-    """Drop optional rows that can always be met, by moving a column that no other member stops."""
+def _without_idle_members(program: MatrixProgram, members: Bools, optional: Bools) -> Bools:
+    """Drop optional rows that can always be met, by moving a column that no other member stops.
+
+    Then drop the optional bounds of the columns that are in no row.
+    """
     members, matrix, count = members.copy(), program.rows, len(program.cost)
     rows, lower, upper = _parts(program, members)
     if not optional.any():
@@ -96,12 +92,15 @@ def _without_idle_rows(program: MatrixProgram, members: Bools, optional: Bools) 
         if not idle.any():
             break
         rows &= ~idle
+    in_no_row = np.bincount(matrix.columns, matrix.spread(rows), count) == 0
+    members[len(rows) :] &= ~(optional[len(rows) :] & np.tile(in_no_row & ~(lower & upper), 2))
     return members
 
 
-def _after_deletion(program: MatrixProgram, members: Bools, firm: Bools, effort: Effort) -> Bools:
+def _after_deletion(program: MatrixProgram, members: Bools, firm: Bools, effort: Effort, proven: bool) -> Bools:
+    # Most members of a proof are needed, so groups of them would be tried in vain.
     # Bounds are tried first, so that a constraint is named where either would do.
-    groups, began = np.array_split(np.flatnonzero(members), 2), monotonic()
+    groups, began = np.array_split(np.flatnonzero(members), max(members.sum(), 1) if proven else 2), monotonic()
     _is_infeasible(program, members | firm, effort)
     # Without its bounds, a search over integers may never end.
     allowed = 0.25 + 10 * (monotonic() - began) if program.integer.any() else np.inf

@@ -15,7 +15,7 @@ from fuzzydsl.solvers.highs import checks
 from fuzzydsl.solvers.highs.algebra import activities, only_columns
 from fuzzydsl.solvers.highs.scaling import Scaling, natural
 from fuzzydsl.solvers.highs.squares import compressed
-from fuzzydsl.solvers.matrix import MatrixProgram
+from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 
 # Less room than this is no room: it covers the slack with which an earlier priority level is held.
 _TOUCHING = checks.Tolerance(1e-10, 1e-7, 1e100, 0.0)
@@ -34,9 +34,10 @@ class Face:
         return only_columns(watched, self.columns, self.count)
 
 
-def optimal_face(program: MatrixProgram, values: Floats, duals: Floats, watched: SparseRows, near: bool) -> Face:
+def optimal_face(program: MatrixProgram, solution: MatrixSolution, watched: SparseRows, near: bool) -> Face:
     """With `near`, only what is at its bound limits the steps, which then form a cone."""
-    count = len(values)
+    count, values, duals = len(program.cost), solution.values, solution.row_duals
+    assert values is not None and duals is not None
     squares = program.squares and compressed(program.squares, count)
     program = replace(program, squares=squares)
     if near:

@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.highs import checks
 from fuzzydsl.solvers.highs.active_set import descend
-from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS
+from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS, is_dense
 from fuzzydsl.solvers.highs.linear import UnprovenError, solve_linear, without_optimum
 from fuzzydsl.solvers.highs.options import Effort
 from fuzzydsl.solvers.highs.runner import run_highs
@@ -27,6 +28,7 @@ from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 
 # The most cells of a dense copy that is made as a last resort.
 _DENSE_CELLS = 10_000_000
+_LONGEST_TERM = 50  # of a square that goes into a sparse Hessian as it is
 
 
 def solve_quadratic(program: MatrixProgram, effort: Effort) -> MatrixSolution:
@@ -66,7 +68,9 @@ def _routes(program: MatrixProgram) -> list[Callable[[MatrixProgram, Effort], It
         return [_dense_claims, _vertex_claims, _sparse_claims] if count else [_dense_claims]
     fits = count * (count + len(program.rows) + len(program.squares.terms)) <= _DENSE_CELLS
     few_squares = len(program.squares.terms) <= DENSE_COLUMNS
-    return [_sparse_claims, _vertex_claims if few_squares else _lifted_claims, *([_dense_claims] if fits else [])]
+    longest = count if is_dense(program.squares.terms, count) else _LONGEST_TERM
+    second = _vertex_claims if few_squares else partial(_sparse_claims, longest=1)
+    return [partial(_sparse_claims, longest=longest), second, *([_dense_claims] if fits else [])]
 
 
 def _vertex_claims(program: MatrixProgram, effort: Effort) -> Iterator[MatrixSolution]:
@@ -100,14 +104,9 @@ def _iteration_cap(program: MatrixProgram) -> dict[str, int]:
     return {"qp_iteration_limit": 2 << max(8, size.bit_length()), "qp_nullspace_limit": 20_000}
 
 
-def _sparse_claims(program: MatrixProgram, effort: Effort, longest: int = 50) -> Iterator[MatrixSolution]:
+def _sparse_claims(program: MatrixProgram, effort: Effort, longest: int = _LONGEST_TERM) -> Iterator[MatrixSolution]:
     extended = lifted(program, longest)
     claim = run_highs(extended, effort, _iteration_cap(extended))
     if claim and claim.values is not None:
         duals = None if claim.row_duals is None else claim.row_duals[: len(program.rows)]
         yield replace(claim, values=claim.values[: len(program.cost)], row_duals=duals)
-
-
-def _lifted_claims(program: MatrixProgram, effort: Effort) -> Iterator[MatrixSolution]:
-    """With a diagonal Hessian."""
-    return _sparse_claims(program, effort, longest=1)

@@ -145,6 +145,7 @@ def by_scipy(linear):
     given = {"constraints": rows, "bounds": (linear.lower, linear.upper), "integrality": linear.integer}
     options = {"presolve": False, "mip_rel_gap": 0}
     found = optimize.milp(linear.cost, **given, options=options)
+    assert "Solve error" not in found.message
     if found.status == 0:
         return "optimal", found.fun
     return ("unbounded" if optimize.milp(0 * linear.cost, **given, options=options).status == 0 else "infeasible"), None

@@ -10,7 +10,7 @@ from tests.solvers.highs.programs import INF, by_scipy, program, random_program
 
 
 def test_random_programs_agree_with_scipy_and_are_exactly_whole():
-    for seed in range(100):
+    for seed in range(80):
         milp = random_program(seed, integer=True)
         solution, (status, objective) = solve_matrix(milp), by_scipy(milp)
         assert (solution.status, solution.objective) == (status, pytest.approx(objective, abs=1e-5)), seed

@@ -5,8 +5,8 @@ import pytest
 
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.highs import linear
-from fuzzydsl.solvers.highs.diagnosis import runaway
 from fuzzydsl.solvers.highs.engine import solve_matrix
+from fuzzydsl.solvers.highs.runaway import runaway
 from fuzzydsl.solvers.matrix import MatrixSolution
 from tests.solvers.highs.programs import INF, assert_optimal, by_scipy, in_other_units, program, random_program
 

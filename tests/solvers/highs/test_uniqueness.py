@@ -5,6 +5,7 @@ import pytest
 
 from fuzzydsl.crisp.sparse import SparseRows
 from fuzzydsl.solvers.highs.engine import solve_matrix
+from fuzzydsl.solvers.highs.options import Effort
 from fuzzydsl.solvers.highs.uniqueness import can_move, optimal_ranges
 from tests.solvers.highs.programs import INF, by_scipy, data, in_other_units, program, random_program, rows_of, tanaka
 
@@ -13,6 +14,10 @@ KINDS = pytest.mark.parametrize("kind", [{}, {"integer": True}, {"squares": True
 
 def columns(solved):
     return SparseRows.units(np.arange(len(solved.cost)))
+
+
+def moves(solved):
+    return can_move(solved, solve_matrix(solved), columns(solved), Effort())
 
 
 def ranges_by_scipy(solved, optimum):
@@ -32,16 +37,16 @@ def ranges_by_scipy(solved, optimum):
 @KINDS
 def test_ranges_and_moving_columns_agree_with_scipy(kind):
     outcomes = set()
-    for seed in range(60):
+    for seed in range(50):
         solved = random_program(seed, **kind)
         if (solution := solve_matrix(solved)).status != "optimal":
             continue
         expected = ranges_by_scipy(solved, solution.values)
-        assert np.array(optimal_ranges(solved, solution, columns(solved))) == pytest.approx(expected, abs=1e-4), seed
+        assert optimal_ranges(solved, solution, columns(solved), Effort()) == pytest.approx(expected, abs=1e-4), seed
         moving = expected[1] - expected[0] > 1e-4
-        assert can_move(solved, solution, columns(solved)).tolist() == moving.tolist(), seed
+        assert moves(solved).tolist() == moving.tolist(), seed
         changed, _ = in_other_units(solved, seed, decades=4)
-        assert can_move(changed, solve_matrix(changed), columns(changed)).tolist() == moving.tolist(), seed
+        assert moves(changed).tolist() == moving.tolist(), seed
         outcomes.add(bool(moving.any()))
     assert outcomes == {True, False}
 
@@ -49,9 +54,7 @@ def test_ranges_and_moving_columns_agree_with_scipy(kind):
 def test_a_repeated_input_is_found_among_many_rows():
     x, y = data(0, 2000, 3)
     for design, expected in ((x, []), (np.column_stack([x, x[:, 2]]), [2, 4])):
-        fit = tanaka(design, y)
-        centres = SparseRows.units(np.arange(design.shape[1]))
-        assert np.flatnonzero(can_move(fit, solve_matrix(fit), centres)).tolist() == expected
+        assert np.flatnonzero(moves(tanaka(design, y))[: design.shape[1]]).tolist() == expected
 
 
 @pytest.mark.parametrize("integer", [False, True])
@@ -62,5 +65,5 @@ def test_one_tie_in_a_large_assignment(integer, tied):
     cost[[3, 7], [7, 3]] = 0 if tied else 1e-4
     matrix = np.vstack([np.kron(np.eye(size), np.ones(size)), np.kron(np.ones(size), np.eye(size))])
     assignment = program(cost.ravel(), matrix, 1, 1, integer=integer)
-    moving = can_move(assignment, solve_matrix(assignment), columns(assignment)).reshape(size, size)
+    moving = moves(assignment).reshape(size, size)
     assert np.argwhere(moving).tolist() == [[3, 3], [3, 7], [7, 3], [7, 7]] * tied

@@ -1,4 +1,4 @@
-"""Why a program is infeasible or unbounded, and whether its optimum is unique."""
+"""Which columns make a program unbounded."""
 
 from __future__ import annotations
 
@@ -7,14 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints, SparseRows
-from fuzzydsl.solvers.highs.conflicts import Conflict, conflict
 from fuzzydsl.solvers.highs.engine import solve_within
 from fuzzydsl.solvers.highs.linear import improving_direction, recession_cone
 from fuzzydsl.solvers.highs.options import Effort
-from fuzzydsl.solvers.highs.uniqueness import can_move, optimal_ranges
 from fuzzydsl.solvers.matrix import MatrixProgram
-
-__all__ = ["Conflict", "can_move", "conflict", "optimal_ranges", "runaway"]
 
 
 def runaway(program: MatrixProgram) -> Ints:
