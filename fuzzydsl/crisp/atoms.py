@@ -81,7 +81,9 @@ def exp(value: Crisp) -> Crisp:
     if not isinstance(value, Affine):
         refuse(value > 709, "exp({}) is too large to be a number", "rescale the data", value)
         return np.exp(value)
-    return value.problem.add_atom("exp", [value], (np.zeros(len(value)), np.full(len(value), np.inf)))
+    # Only the side of 1 on which it lies is kept: enough for the sign of `1 - exp(e)`, and never a badly scaled bound.
+    low, high = value.problem.bounds_of(value)
+    return value.problem.add_atom("exp", [value], (np.where(low >= 0, 1.0, 0.0), np.where(high <= 0, 1.0, np.inf)))
 
 
 def log(value: Crisp) -> Crisp:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from fuzzydsl.errors import FuzzyError, ModelError, Note, Span, listing, suggestion
+from fuzzydsl.errors import FuzzyError, ModelError, Note, Span, counted, listing, suggestion
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.host import FailedSolve
 from fuzzydsl.evaluate.scope import Scope
@@ -94,12 +95,13 @@ def fields_read(model: ResolvedModel, statement: str) -> frozenset[str]:
 def gathered_notes(frame: Frame, own: tuple[Note, ...] = ()) -> tuple[Note, ...]:
     """A frame's notes, then those of the solves under it: one of each kind for each statement."""
     notes = list(dict.fromkeys([*own, *frame.notes]))
-    seen: set[object] = set(notes)
+    alike: dict[tuple[str, str], list[tuple[str, Note]]] = defaultdict(list)
     for path, statement, note in _notes_below(frame):
-        kind = (statement, note.text if note.code == "warning" else note.code)
-        if note not in seen and kind not in seen:
-            notes.append(replace(note, text=f"in `{path}`, {note.text}"))
-        seen |= {note, kind}
+        if note not in notes:
+            alike[statement, note.text if note.code == "warning" else note.code].append((path, note))
+    for (path, note), *others in alike.values():
+        also = f" (and likewise in {counted(len(others), 'other solve')})" if others else ""
+        notes.append(replace(note, text=f"in `{path}`, {note.text}{also}"))
     return tuple(notes)
 
 
