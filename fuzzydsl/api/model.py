@@ -76,7 +76,7 @@ class Model:
         """Keywords give sets, tables and parameters their data, or are options such as `solver` and `time_limit`."""
         return Result(run_model(self._frame(data, keywords)))
 
-    def fit(self, data: object = None, formula: str | None = None, /, **keywords: Any) -> Fit:
+    def fit(self, data: object = None, /, formula: str | None = None, **keywords: Any) -> Fit:
         """Fit a regression to a data frame or a file. A model with a `formula` statement needs neither argument."""
         inputs, context = split_keywords(self.resolved, None, beside(data, keywords))
         return Fit(run_fit(fitting_frame(self.resolved, fitting_of(data, formula).data, formula, inputs, context)))
@@ -85,8 +85,8 @@ class Model:
         self,
         over: Mapping[str, Iterable[object]],
         data: object = None,
-        formula: str | None = None,
         /,
+        formula: str | None = None,
         *,
         cv: str | int | None = None,
         seed: int = 0,

@@ -22,7 +22,7 @@ from fuzzydsl.resolve.model import ResolvedModel
 from fuzzydsl.resolve.names import Item, check_formula
 from fuzzydsl.resolve.statements import Read, statement_reads
 from fuzzydsl.run.execution import SUCCESSES, Run
-from fuzzydsl.run.instances import Instance
+from fuzzydsl.run.instances import Instance, shown_names
 from fuzzydsl.run.running import reading
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values.table import Table
@@ -45,7 +45,7 @@ def saved_form(run: Run) -> Json:
             "words": encoding.words,
             "summaries": summaries,
         },
-        "shown": [name for name in run.values if name != "fitted"],
+        "shown": _shown(run),
         "notes": list(map(asdict, run.notes)),
         "solves": store.entries,
         "sets": store.writer.sets,
@@ -53,6 +53,10 @@ def saved_form(run: Run) -> Json:
     }
     _try_out(content, design.table)
     return content
+
+
+def _shown(run: Run) -> list[str]:
+    return [name for name in run.values if name != "fitted" or name in shown_names(run.frame.model)]
 
 
 def _try_out(content: Json, table: Table) -> None:
@@ -94,10 +98,11 @@ class _Store:
         yield Item(model, model.functions["predict"])
         yield from (use.item for use in check_formula(formula, model, signatures()))
         self._fields |= _fields_in(formula)
+        listed = {*_shown(self._run), *(show.by.name for show in model.shows if show.by)}
         for name, node in model.declarations.items():
             is_setting = isinstance(node, nodes.Param) and node.loops is None and name in frame.values
             in_formula = name in formula.names and name in frame.values and not design.table.sheet.find(name)
-            if is_setting or in_formula or (name in self._run.values and name != "fitted"):
+            if is_setting or in_formula or name in listed:
                 yield Item(model, node)
 
     def _parts_read(self) -> Iterator[tuple[Frame, Item]]:

@@ -109,6 +109,12 @@ def test_a_loaded_fit_has_its_settings_and_invents_no_other_value(tmp_path, monk
         saved["e"]
 
 
+def test_a_loaded_fit_shows_what_its_model_shows(tmp_path, monkeypatch):
+    model = fuzzydsl.parse("extends tanaka\nlet order = -center(fitted)\nreplace show fitted by order")
+    fit = model.fit(TANAKA, formula=TRIANGLES)
+    assert repr(reloaded(fit, tmp_path, monkeypatch)).split("\n\n")[1] == repr(fit).split("\n\n")[1]
+
+
 def test_a_fit_whose_predict_reads_a_file_is_not_saved(tmp_path):
     (tmp_path / "shift.csv").write_text("by\n2\n")
     text = 'extends least_squares\nreplace def predict(row[Term]) = A["u"] * row["u"] + sum(read("shift.csv").by)'

@@ -29,7 +29,7 @@ def test_a_model_that_cannot_take_the_response_is_a_row():
     assert table.loc["it2_lad", "cv_hamming"] == pytest.approx(0.945839, abs=1e-5)
     assert "is not a regression" in table.loc["topsis", "reason"]
     assert table["GOF"].dtype == float
-    assert any("GOF, TEF are undefined" in note for note in table.attrs["notes"])
+    assert any("GOF, TEF, cv_GOF, cv_TEF are undefined" in note for note in table.attrs["notes"])
 
 
 @pytest.mark.parametrize(
