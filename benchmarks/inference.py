@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 import pyit2fls
 
+from benchmarks.measuring import Bench, Row, Timing, faster
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.fuzzy.inference import Clause, Rule, RuleBase
 from fuzzydsl.fuzzy.membership import Gaussian
@@ -20,24 +20,15 @@ POINTS = 201
 PEER_INPUTS = 300  # the peer takes one input a call, so its time per input does not depend on the count
 
 
-def measure(count: int = 10_000) -> tuple[float, float]:
-    """Seconds per input for fuzzydsl and for PyIT2FLS, each the best of three runs."""
-    inputs = np.random.default_rng(0).random((count, 2))
-    sample = inputs[:PEER_INPUTS]
-    ours, peer = _our_rules(), _peer_rules()
-    our_seconds, our_ends = _timed(lambda: np.column_stack(ours.infer(list(inputs.T))))
-    peer_seconds, peer_ends = _timed(lambda: np.array([peer.evaluate({"a": a, "b": b})[1]["y"] for a, b in sample]))
-    np.testing.assert_allclose(our_ends[: len(sample)], peer_ends, rtol=0, atol=1e-6)
-    return our_seconds / count, peer_seconds / len(sample)
-
-
-def _timed(work: Callable[[], Floats]) -> tuple[float, Floats]:
-    seconds = []
-    for _ in range(3):
-        start = time.process_time()
-        answer = work()
-        seconds.append(time.process_time() - start)
-    return min(seconds), answer
+def inference(bench: Bench) -> Iterator[Row]:
+    inputs = np.random.default_rng(0).random((bench.size(10_000), 2))
+    sample, rules, peer = inputs[:PEER_INPUTS], _our_rules(), _peer_rules()
+    ours = bench.time(lambda: np.column_stack(rules.infer(list(inputs.T))))
+    theirs = bench.time(lambda: np.array([peer.evaluate({"a": a, "b": b})[1]["y"] for a, b in sample]))
+    np.testing.assert_allclose(ours.answer[: len(sample)], theirs.answer, rtol=0, atol=1e-6)
+    ours = Timing(ours.seconds / len(inputs), ours.answer[: len(sample)].sum())
+    theirs = Timing(theirs.seconds / len(sample), theirs.answer.sum())
+    yield faster(f"Type-2 inference, for each of {len(inputs):,} inputs", ours, "PyIT2FLS", theirs, goal=30)
 
 
 def _our_rules() -> RuleBase:
@@ -65,9 +56,3 @@ def _peer_reduction(intervals: Floats, parameters: list[float]) -> tuple[float, 
     """The peer's default type reduction, with the weights at the two ends of the grid halved as ours are."""
     intervals[[0, -1], 2:] /= 2
     return pyit2fls.EIASC_algorithm(intervals, parameters)
-
-
-if __name__ == "__main__":
-    our_time, peer_time = measure()
-    print(f"per input: fuzzydsl {our_time * 1e6:.1f} µs, PyIT2FLS {peer_time * 1e6:.0f} µs")
-    print(f"{peer_time / our_time:.0f} times faster")

@@ -8,6 +8,7 @@ import resource
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,8 +64,8 @@ class Bench:
 def peak_gigabytes(work: Callable[..., Any], *arguments: object) -> float:
     """The most memory that a new process holds while it does the work, imports included."""
     # A child of this process would inherit its peak. One of the fork server starts from a bare interpreter.
-    with multiprocessing.get_context("forkserver").Pool(1) as pool:
-        return pool.apply(_peak_after, (work, *arguments)) / 1e9
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        return pool.submit(_peak_after, work, *arguments).result() / 1e9
 
 
 def _peak_after(work: Callable[..., Any], *arguments: object) -> int:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import fuzzydsl
 from benchmarks.fits import fit, formula, fuzzy_observations, observations
-from benchmarks.measuring import Bench, Row, at_most, faster, fits_in, peak_gigabytes
+from benchmarks.measuring import Bench, Row, Timing, at_most, faster, fits_in, peak_gigabytes
 from benchmarks.peers import by_hand, in_cvxpy, in_linopy, in_pyomo
 
 _COVERED_BUT_NARROW = """
@@ -56,10 +57,15 @@ def deviations(bench: Bench) -> Iterator[Row]:
 
 
 def squares(bench: Bench) -> Iterator[Row]:
+    """CVXPY's default solver for a QP is OSQP, which may stop short. The objective is checked against Clarabel's."""
     frame = observations(bench.size(10_000))
     for peer in (in_cvxpy.lee_tanaka, in_cvxpy.it2_regression):
-        ours = bench.time(fit, peer.__name__, frame)
-        yield faster(f"`{peer.__name__}`, {len(frame):,} rows", ours, "CVXPY", bench.time(peer, frame))
+        work, ours = f"`{peer.__name__}`, {len(frame):,} rows", bench.time(fit, peer.__name__, frame)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            rough = bench.time(peer, frame, None)
+        name = f"CVXPY's default, {abs(rough.answer / ours.answer - 1):.2%} off the optimum"
+        yield faster(work, ours, name, Timing(rough.seconds, ours.answer))
+        yield faster(work, ours, "CVXPY with Clarabel", bench.time(peer, frame, "CLARABEL"))
 
 
 def conflict(bench: Bench) -> Iterator[Row]:

@@ -23,18 +23,18 @@ def _spreads(x: np.ndarray) -> tuple[cp.Variable, cp.Expression, cp.Expression]:
     return spreads, np.hstack([plus, minus]) @ spreads, np.hstack([minus, plus]) @ spreads
 
 
-def lee_tanaka(frame: pd.DataFrame) -> float:
+def lee_tanaka(frame: pd.DataFrame, solver: str | None) -> float:
     x, y = design(frame), frame["y"].to_numpy()
     error, (spreads, left, right) = y - x @ cp.Variable(x.shape[1]), _spreads(x)
     loss = cp.sum_squares(error) + cp.sum(left + right) + 1e-5 * cp.sum_squares(spreads)
-    return cp.Problem(cp.Minimize(loss), [-left <= error, error <= right]).solve()
+    return cp.Problem(cp.Minimize(loss), [-left <= error, error <= right]).solve(solver)
 
 
-def it2_regression(frame: pd.DataFrame) -> float:
+def it2_regression(frame: pd.DataFrame, solver: str | None) -> float:
     x, y = design(frame), frame["y"].to_numpy()
     error, room = y - x @ cp.Variable(x.shape[1]), 0.3 * np.abs(y)
     (inner, left, right), (extra, more_left, more_right) = _spreads(x), _spreads(x)
     ridge = cp.sum_squares(inner) + cp.sum_squares(extra)
     loss = cp.sum_squares(error) + cp.sum(more_left + more_right) + 1e-3 * ridge
     cover = [left + more_left >= room - error, right + more_right >= room + error]
-    return cp.Problem(cp.Minimize(loss), [*cover, left <= room - error, right <= room + error]).solve()
+    return cp.Problem(cp.Minimize(loss), [*cover, left <= room - error, right <= room + error]).solve(solver)

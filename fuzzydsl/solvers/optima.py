@@ -10,11 +10,10 @@ import numpy as np
 from fuzzydsl.crisp.affine import Affine, joined
 from fuzzydsl.crisp.problem import Origin, Variable
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, offsets_of
-from fuzzydsl.errors import Note, listing
-from fuzzydsl.solvers.adapters.base import Adapter, Answer
+from fuzzydsl.errors import Note, SolverError, listing
+from fuzzydsl.solvers.adapters.base import Adapter, Answer, Deadline
 from fuzzydsl.solvers.adapters.highs import Highs
 from fuzzydsl.solvers.branching import ChoiceTable, Search, search
-from fuzzydsl.solvers.highs.linear import UnprovenError
 from fuzzydsl.solvers.highs.options import Effort
 from fuzzydsl.solvers.highs.uniqueness import can_move, optimal_ranges
 from fuzzydsl.solvers.levels import Outcome, solve_levels
@@ -60,13 +59,13 @@ def not_unique(program: Program, found: Search, adapter: Adapter, names: frozens
     assert found.best is not None and found.best.values is not None
     if program.smooth or program.problem_class == "MIQP" or not len(columns):
         return None
-    answer = _highs_answer(program, found.best, adapter)
-    if answer.matrix is None or answer.solution.status != "optimal":
-        return None
-    patience = min(adapter.deadline.remaining or np.inf, _PATIENCE_SECONDS + 2 * adapter.deadline.elapsed)
+    patience = Deadline(min(adapter.deadline.remaining or np.inf, _PATIENCE_SECONDS + 2 * adapter.deadline.elapsed))
     try:
-        moves = can_move(answer.matrix, answer.solution, SparseRows.units(columns), Effort.of(patience))
-    except UnprovenError:
+        answer = _highs_answer(program, found.best, patience)
+        if answer.matrix is None or answer.solution.status != "optimal":
+            return None
+        moves = can_move(answer.matrix, answer.solution, SparseRows.units(columns), Effort.of(patience.remaining))
+    except SolverError:
         return Note("uniqueness_unknown", "the model is too delicate to tell whether other solutions are just as good")
     best = found.best.values[columns]
     for other in found.ties:
@@ -100,7 +99,9 @@ def ranges(program: Program, best: Outcome, adapter: Adapter, node_limit: int) -
     if program.choices:
         ends = _ranges_over_branches(program, watched, adapter, node_limit)
     else:
-        ends = _ranges_on_face(_highs_answer(program, best, adapter), watched, Effort.of(adapter.deadline.remaining))
+        ends = _ranges_on_face(
+            _highs_answer(program, best, adapter.deadline), watched, Effort.of(adapter.deadline.remaining)
+        )
     if ends is None:
         return Note("no_ranges", "a limit was reached before the ranges over all optima were found")
     result: Ranges = {}
@@ -131,12 +132,12 @@ def _branch_of(program: Program, values: Floats, with_margins: bool = True) -> P
     return replace(program.with_rows(table.rows(table.satisfied(values), with_margins)), choices=())
 
 
-def _highs_answer(program: Program, best: Outcome, adapter: Adapter) -> Answer:
+def _highs_answer(program: Program, best: Outcome, deadline: Deadline) -> Answer:
     """The last level as HiGHS solves it, with any choices fixed."""
     if best.answer.matrix is not None and not program.choices:
         return best.answer
     assert best.values is not None
-    return solve_levels(_branch_of(program, best.values), Highs("highs", {}, adapter.deadline), best.values).answer
+    return solve_levels(_branch_of(program, best.values), Highs("highs", {}, deadline), best.values).answer
 
 
 def _ranges_on_face(answer: Answer, watched: Affine, effort: Effort) -> Floats | None:
