@@ -58,6 +58,8 @@ def declared(scope: Scope, loops: nodes.Loops | None) -> Expansion:
 
 def expanded(outer: Scope, loops: nodes.Loops, over_sets: bool = False) -> Expansion:
     """With `over_sets`, a list stands for the set of its items; otherwise a loop over it keeps its labels."""
+    if len(loops.binders) == 1 and not loops.conditions and (plain := _over_named_set(outer, loops.binders[0])):
+        return plain
     scope, offsets, conditions = outer, np.arange(outer.count + 1), list(loops.conditions)
     slots: list[str] = []  # where the scopes keep each binder's labels; no user can write such a name
     _refuse_huge_product(outer, loops)
@@ -82,6 +84,22 @@ def expanded(outer: Scope, loops: nodes.Loops, over_sets: bool = False) -> Expan
                 scope, offsets = scope.child(np.flatnonzero(kept)), offsets_of(kept)[offsets]
     names = tuple(binder.name or "" for binder in loops.binders)
     return Expansion(scope, offsets, tuple(map(scope.labels, slots)), names)
+
+
+def _over_named_set(outer: Scope, binder: nodes.Binder) -> Expansion | None:
+    """The commonest loop, in a fraction of the steps. That is most of the time of a small model."""
+    over, count = binder.over, outer.count
+    if not count or not isinstance(over, nodes.Name) or outer.binds(over.name):
+        return None
+    if not isinstance(source := outer.value(over), Sets) or len(source) != 1:
+        return None
+    labels = source.single().everyone
+    size = len(labels)
+    if count > 1:
+        _enforce_rows(count * size, binder)
+        labels = Labels(labels.set, labels.codes[None].repeat(count, axis=0).ravel())
+    scope = outer.child(np.arange(count).repeat(size), {binder.name: labels} if binder.name else {})
+    return Expansion(scope, np.arange(count + 1) * size, (labels,), (binder.name or "",))
 
 
 def _source(scope: Scope, binder: nodes.Binder, over_sets: bool) -> Group:

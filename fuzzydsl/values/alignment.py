@@ -19,6 +19,8 @@ _SEARCHED_FOR_SUGGESTIONS = 5000
 
 def codes_in(target: LabelSet, labels: Sequence[Labels]) -> Ints:
     """The codes of members given as one label each, or by their parts. A stranger is an error."""
+    if len(labels) == 1 and labels[0].set is target:
+        return labels[0].codes
     codes = target.locate(labels[0]) if len(labels) == 1 else target.locate_parts(labels)
     if len(codes) and codes.min() < 0:
         row = int(codes.argmin())

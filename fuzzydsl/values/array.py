@@ -135,7 +135,7 @@ class Array:
 
     def along_first(self, codes: Ints) -> Array:
         """The part with these codes on the first axis."""
-        stride = math.prod(axis.size for axis in self.axes[1:])
+        stride = math.prod([axis.size for axis in self.axes[1:]])
         return Array(self.axes[1:], self.cells, self.keys, self.base + (codes if stride == 1 else codes * stride))
 
     def positions(self) -> Ints:

@@ -39,6 +39,7 @@ _PLACES = np.array([_Place.kBasic, _Place.kLower, _Place.kUpper], dtype=object)
 # A program with fewer entries than this is over before anyone could press Ctrl-C, and gains nothing from presolve.
 _BRIEF = 20_000
 _BRIEF_ROWS = 500
+_TINY = 200  # entries, which are solved sooner than a basis is worked out
 _ROW_WISE, _MINIMISE, _TRIANGULAR = 2, 1, 1
 
 _per_thread = threading.local()
@@ -65,7 +66,7 @@ def run_highs(
             )
         if not pass_program(highs, program):
             return None
-        if start is not None:
+        if start is not None and len(program.rows.columns) > _TINY:
             highs.setBasis(_basis_at(program, start))
         highs.run()
         linear = not discrete and program.squares is None
