@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import click
 
-from fuzzydsl.api.model import load
 from fuzzydsl.cli.options import Options, some_options
 from fuzzydsl.cli.terminal import show, show_json, tell
 from fuzzydsl.errors import FuzzyError
+from fuzzydsl.evaluate.builtins import signatures
 from fuzzydsl.report.json_form import FORMAT
+from fuzzydsl.resolve.loader import load_model
 
 
 @click.command()
@@ -19,7 +20,7 @@ def check(models: tuple[str, ...], options: Options) -> None:
     sound = []
     for model in models:
         try:
-            load(model)
+            load_model(model, signatures())
         except FuzzyError as error:
             tell(str(error))
         else:

@@ -18,7 +18,6 @@ from fuzzydsl.report.equivalent import Section, equivalent
 from fuzzydsl.report.latex import escaped
 from fuzzydsl.report.notation import Latex, Notation
 from fuzzydsl.report.tables import Block
-from fuzzydsl.resolve.model import ResolvedModel
 from fuzzydsl.run.running import crisp_problem
 
 
@@ -34,7 +33,7 @@ def explain(model: str, table: Path | None, formula: str | None, latex: bool, in
 
     A regression template takes DATA and FORMULA, as for `fit`.
     """
-    frame = _frame(load(model).resolved, table, formula, options)
+    frame = _frame(model, table, formula, options)
     problem = crisp_problem(frame)
     heading, sections = equivalent(problem, options.context().settings, Latex() if latex else Notation(), in_full)
     if not sections:
@@ -44,7 +43,8 @@ def explain(model: str, table: Path | None, formula: str | None, latex: bool, in
     show(_as_latex(opening, sections) if latex else _as_text(opening, sections))
 
 
-def _frame(model: ResolvedModel, table: Path | None, formula: str | None, options: Options) -> Frame:
+def _frame(name: str, table: Path | None, formula: str | None, options: Options) -> Frame:
+    model = load(name).resolved
     inputs, context = options.inputs(model), options.context()
     if table is not None and formula is not None:
         return fitting_frame(model, table, formula, inputs, context)
@@ -53,7 +53,7 @@ def _frame(model: ResolvedModel, table: Path | None, formula: str | None, option
         not lacking_for_regression(model) and not has_data and getattr(model.declarations["y"], "default", 0) is None
     )
     if table is not None or is_open:
-        advice = f'run `fuzzydsl explain {model.name} {table or "DATA"} "y ~ x"`'
+        advice = f'run `fuzzydsl explain {name} {table or "DATA"} "y ~ x"`'
         raise UsageError("a regression needs both its data and a formula", help=advice)
     return Frame(model, inputs, context)
 

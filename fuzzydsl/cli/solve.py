@@ -7,15 +7,16 @@ from pathlib import Path
 
 import click
 
-from fuzzydsl.api.model import load
 from fuzzydsl.cli.options import Options, finish, pairs, solving_options
 from fuzzydsl.cli.outputs import Outputs, output_options
 from fuzzydsl.cli.terminal import show, show_json, tell
 from fuzzydsl.errors import UsageError
+from fuzzydsl.evaluate.builtins import signatures
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.report.files import check_writable
 from fuzzydsl.report.json_form import result_object
 from fuzzydsl.report.results import note_lines, result_blocks
+from fuzzydsl.resolve.loader import load_model
 from fuzzydsl.run.running import crisp_problem, run_model
 from fuzzydsl.solvers.solution import Settings
 
@@ -37,7 +38,7 @@ from fuzzydsl.solvers.solution import Settings
 )
 def solve(model: str, options: Options, outputs: Outputs, write: Path | None, reviews: Mapping[str, str]) -> None:
     """Solve a model file or a template."""
-    resolved = load(model).resolved
+    resolved = load_model(model, signatures())
     inputs = options.inputs(resolved)
     if write:
         check_writable(write)
