@@ -2,7 +2,7 @@
 
     minimise  sum_i c_i'x + sum_k w_k |a_k'x + b_k|     subject to  g_r'x + h_r <= 0
 
-Each kink `k` belongs to a row of data, and so do most constraints. Without one row the optimum moves little. So keep
+Each kink `k` belongs to a row of data, and so do most constraints. The optimum of a similar fit is an anchor. Keep
 the kinks and constraints that are near it, give the other kinks the sign that they have there, and drop the other
 constraints. That can only lower the objective. If at its optimum every sign still holds, and every constraint, then
 it is the optimum of the whole fold. Otherwise take in those that failed, and solve again.
@@ -26,7 +26,7 @@ from fuzzydsl.regression.fitting import design_of, predictions
 from fuzzydsl.regression.separability import row_terms
 from fuzzydsl.run.compiling import compile_problem
 from fuzzydsl.run.context import Context
-from fuzzydsl.run.execution import Run
+from fuzzydsl.run.execution import Hint, Run
 from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.value import expand
@@ -37,25 +37,31 @@ _NOBODY = -1
 
 
 @dataclass(frozen=True)
-class _Expressions:
-    """Kinks or constraints, each with its row of data, and how it stands at the optimum of the whole fit."""
+class _View:
+    """How some expressions stand at the anchor."""
 
-    body: Affine
-    owners: Ints
     signs: Floats
     places: Ints  # 0 for the nearest to 0, and for those that are always kept
     rounding: Floats
 
-    @staticmethod
-    def of(body: Affine, owners: Ints, point: Floats) -> _Expressions:
-        terms, values = body.terms, body.at(point)
+
+@dataclass(frozen=True)
+class _Expressions:
+    """Kinks or constraints, each with its row of data."""
+
+    body: Affine
+    owners: Ints
+
+    def seen_from(self, anchor: Floats, are_kinks: bool) -> _View:
+        terms, values = self.body.terms, self.body.at(anchor)
         sizes = terms.with_entries(terms.columns, np.abs(terms.weights))
-        rounding = _ROUNDING * (sizes.dot(np.abs(point)) + np.abs(body.constant))
-        totals = sizes.column_sums(np.ones(len(body)), len(point))
-        distances = np.abs(values) / (sizes.dot(1 / np.where(totals > 0, totals, 1.0)) + 1e-100)
-        places = np.argsort(np.argsort(np.where(owners == _NOBODY, np.inf, distances), kind="stable"))
-        places[(owners == _NOBODY) | (np.abs(values) <= rounding)] = 0
-        return _Expressions(body, owners, np.where(values > 0, 1.0, -1.0), places, rounding)
+        rounding = _ROUNDING * (sizes.dot(np.abs(anchor)) + np.abs(self.body.constant))
+        totals = sizes.column_sums(np.ones(len(values)), len(anchor))
+        gaps = np.abs(values) if are_kinks else -values
+        distances = gaps / (sizes.dot(1 / np.where(totals > 0, totals, 1.0)) + 1e-100)
+        places = np.argsort(np.argsort(np.where(self.owners == _NOBODY, np.inf, distances), kind="stable"))
+        places[(self.owners == _NOBODY) | (gaps <= rounding)] = 0
+        return _View(np.where(values > 0, 1.0, -1.0), places, rounding)
 
     def chosen(self, kept: Bools, problem: Problem) -> Affine:
         part = self.body.take(np.flatnonzero(kept))
@@ -67,9 +73,8 @@ class Deletions:
     """The `frame` has its variables as columns. The objective is to be minimised."""
 
     frame: Frame
-    optimum: Floats
+    size: int  # of the variables' columns
     costs: SparseRows
-    gradient: Floats  # of the whole objective, with every kink at its sign
     weights: Floats
     kinks: _Expressions
     constraints: _Expressions
@@ -78,7 +83,7 @@ class Deletions:
     def of(run: Run) -> Deletions | None:
         """None unless the fit is such an LP."""
         whole, solution = run.frame, run.solution
-        if solution is None or solution.values is None or solution.problem_class != "LP":
+        if solution is None or solution.problem_class != "LP":
             return None
         if (generator := row_terms(whole)) is None:
             return None
@@ -94,40 +99,58 @@ class Deletions:
         bodies = [*arguments, *(block.body for block in problem.rows)]
         if problem.choices or table.parts or not is_convex or any((e.terms.columns >= size).any() for e in bodies):
             return None
-        optimum, costs, weights = solution.values[:size], entries.keeping(~is_kink), entries.weights[is_kink]
         body = _stacked(problem, arguments).take(entries.columns[is_kink] - size)
-        kinks = _Expressions.of(body, owners_of(entries.counts)[is_kink], optimum)
-        gradient = costs.column_sums(np.ones(table.size), size) + body.terms.column_sums(weights * kinks.signs, size)
+        kinks = _Expressions(body, owners_of(entries.counts)[is_kink])
         sides = [
             (block, sign) for block in problem.rows for sign in {"<=": [1], ">=": [-1], "==": [1, -1]}[block.sense]
         ]
         owners = np.concatenate([np.arange(0), *(_owners(block, table.members) for block, _ in sides)])
-        constraints = _Expressions.of(_stacked(problem, [block.body * sign for block, sign in sides]), owners, optimum)
-        return Deletions(frame, optimum, costs, gradient, weights, kinks, constraints)
+        constraints = _Expressions(_stacked(problem, [block.body * sign for block, sign in sides]), owners)
+        return Deletions(frame, size, entries.keeping(~is_kink), entries.weights[is_kink], kinks, constraints)
+
+    def around(self, hint: Hint) -> Anchored | None:
+        """None if the hint is from a fit with other terms."""
+        anchor = np.concatenate(list(hint.values()))
+        if len(anchor) != self.size:
+            return None
+        kinks, constraints = self.kinks.seen_from(anchor, True), self.constraints.seen_from(anchor, False)
+        gradient = self.costs.column_sums(np.ones(len(self.costs)), self.size)
+        gradient += self.kinks.body.terms.column_sums(self.weights * kinks.signs, self.size)
+        return Anchored(self, anchor, gradient, kinks, constraints)
+
+
+@dataclass(frozen=True)
+class Anchored:
+    whole: Deletions
+    anchor: Floats
+    gradient: Floats  # of the whole objective, with every kink at its sign
+    kinks: _View
+    constraints: _View
 
     def predicted(self, row: int, context: Context) -> Quantity | None:
         """A row's estimate by the fit without it. None leaves the verdict to an ordinary fit."""
         if (columns := self._solved(row, context)) is None:
             return None
-        frame = copy(self.frame)
+        frame = copy(self.whole.frame)
         frame.values = dict(frame.values)
         x = frame.value("x")
         assert frame.problem is not None and isinstance(x, Array)
-        frame.adopt(np.pad(columns, (0, frame.problem.column_count - len(columns))))
+        frame.adopt(np.append(columns, np.zeros(frame.problem.column_count - len(columns))))
         return predictions(frame, x.along_first(np.array([row])))
 
     def _solved(self, row: int, context: Context) -> Floats | None:
-        kinks, constraints, width = self.kinks, self.constraints, _NEAR_A_COLUMN * len(self.optimum) + 10
-        near, binding = kinks.places < width, constraints.places < width
-        is_kink, is_constraint = kinks.owners != row, constraints.owners != row
+        whole, kinks, constraints = self.whole, self.kinks, self.constraints
+        is_kink, is_constraint = whole.kinks.owners != row, whole.constraints.owners != row
+        width = _NEAR_A_COLUMN * whole.size + 10
+        near, binding = kinks.places < 2 * width, constraints.places < width
         for _ in range(_MOST_ROUNDS):
             problem = self._relaxed(row, near & is_kink, binding & is_constraint)
-            start = np.pad(self.optimum, (0, problem.column_count - len(self.optimum)))
+            start = np.append(self.anchor, np.zeros(problem.column_count - whole.size))
             solution = context.solve_problem(problem, context.settings, start)
             if solution.status == "optimal" and solution.values is not None:
-                point = solution.values[: len(self.optimum)]
-                turned = is_kink & ~near & (kinks.signs * kinks.body.at(point) < -kinks.rounding)
-                broken = is_constraint & ~binding & (constraints.body.at(point) > constraints.rounding)
+                point = solution.values[: whole.size]
+                turned = is_kink & ~near & (kinks.signs * whole.kinks.body.at(point) < -kinks.rounding)
+                broken = is_constraint & ~binding & (whole.constraints.body.at(point) > constraints.rounding)
                 if not turned.any() and not broken.any():
                     return point
                 if turned.sum() + broken.sum() <= width:
@@ -136,26 +159,25 @@ class Deletions:
             elif solution.status != "unbounded":
                 return None
             width *= 2
-            near, binding = near | (kinks.places < width), binding | (constraints.places < width)
+            near, binding = near | (kinks.places < 2 * width), binding | (constraints.places < width)
         return None
 
     def _relaxed(self, row: int, near: Bools, binding: Bools) -> Problem:
-        whole, size = self.frame.problem, len(self.optimum)
-        assert whole is not None
-        problem, origin = Problem(whole.name, whole.levels[0].origin), whole.levels[0].origin
-        problem.variables, problem.lower, problem.upper = whole.variables, whole.lower[:size], whole.upper[:size]
-        unsigned = np.flatnonzero(near | (self.kinks.owners == row))
-        slopes = self.weights[unsigned] * self.kinks.signs[unsigned]
-        gradient = self.gradient - self.kinks.body.terms.take(unsigned).column_sums(slopes, size)
-        gradient -= self.costs.take(np.array([row])).column_sums(np.ones(1), size)
+        whole, size, full = self.whole, self.whole.size, self.whole.frame.problem
+        assert full is not None
+        problem = Problem(full.name, origin := full.levels[0].origin)
+        problem.variables, problem.lower, problem.upper = full.variables, full.lower[:size], full.upper[:size]
+        unsigned = np.flatnonzero(near | (whole.kinks.owners == row))
+        slopes = whole.weights[unsigned] * self.kinks.signs[unsigned]
+        gradient = self.gradient - whole.kinks.body.terms.take(unsigned).column_sums(slopes, size)
+        gradient -= whole.costs.take(np.array([row])).column_sums(np.ones(1), size)
         gradient[np.abs(gradient) <= _ROUNDING * np.abs(self.gradient)] = 0
         if count := int(near.sum()):
-            problem.add_atom("abs", [self.kinks.chosen(near, problem)], (np.zeros(count), np.full(count, np.inf)))
+            problem.add_atom("abs", [whole.kinks.chosen(near, problem)], (np.zeros(count), np.full(count, np.inf)))
         if binding.any():
-            problem.add_rows(
-                replace(origin, name=f"{origin.name}_rows"), self.constraints.chosen(binding, problem), "<="
-            )
-        costs = SparseRows.from_dense(np.concatenate([gradient, self.weights[near]])[None])
+            rows = whole.constraints.chosen(binding, problem)
+            problem.add_rows(replace(origin, name=f"{origin.name}_rows"), rows, "<=")
+        costs = SparseRows.from_dense(np.concatenate([gradient, whole.weights[near]])[None])
         problem.add_level(origin, Affine(problem, costs, np.zeros(1)), maximize=False)
         return problem
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from fuzzydsl.evaluate import formula
 from fuzzydsl.fuzzy import parts
 from fuzzydsl.fuzzy.number import Quantity, joined_quantities
 from fuzzydsl.regression import fitting
-from fuzzydsl.regression.deletion import Deletions
+from fuzzydsl.regression.deletion import Anchored, Deletions
 from fuzzydsl.regression.measures import NAMES, Measures, measures_of
 from fuzzydsl.regression.schemes import Folds, Scheme
 from fuzzydsl.regression.subsets import Subsets
@@ -25,9 +27,9 @@ from fuzzydsl.run.running import reading, run_model
 from fuzzydsl.values import coercion
 from fuzzydsl.values.labels import Labels
 
-# Among tied optima, a start from the whole fit favours one that the held-out row helped to choose.
-# With fewer rows that would show, and there is little time to gain.
-_WARM_ROWS = 200
+# With this many rows, leave-one-out starts each fold from a fit that lacks a small group of rows, its own among them.
+# A start from the whole fit would leak: among tied optima, a fold would keep the one that its row helped to choose.
+_WARM_ROWS, _GROUP_SIZE = 200, 25
 
 
 @dataclass(frozen=True)
@@ -58,15 +60,59 @@ class HeldOut:
     observed: Quantity
 
 
+_End = tuple[int, HeldOut | str]  # a fold, with what it predicts or why it failed
+
+
+@dataclass(frozen=True)
+class _Refits:
+    subsets: Subsets
+    folds: Folds
+    context: Context
+    deletions: Deletions | None
+
+    def cold(self, fold: int) -> _End:
+        return self._end(fold, None, None)
+
+    def warm(self, groups: Folds, group: int) -> list[_End]:
+        """The leave-one-out folds of a group's rows."""
+        hint = anchored = None
+        with suppress(FuzzyError), reading():
+            hint = run_model(self.subsets.frame(groups.training(group), self._restarted())).hint
+            anchored = self.deletions.around(hint) if self.deletions and hint else None
+        return [self._end(row, hint, anchored) for row in groups.held_out(group).tolist()]
+
+    def _end(self, fold: int, hint: Hint | None, anchored: Anchored | None) -> _End:
+        rows, context = self.folds.held_out(fold), self._restarted()
+        try:
+            with reading():
+                if anchored and (predicted := anchored.predicted(fold, context)) is not None:
+                    return fold, HeldOut(rows, predicted, fitting.observed_of(anchored.whole.frame).take(rows))
+                frame = self.subsets.frame(self.folds.training(fold), context)
+                if (status := run_model(frame, hint=hint).status) not in SUCCESSES:
+                    return fold, "its fit reached a limit" if status == "limit" else f"its fit is {status}"
+                encoding, sheet = fitting.design_of(frame).encoding, self.subsets.table.sheet.take(rows)
+                observed = coercion.known(formula.response(frame, encoding, sheet))
+                return fold, HeldOut(rows, fitting.predict(frame, encoding, sheet), observed)
+        except FuzzyError as error:
+            return fold, reason_of(error)
+
+    def _restarted(self) -> Context:
+        return replace(self.context.restarted(), settings=quietly(self.context.settings))
+
+
 def cross_validate(run: Run, scheme: Scheme) -> Validation:
     context, table = run.frame.host, fitting.design_of(run.frame).table
     assert isinstance(context, Context)
     folds = scheme.folds(table)
     is_warm = scheme.kind == "loo" and table.size >= _WARM_ROWS and run.status == "optimal"
     with reading():
-        shortcut = (Deletions.of(run) or run.hint) if is_warm else None
-        work = partial(_fold, Subsets.of(run.frame), folds, context, shortcut)
-    ends = list(context.progress(context.workers.map(work, folds.held), scheme.title, len(folds.held)))
+        refits = _Refits(Subsets.of(run.frame), folds, context, Deletions.of(run) if is_warm else None)
+    if is_warm:
+        groups = Scheme(table.size // _GROUP_SIZE).folds(table)
+        done: Iterable[_End] = chain.from_iterable(context.workers.map(partial(refits.warm, groups), groups.held))
+    else:
+        done = context.workers.map(refits.cold, folds.held)
+    ends = [end for _, end in sorted(context.progress(done, scheme.title, len(folds.held)))]
     failures = tuple(
         Failure(number, table.everyone.take(folds.held_out(fold)), end)
         for number, (fold, end) in enumerate(zip(folds.held, ends, strict=True), 1)
@@ -79,27 +125,6 @@ def cross_validate(run: Run, scheme: Scheme) -> Validation:
 
 def reason_of(error: FuzzyError) -> str:
     return error.message + (f" ({error.place})" if error.place else "")
-
-
-def _fold(
-    subsets: Subsets, folds: Folds, shared: Context, shortcut: Deletions | Hint | None, fold: int
-) -> HeldOut | str:
-    """What a fold predicts, or why it failed."""
-    rows, context = folds.held_out(fold), replace(shared.restarted(), settings=quietly(shared.settings))
-    try:
-        with reading():
-            if isinstance(shortcut, Deletions):
-                if (predicted := shortcut.predicted(fold, context)) is not None:
-                    return HeldOut(rows, predicted, fitting.observed_of(shortcut.frame).take(rows))
-                shortcut = None
-            frame, sheet = subsets.frame(folds.training(fold), context), subsets.table.sheet.take(rows)
-            if (status := run_model(frame, hint=shortcut).status) not in SUCCESSES:
-                return "its fit reached a limit" if status == "limit" else f"its fit is {status}"
-            encoding = fitting.design_of(frame).encoding
-            observed = coercion.known(formula.response(frame, encoding, sheet))
-            return HeldOut(rows, fitting.predict(frame, encoding, sheet), observed)
-    except FuzzyError as error:
-        return reason_of(error)
 
 
 def _together(folds: Sequence[HeldOut]) -> HeldOut:

@@ -40,7 +40,7 @@ def test_the_most_influential_rows_are_predicted_as_by_a_fresh_fit(text):
     for row in [0, 1, *residuals.nlargest(4).index, *residuals.nsmallest(2).index]:
         fresh = model.fit(rows.drop(index=row), FORMULA)
         with reading():
-            quick = plain(deletions.predicted(row, fit.run.frame.host))
+            quick = plain(deletions.around(fit.run.hint).predicted(row, fit.run.frame.host))
         assert points(quick) == pytest.approx(points(fresh.predict(rows.loc[[row]])), abs=1e-6)
 
 
@@ -74,3 +74,14 @@ def test_leave_one_out_of_many_rows_equals_fresh_fits(template):
     for row in np.abs(rows["y"] - [each.center for each in fit["fitted"]]).nlargest(4).index:
         fresh = model.fit(rows.drop(index=row), FORMULA).predict(rows.loc[[row]])
         assert points([predicted[row + 1]]) == pytest.approx(points(fresh), abs=1e-6)
+
+
+def test_a_held_out_row_has_no_say_among_the_tied_optima_of_its_fold():
+    # Without one of its five rows, any value between a group's middle two is a median.
+    rows = line(200).assign(group=[f"g{row % 40}" for row in range(200)])
+    members, model = rows[rows["group"] == "g0"]["y"], fuzzydsl.load("least_absolute")
+    estimates = []
+    for extreme in (members.min() - 50, members.max() + 50):
+        rows.loc[0, "y"] = extreme
+        estimates.append(model.fit(rows, "y ~ group").cross_validate().predicted[1].center)
+    assert estimates[0] == pytest.approx(estimates[1])
