@@ -241,7 +241,7 @@ def missing(frame: Frame, node: nodes.Declaration) -> DataError:
     indexed = getattr(node, "loops", None) is not None
     advice = f"give it with `--data {node.name}=FILE`" if indexed else f"give it with `--set {node.name}=VALUE`"
     if node.name in ("x", "y") and {"Obs", "Term"} <= frame.model.declarations.keys():
-        advice = f'this is a regression: run `fuzzydsl fit {frame.model.name} DATA "y ~ x"`, or add a `formula`'
+        advice = 'this is a regression: run `fuzzydsl fit MODEL DATA "y ~ x"`, or add a `formula`'
     return DataError(f"the parameter `{node.name}` has no value", node.span, help=advice)
 
 

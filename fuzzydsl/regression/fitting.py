@@ -52,7 +52,7 @@ def fitting_frame(
     if text is None and model.formula is not None:
         return Frame(model, inputs if data is None else {**inputs, model.formula.table.name: data}, context)
     if text is None or data is None:
-        advice = f'give data and a formula, as in `fuzzydsl fit {model.name} data.csv "y ~ x"`'
+        advice = 'give data and a formula, as in `fuzzydsl fit MODEL data.csv "y ~ x"`'
         raise UsageError(f"there is no {'formula' if text is None else 'table'} to fit `{model.name}` to", help=advice)
     written = parse_formula(Source("formula", text))
     check_formula(written, model, signatures())
