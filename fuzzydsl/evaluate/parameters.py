@@ -56,7 +56,9 @@ def bind(frame: Frame, node: nodes.Param) -> Value:
     if not lacking.any():
         return rows.holding(cells.take(np.arange(len(cells))))
     if node.default is None or default is not None:
-        raise _lacking(node, rows, np.flatnonzero(lacking), blanks, offers[0].span if offers else (default or node).span)
+        raise _lacking(
+            node, rows, np.flatnonzero(lacking), blanks, offers[0].span if offers else (default or node).span
+        )
     return rows.holding(cells)
 
 

@@ -151,11 +151,21 @@ def _taken_headers(frame: Frame, node: nodes.Param, rows: Table) -> Iterator[str
     for other in frame.model.declarations.values():
         if isinstance(other, nodes.Param) and other is not node and has_columns_for(rows.sheet, other.name):
             source = next(_sources(frame, other.name), whole_default(other))
+            if other.loops and other.default and not any(True for _ in _sources(frame, other.name)):
+                _note_unread(frame, other, node, rows)
             if isinstance(source, Supply | nodes.Expr | Path):
                 with suppress(CircularError):
                     theirs = _table_in(_evaluated(frame, source, other).value)
                     if theirs is not None and theirs.sheet.name == rows.sheet.name:
                         yield other.name
+
+
+def _note_unread(frame: Frame, other: nodes.Param, node: nodes.Param, rows: Table) -> None:
+    """A column such as `benefit` beside `weight` was most likely meant for the parameter of that name."""
+    own, theirs = ([binder.over.span.text for binder in _binders(each)] for each in (node, other))
+    if own[: len(theirs)] == theirs and other.default and "read" not in other.default.names:
+        text = f"{rows.sheet.name} has a column for `{other.name}`, but `{other.name}` keeps its default"
+        frame.note("column_unread", f"{text}. To use it, give `{other.name}` that table too")
 
 
 def _known_members(frame: Frame, binder: nodes.Binder, node: nodes.Param) -> LabelSet | None:
@@ -166,7 +176,8 @@ def _known_members(frame: Frame, binder: nodes.Binder, node: nodes.Param) -> Lab
     if isinstance(declared, nodes.SetDecl) and next(_sources(frame, declared.name), declared.value) is None:
         earlier = _definers(frame, declared.name)
         earlier = earlier[: earlier.index(node)] if node in earlier else earlier
-        if not any(_labels_along(frame, other, declared.name) for other in earlier):
+        offers = (labels for other in earlier for labels in _labels_along(frame, other, declared.name)[:1])
+        if not any(node.default is not None or not _is_positional(labels) for labels in offers):
             return None
     with suppress(CircularError):
         return Scope(frame).read(binder.over, coercion.label_set)
@@ -216,7 +227,10 @@ def _open_members(frame: Frame, node: nodes.SetDecl) -> LabelSet:
                     if fuller.size > chosen.size:
                         frame.note("defaults_kept", _defaults_kept(candidate.name, node.name, chosen, fuller))
                     chosen = fuller
-            return LabelSet.counting(chosen.size) if _is_positional(chosen) else chosen
+            if not _is_positional(chosen):
+                return chosen
+            later = candidates[candidates.index(candidate) + 1 :]
+            return _names_for(frame, node.name, later) or LabelSet.counting(chosen.size)
     wanted = next((candidate.name for candidate in candidates if candidate.default is None), None)
     if wanted is not None and wanted not in frame.inputs:
         raise missing(frame, frame.model.declarations[wanted])
@@ -224,6 +238,16 @@ def _open_members(frame: Frame, node: nodes.SetDecl) -> LabelSet:
         f'list them, as in `set {node.name} = {{"a", "b"}}` or `--set {node.name}=1..3`, or give data indexed by it'
     )
     raise DataError(f"the set `{node.name}` has no members", node.span, help=advice)
+
+
+def _names_for(frame: Frame, name: str, later: list[nodes.Param]) -> LabelSet | None:
+    """A plain list has no labels, so it takes those of a parameter that must list every member, unless they count."""
+    for node in (node for node in later if node.default is None):
+        with suppress(CircularError):
+            for labels in _labels_along(frame, node, name)[:1]:
+                if not _is_positional(labels):
+                    return None if (LabelSet.counting(labels.size).locate(labels.everyone) >= 0).all() else labels
+    return None
 
 
 def _defaults_kept(parameter: str, name: str, given: LabelSet, fuller: LabelSet) -> str:

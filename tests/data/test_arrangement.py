@@ -52,6 +52,8 @@ VERDICTS = {("E2", "C1"): "MH", ("E3", "C4"): "H"}
             {},
             {"L": it2(tri(1, 2, 3), tri(0, 2, 4))},
         ),
+        ("size,price\n120,5\n85,6", "price[S]: real", {}, {120: 5, 85: 6}),
+        ("site,cost\n103,5\n101,6", "m[R, C]: real", {}, {(103, "cost"): 5, (101, "cost"): 6}),
         ('k,A,B\na,"{2, 1}",3', "r[Alt, Crit]: hesitant", {}, {("a", "A"): [1, 2], ("a", "B"): [3]}),
     ],
 )
@@ -66,7 +68,6 @@ def test_long_and_wide(text, declaration, options, expected):
         ("age,x1,x2\n31,1,2\n45,3,4", "m[R, C]: real", {}, "may be data"),
         ("year,area\n1990,2\n2001,4", "x[Obs, Term]: real", {}, "may be data"),
         ("x,y\n3,5\n1,6\n2,7", "y[Obs]: real", {"Obs": [1, 2, 3]}, "may be data"),
-        ("area,price\n120,5\n85,6", "price[Obs]: real", {}, "may be data"),
         ("k,cost,time\na,1,2\nb,5,3\na,7,4", "m[R, C]: real", {}, 'the key "a" is given twice'),
         ("k,v\na,1\n\na,2", "v[S]", {}, r"f.csv:4(.|\n)*f.csv:2"),
         ("k,v\nchiar,1", "v[S]", {"S": ["chair"]}, r'f.csv:2, column "k"\n.*`chair`'),

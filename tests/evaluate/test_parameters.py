@@ -33,6 +33,20 @@ def test_a_parameter_with_no_default_gives_the_members():
     assert calculate("flag", text, flag={"b": False}, p={"a": 1, "b": 2}) == {"a": True, "b": False}
 
 
+def test_a_plain_list_takes_the_labels_of_other_data_unless_they_count():
+    text = "set S\nparam p[S], q[S]"
+    assert calculate("p", text, p=[5, 6], q={"b": 0, "a": 0}) == {"b": 5, "a": 6}
+    assert calculate("p", text, p=[5, 6], q={2: 0, 1: 0}) == {1: 5, 2: 6}
+    Path("q.csv").write_text("k,v\n2,20\n1,10\n")
+    assert calculate("p + q", text, p=[5, 6], q=Path("q.csv")) == {1: 15, 2: 26}
+
+
+def test_a_column_for_a_parameter_that_keeps_its_default_gets_a_note():
+    text = "set Item\nparam price[Item]: real\nparam stocked[Item]: bool = true"
+    assert [note.code for note in solve(text, price=Path("items.csv")).notes] == ["column_unread"]
+    assert solve(text, price=Path("items.csv"), stocked=Path("items.csv")).notes == []
+
+
 def test_a_square_matrix_gives_its_set_the_labels_of_both_indices():
     assert calculate("N", "set N\nparam d[N, N] = 0", d={("a", "b"): 1, ("b", "c"): 2}) == ["a", "b", "c"]
 

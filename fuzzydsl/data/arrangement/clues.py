@@ -92,6 +92,18 @@ class Clues:
         steps = np.diff(np.array(texts, dtype=float))
         return padded or bool((steps > 0).all() or (is_period_name(self.target.axes[axis]) and (steps < 0).all()))
 
+    def may_name_rows(self, header: str) -> bool:
+        """Whether a leading column of numbers can be a key, in any order of the rows.
+
+        A matrix would lose a column of data to a wrong guess, so there they must be serial numbers, with few gaps.
+        """
+        if not self.sheet.size or self._has_blanks(header) or _VARIABLE.fullmatch(header):
+            return False
+        if len(self.target.axes) == 1 or self._has_fractions(header):
+            return len(self.target.axes) == 1
+        numbers = self.labels(header).set.numbers
+        return bool(np.ptp(numbers) < 2 * len(numbers))
+
     def repeat(self, headers: Sequence[str]) -> bool:
         """Whether two rows agree in all of these columns."""
         return first_repeat(list(map(self.labels, headers))) is not None if headers else self.sheet.size > 1

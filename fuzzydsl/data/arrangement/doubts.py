@@ -17,7 +17,7 @@ def no_values(sheet: Sheet, target: Target, keys: list[str], left: list[str]) ->
     chosen = ", ".join(f'"{header}"' for header in (*keys, left[-1]))
     advice = f'name one of them "{name}", or choose with `read(..., columns = [{chosen}])`'
     if len(keys) > 1:
-        advice += f'; if they are all values, leave "{keys[-1]}" out of `columns`'
+        advice += f'; if they are all values, leave "{keys[-1]}" out of `columns`, or give it to its own parameter'
     if target.is_fuzzy and len(left) in _CONSTRUCTORS:
         points = ", ".join(f'r["{header}"]' for header in left)
         advice += (

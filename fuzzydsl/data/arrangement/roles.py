@@ -1,7 +1,7 @@
 """Which columns of a table are the keys of a parameter, and which hold its values.
 
 A long table has a key column for each set and one column of values. In a wide table, one set has no column:
-its members are the remaining headers. A column of numbers is a key only on some evidence, as it may be data.
+its members are the remaining headers. A column of numbers that looks like data is not taken as a key.
 """
 
 from __future__ import annotations
@@ -143,6 +143,8 @@ class _Casting:
             return False
         if clues.has_words(header) or clues.is_named_as_key(header, axis):
             return True
+        if not self.rows_count and clues.may_name_rows(header) and not are_a_series(self.free):
+            return True
         if not (clues.is_coded(header, axis) or clues.are_members(rest, last)):
             return False
         stands_out = are_a_series(rest) and not are_a_series(self.free) and not self.rows_count
@@ -176,7 +178,7 @@ class _Casting:
         if not (clues.has_words(header) or clues.is_named_as_key(header, 0)):
             if self.rows_count and (self.named or self.points) and not clues.has_members(header, 0):
                 return self._long()
-            if not clues.is_coded(header, 0):
+            if not (clues.is_coded(header, 0) or (clues.may_name_rows(header) and not self.rows_count)):
                 raise doubts.no_key(self.sheet, self.target, 0, header)
         return self._long(0, header)
 
