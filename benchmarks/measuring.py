@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 _RUNS = 5
-_ENOUGH_SECONDS = 6.0
+_ENOUGH_SECONDS = 15.0
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -15,7 +16,8 @@ _PLAN = Path(__file__).parents[1] / "examples/production/plan.fuzzy"
 
 
 def _run(*arguments: str | Path) -> str:
-    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True).stderr
+    cached = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # as an installed package has its bytecode
+    return subprocess.run([sys.executable, *arguments], env=cached, check=True, capture_output=True, text=True).stderr
 
 
 def startup(bench: Bench) -> Iterator[Row]:

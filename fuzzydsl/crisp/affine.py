@@ -39,6 +39,8 @@ class Affine:
         return len(self.constant)
 
     def take(self, rows: Ints) -> Affine:
+        if len(rows) == len(self) and (rows == np.arange(len(rows))).all():
+            return self
         return Affine(self.problem, self.terms.take(rows), self.constant.take(rows))
 
     def expanded(self, count: int) -> Affine:

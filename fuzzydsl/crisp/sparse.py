@@ -126,7 +126,10 @@ class SparseRows:
 
     def scaled(self, factors: Floats) -> SparseRows:
         """Each row times its factor, or all rows times a single one."""
-        return self.with_entries(self.columns, self.weights * (factors if len(factors) == 1 else self.spread(factors)))
+        if len(factors) == 1:
+            return self.with_entries(self.columns, self.weights * factors)
+        weights = self.spread(factors).astype(float, copy=self.width == 1)
+        return self.with_entries(self.columns, np.multiply(weights, self.weights, out=weights))
 
     def same_pattern(self, other: SparseRows) -> bool:
         if self.width != other.width or len(self.columns) != len(other.columns):
@@ -168,7 +171,8 @@ class SparseRows:
             by_row = kept.reshape(self.count, self.width)
             if (by_row == by_row[0]).all():
                 return SparseRows.uniform(self.count, int(by_row[0].sum()), self.columns[kept], self.weights[kept])
-        return SparseRows(offsets_of(kept)[self.starts], self.columns[kept], self.weights[kept])
+        dropped_before = np.searchsorted(np.flatnonzero(~kept), self.starts)
+        return SparseRows(self.starts - dropped_before, self.columns[kept], self.weights[kept])
 
     def merged(self) -> SparseRows:
         """The canonical form: in each row the columns ascend, none repeats, and no weight is 0."""

@@ -83,3 +83,19 @@ def test_the_margin_is_a_setting():
     m.lexicographic("ranked", 3 - x, number(-1), number(0))
     m.maximize(x)
     assert m.solve(margin=0.25).objective == pytest.approx([2.75])
+
+
+@pytest.mark.parametrize("sense", ["<=", ">=", "=="])
+@pytest.mark.parametrize("sign", [1, -1], ids=["min", "max"])
+@pytest.mark.parametrize("solver", ["highs", "ipopt", "pyomo:highs"])
+@pytest.mark.parametrize("loss", [absolute, square])
+def test_a_shadow_price_is_the_slope_of_the_optimum(loss, solver, sign, sense):
+    def solved(limit):
+        m = Builder()
+        x = m.var("x")
+        m.row("limit", x * 2, sense, limit)
+        (m.minimize if sign == 1 else m.maximize)(loss(x - (9 if sense == "<=" else -4)) * (3 * sign))
+        return m.solve(solver, duals=True)
+
+    ((_, price),) = solved(5).duals
+    assert price == pytest.approx(np.subtract(solved(5.5).objective, solved(4.5).objective), abs=1e-5)
