@@ -15,13 +15,13 @@ from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.highs import checks
 from fuzzydsl.solvers.highs.algebra import column_norms
 from fuzzydsl.solvers.highs.linear import UnprovenError, improving_direction, solve_linear
-from fuzzydsl.solvers.highs.options import Effort
+from fuzzydsl.solvers.highs.options import Effort, OptionValue
 from fuzzydsl.solvers.highs.runner import run_highs
 from fuzzydsl.solvers.highs.scaling import is_modest, natural, unscaled
 from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 
 # This heuristic takes several milliseconds however small the program is.
-_SMALL = {"mip_heuristic_run_feasibility_jump": False}
+_SMALL: dict[str, OptionValue] = {"mip_heuristic_run_feasibility_jump": False}
 
 
 def solve_integer(program: MatrixProgram, effort: Effort) -> MatrixSolution:
@@ -32,10 +32,8 @@ def solve_integer(program: MatrixProgram, effort: Effort) -> MatrixSolution:
     modest, scaling = is_modest(program), natural(program)
     denied = False
     # Presolve has called feasible programs infeasible, so that verdict needs a second run without it.
-    for units, overrides in (
-        (scaling, small),
-        (scaling if modest else unscaled(program), {**small, "presolve": "off"}),
-    ):
+    unreduced: dict[str, OptionValue] = {**small, "presolve": "off"}
+    for units, overrides in ((scaling, small), (scaling if modest else unscaled(program), unreduced)):
         claim = run_highs(units.apply(program), effort, overrides)
         match claim and units.restore(claim):
             case MatrixSolution(status="limit", values=values):

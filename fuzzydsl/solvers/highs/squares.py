@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import SparseRows, offsets_of, owners_of, runs
+from fuzzydsl.crisp.sparse import Floats, SparseRows, offsets_of, owners_of, runs
 from fuzzydsl.solvers.highs.algebra import DENSE_COLUMNS, column_norms, only_columns
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 
@@ -26,13 +26,13 @@ def compressed(squares: Squares, count: int) -> Squares:
     own = terms.take(single)
     norms = column_norms(own, count)
     alone = np.flatnonzero(norms)
-    triangle = np.zeros((0, len(used) + 1))
+    triangle: Floats = np.zeros((0, len(used) + 1))
     for first in range(0, len(shared), _CHUNK):
         chunk = shared[first : first + _CHUNK]
         block = np.column_stack(
             [only_columns(terms.take(chunk), used, count).dense(len(used)), squares.constant[chunk]]
         )
-        triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
     joint = SparseRows.from_dense(triangle[:, :-1])
     joint = joint.with_entries(used[joint.columns].astype(np.int32), joint.weights)
     constants = own.column_sums(squares.constant[single], count)[alone] / norms[alone]

@@ -89,6 +89,13 @@ def test_a_point_that_highs_wrongly_calls_optimal_is_improved(monkeypatch, count
     assert_optimal(qp, solve_matrix(qp))
 
 
+def test_many_squares_get_a_second_run_with_a_diagonal_hessian(monkeypatch):
+    qp, claims, run = portfolio(0, 320, 3, own_risk=True), [None], quadratic.run_highs
+    monkeypatch.setattr(quadratic, "run_highs", lambda *given: claims.pop() if claims else run(*given))
+    monkeypatch.delattr(quadratic, "descend")
+    assert_optimal(qp, solve_matrix(qp))
+
+
 def test_whitening_makes_free_columns_orthogonal_and_keeps_the_objective():
     for seed in range(20):
         x, y = collinear_data(seed)
