@@ -6,6 +6,8 @@ import pytest
 from scipy import optimize
 
 import fuzzydsl
+from fuzzydsl.solvers.solution import Settings
+from fuzzydsl.solvers.solve import solve
 from tests.solvers.highs.programs import collinear_data, data
 
 
@@ -17,9 +19,10 @@ def test_400_near_collinear_fits_agree_with_ipopt():
     model = fuzzydsl.load("it2_regression")
     for seed in range(400):
         x, y = collinear_data(seed)
-        ours, ipopt = (model.solve(x=x, y=y, solver=solver, uniqueness=False) for solver in ("highs", "ipopt"))
+        ours = model.solve(x=x, y=y, uniqueness=False)
+        ipopt = solve(ours.run.problem, Settings(solver="ipopt", uniqueness=False))
         assert (ours.status, ipopt.status) == ("optimal", "optimal"), seed
-        assert ours.objective == pytest.approx(ipopt.objective, rel=1e-6, abs=0), seed
+        assert ours.objective == pytest.approx(list(ipopt.objective), rel=1e-6, abs=0), seed
 
 
 @pytest.mark.parametrize("seed", range(10))

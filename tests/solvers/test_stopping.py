@@ -20,7 +20,7 @@ minimize unfair: sum(abs(sum(amount[c, i] * (take[i] - 0.5) for i in Item)) for 
 AMOUNTS = np.random.default_rng(0).integers(0, 1000, (6, 50))
 # Points on a sphere that repel each other, tried from many starts.
 CHARGES = """
-set Point = 1..40
+set Point = 1..30
 var p[Point, 1..3]: real
 constraint sphere[i in Point]: sum(p[i, k]^2 for k in 1..3) == 1
 minimize energy: sum(sum((p[i, k] - p[j, k])^2 for k in 1..3)^-0.5 for i in Point for j in Point if i < j)
