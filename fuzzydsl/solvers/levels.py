@@ -21,7 +21,7 @@ from fuzzydsl.solvers.pyomo_model import PyomoModel
 from fuzzydsl.timings import stage
 
 # A held level is feasible, so a solver that says otherwise has met rounding, and is given more room.
-_SLACKS = (1e-11, 1e-9, 1e-8, 1e-7)
+_SLACKS = (0.0, 1e-11, 1e-9, 1e-8, 1e-7)
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def _holding(level: Objective, values: Floats, slack: float) -> tuple[Rows, ...]
     if level.squares is not None:
         optimum = level.squares.at(values)
         moved = level.squares - optimum
-        if slack == _SLACKS[0]:
+        if not slack:
             rows.append(Rows(origin, moved, "==", structural=True))
         else:
             room = slack * np.maximum(1, np.abs(optimum))

@@ -1,5 +1,7 @@
 """Regressions that are hard on solvers, fitted as a user would fit them."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,8 @@ import fuzzydsl
 from fuzzydsl.solvers.solution import Settings
 from fuzzydsl.solvers.solve import solve
 from tests.solvers.highs.programs import collinear_data, data
+
+ROOT = Path(__file__).parents[2]
 
 
 def table(x, y):
@@ -48,3 +52,18 @@ def test_lee_tanaka_reaches_the_optimum_on_10000_rows():
     gradient = np.append(2 * x.T @ (x @ center - y), np.tile(np.abs(x).sum(axis=0), 2) + 2e-5 * spreads)
     assert slack.min() > -1e-9
     assert optimize.nnls(normals[slack < 1e-8].T, gradient)[1] < 1e-9 * np.linalg.norm(gradient)
+
+
+@pytest.mark.parametrize("rows", [8, 30, 500])
+@pytest.mark.parametrize("template", ["least_squares", "lee_tanaka"])
+def test_a_column_that_repeats_others_up_to_rounding_is_noted(template, rows):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(rows, 3)), columns=["u", "v", "y"])
+    fit = fuzzydsl.load(template).fit(frame.assign(w=frame["u"] + 2 * frame["v"]), "y ~ u + v + w")
+    assert [note.code for note in fit.notes] == ["not_unique"]
+
+
+def test_infeasibility_is_proved_where_the_columns_nearly_repeat():
+    """A grade, its square and its exponential stall the simplex method."""
+    houses = pd.read_csv(ROOT / "examples/houses/houses.csv")
+    fit = fuzzydsl.load(ROOT / "examples/houses/clustered.fuzzy").fit(houses, "price ~ area")
+    assert fit.status == "infeasible"

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.crisp.sparse import Floats, SparseRows
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.highs import checks
 from fuzzydsl.solvers.highs.options import Effort, OptionValue
@@ -32,6 +32,12 @@ class UnprovenError(SolverError):
 
 
 def solve_linear(program: MatrixProgram, effort: Effort, start: Floats | None = None) -> MatrixSolution:
+    if verdict := _by_any_method(program, effort, start) or _infeasible_by_least_violation(program, effort):
+        return verdict
+    raise UnprovenError
+
+
+def _by_any_method(program: MatrixProgram, effort: Effort, start: Floats | None = None) -> MatrixSolution | None:
     passable, units, infeasible_votes, may_be_unbounded = None, None, 0, bool(program.cost.any())
     for attempt, (scaling, scaled, overrides) in enumerate(_attempts(program)):
         units = units or scaling
@@ -58,9 +64,29 @@ def solve_linear(program: MatrixProgram, effort: Effort, start: Floats | None = 
     if passable:
         return passable
     # A contradiction as slight as rounding has no proof, but it stands if most methods meet it and none gets round it.
-    if infeasible_votes > attempt / 2:
-        return MatrixSolution("infeasible")
-    raise UnprovenError
+    return MatrixSolution("infeasible") if infeasible_votes > attempt / 2 else None
+
+
+def _infeasible_by_least_violation(program: MatrixProgram, effort: Effort) -> MatrixSolution | None:
+    """Near-collinear columns stall the search for a feasible point, but not that for the least violation of the rows.
+
+    If that violation is more than rounding, its duals combine the rows into a contradiction.
+    """
+    scaling = balanced(program)
+    scaled, count, height = scaling.apply(program), len(program.cost), len(program.rows)
+    raised, lowered = (SparseRows.units(first + np.arange(height)) for first in (count, count + height))
+    elastic = replace(
+        scaled,
+        cost=np.append(np.zeros(count), np.ones(2 * height)),
+        rows=scaled.rows.plus(raised).plus(lowered.scaled(-np.ones(1))),
+        lower=np.append(scaled.lower, np.zeros(2 * height)),
+        upper=np.append(scaled.upper, np.full(2 * height, np.inf)),
+        integer=np.zeros(count + 2 * height, dtype=bool),
+    )
+    least = _by_any_method(elastic, effort)
+    if least is None or least.status != "optimal":
+        return None
+    return _proven_infeasible(program, MatrixSolution("infeasible", ray=least.row_duals), scaling)
 
 
 def _is_enough(program: MatrixProgram, passable: MatrixSolution, units: Scaling, attempt: int) -> bool:

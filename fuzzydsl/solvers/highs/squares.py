@@ -33,7 +33,9 @@ def compressed(squares: Squares, count: int) -> Squares:
             [only_columns(terms.take(chunk), used, count).dense(len(used)), squares.constant[chunk]]
         )
         triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
-    joint = SparseRows.from_dense(triangle[:, :-1])
+    # A column that repeats others leaves rounding on the diagonal, which a change of units would turn into data.
+    factor = triangle[:, :-1]
+    joint = SparseRows.from_dense(np.where(np.abs(factor) > 1e-14 * np.linalg.norm(factor, axis=0), factor, 0.0))
     joint = joint.with_entries(used[joint.columns].astype(np.int32), joint.weights)
     constants = own.column_sums(squares.constant[single], count)[alone] / norms[alone]
     return Squares(
