@@ -163,7 +163,8 @@ def _taken_headers(frame: Frame, node: nodes.Param, rows: Table) -> Iterator[str
 def _note_unread(frame: Frame, other: nodes.Param, node: nodes.Param, rows: Table) -> None:
     """A column such as `benefit` beside `weight` was most likely meant for the parameter of that name."""
     own, theirs = ([binder.over.span.text for binder in _binders(each)] for each in (node, other))
-    if own[: len(theirs)] == theirs and other.default and "read" not in other.default.names:
+    is_named = rows.sheet.find(other.name) or rows.sheet.find(f"{other.name}_low")
+    if is_named and own[: len(theirs)] == theirs and other.default and "read" not in other.default.names:
         text = f"{rows.sheet.name} has a column for `{other.name}`, but `{other.name}` keeps its default"
         frame.note("column_unread", f"{text}. To use it, give `{other.name}` that table too")
 

@@ -45,6 +45,8 @@ def test_a_column_for_a_parameter_that_keeps_its_default_gets_a_note():
     text = "set Item\nparam price[Item]: real\nparam stocked[Item]: bool = true"
     assert [note.code for note in solve(text, price=Path("items.csv")).notes] == ["column_unread"]
     assert solve(text, price=Path("items.csv"), stocked=Path("items.csv")).notes == []
+    Path("points.csv").write_text("item,low,center,high\na,1,2,4\n")
+    assert solve(text.replace("real", "triangular"), price=Path("points.csv")).notes == []
 
 
 def test_a_square_matrix_gives_its_set_the_labels_of_both_indices():
