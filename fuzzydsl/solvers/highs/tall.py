@@ -63,7 +63,7 @@ def _grow(
         chosen = np.append(chosen, violated)
         solution = solve_directly(program.only_rows(chosen), effort, solution.values)
         if pooled:
-            pool = np.unique(np.concatenate([chosen, greatest(excess, pool_size), _sample(len(excess), pool_size)]))
+            pool = _union(len(excess), chosen, greatest(excess, pool_size), _sample(len(excess), pool_size))
             solution, taken = _grow(program.only_rows(pool), np.searchsorted(pool, chosen), solution, effort)
             chosen = pool[taken]
     return solution, chosen
@@ -71,7 +71,14 @@ def _grow(
 
 def _sample(count: int, size: int) -> Ints:
     """Rows spread by the golden ratio, which no period in the order of the rows can keep step with."""
-    return np.unique((np.arange(size) * 0.6180339887498949 % 1 * count).astype(np.int64))
+    return _union(count, (np.arange(size) * 0.6180339887498949 % 1 * count).astype(np.int64))
+
+
+def _union(count: int, *subsets: Ints) -> Ints:
+    """In order. `np.unique` hashes, which is far slower on this many rows."""
+    marked = np.zeros(count, dtype=bool)
+    marked[np.concatenate(subsets)] = True
+    return np.flatnonzero(marked)
 
 
 def _excess(program: MatrixProgram, point: Floats, along_ray: bool = False) -> Floats:
