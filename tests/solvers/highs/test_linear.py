@@ -57,7 +57,8 @@ def test_a_wrong_claim_is_caught_and_solved_again(monkeypatch, claim):
 
 
 def test_an_answer_that_no_method_proves_is_an_error(monkeypatch):
-    monkeypatch.setattr(linear, "run_highs", lambda *_: WRONG_CLAIMS["another vertex"])
+    claims = {len(PLANTS.cost): WRONG_CLAIMS["another vertex"]}
+    monkeypatch.setattr(linear, "run_highs", lambda given, *_: claims.get(len(given.cost)))
     with pytest.raises(SolverError, match="check of optimality"):
         solve_matrix(PLANTS)
 
