@@ -22,6 +22,7 @@ from fuzzydsl.solvers.matrix import MatrixProgram, MatrixSolution
 
 # This heuristic takes several milliseconds however small the program is.
 _SMALL: dict[str, OptionValue] = {"mip_heuristic_run_feasibility_jump": False}
+_SECOND_OPINION_NODES = 500
 
 
 def solve_integer(program: MatrixProgram, effort: Effort) -> MatrixSolution:
@@ -31,9 +32,9 @@ def solve_integer(program: MatrixProgram, effort: Effort) -> MatrixSolution:
     small = _SMALL if len(program.rows.columns) < 1_000 else {}
     modest, scaling = is_modest(program), natural(program)
     denied = False
-    # Presolve has called feasible programs infeasible, so that verdict needs a second run without it.
     unreduced: dict[str, OptionValue] = {**small, "presolve": "off"}
-    for units, overrides in ((scaling, small), (scaling if modest else unscaled(program), unreduced)):
+    plain = scaling if modest else unscaled(program)
+    for units, overrides in ((scaling, small), (plain, unreduced)):
         claim = run_highs(units.apply(program), effort, overrides)
         match claim and units.restore(claim):
             case MatrixSolution(status="limit", values=values):
@@ -47,11 +48,18 @@ def solve_integer(program: MatrixProgram, effort: Effort) -> MatrixSolution:
                     return found
             case MatrixSolution(status="infeasible"):
                 denied = True
-                if len(program.rows.columns) > 2_000 and modest:
+                is_large = len(program.rows.columns) > 2_000 and modest
+                if is_large or not _finds_a_point(plain.apply(program), effort, unreduced):
                     break
     if denied:
         return MatrixSolution("infeasible")
     raise UnprovenError
+
+
+def _finds_a_point(program: MatrixProgram, effort: Effort, unreduced: dict[str, OptionValue]) -> bool:
+    """Presolve has called feasible programs infeasible. Without it the search may never end, as on `2 x = 2 y + 1`."""
+    claim = run_highs(program.without_objective(), effort, {**unreduced, "mip_max_nodes": _SECOND_OPINION_NODES})
+    return claim is not None and claim.status == "optimal"
 
 
 def with_integers_fixed(program: MatrixProgram, values: Floats) -> MatrixProgram:

@@ -48,3 +48,14 @@ def test_no_gap_is_left():
 def test_infeasible_integers_under_an_unbounded_relaxation():
     assert solve_matrix(program([0, -1], [[2, 0]], 1, 1, integer=[True, False])).status == "infeasible"
     assert solve_matrix(program([0, -1], [[2, 0]], 2, 2, integer=[True, False])).status == "unbounded"
+
+
+def test_unbounded_integers_that_no_search_could_refute():
+    even_is_odd = program([0, 0], [[2, 2]], 7, 7, lower=-INF, integer=True)
+    assert solve_matrix(even_is_odd, time_limit=60).status == "infeasible"
+
+
+def test_a_wrong_verdict_of_presolve_is_overruled(monkeypatch):
+    claims, run = [MatrixSolution("infeasible")], integer.run_highs
+    monkeypatch.setattr(integer, "run_highs", lambda *given: claims.pop() if claims else run(*given))
+    assert solve_matrix(program([-1], [[2]], 1, 7, integer=True)).values.tolist() == [3]
