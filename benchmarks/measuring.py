@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import multiprocessing
 import resource
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any
 
 _RUNS = 5
-_ENOUGH_SECONDS = 15.0
+_ENOUGH_SECONDS = 30.0
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Bench:
         """The best of a few runs, so that no side pays for its imports. Slow work runs once."""
         seconds: list[float] = []
         while len(seconds) < (1 if self.smoke else _RUNS) and sum(seconds) < _ENOUGH_SECONDS:
+            gc.collect()  # so that no run pays for the garbage of another
             start = self.clock()
             answer = work(*arguments)
             seconds.append(self.clock() - start)
