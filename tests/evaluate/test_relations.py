@@ -144,7 +144,12 @@ def test_the_goal_may_come_from_data(goal, expected):
         ("var x >= 0\nconstraint a: possibility(tri(1, 2, 4) * x <= 6) >= h", "optimal", "LP", 1),
         ("var x >= 0\nconstraint a: possibility(x <= tri(1, 2, 4)) >= h", "optimal", "LP", 1),
         # (1 + h) x <= 6 with x >= 8h
-        ("var x >= 0\nconstraint a: possibility(tri(1, 2, 4) * x <= 6) >= h\nconstraint b: x >= 8 * h", "optimal", "LP", 0.5,),
+        (
+            "var x >= 0\nconstraint a: possibility(tri(1, 2, 4) * x <= 6) >= h\nconstraint b: x >= 8 * h",
+            "optimal",
+            "LP",
+            0.5,
+        ),
         ("var x >= 4 <= 5\nconstraint a: tri(1, 2, 4) * x contains 6 at h", "local", "NLP", 0.5),
     ],
 )  # fmt: skip
