@@ -9,16 +9,17 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
 
-# The defining points of one trapezoid per entry, in ascending order. An array of length 1 serves every entry.
-Corners = tuple[Floats, Floats, Floats, Floats]
+# The four points of one trapezoid per entry in ascending order, and then its height if that is not 1.
+# An array of length 1 serves every entry.
+Corners = tuple[Floats, ...]
 
 _BATCH_SIZE = 2048  # entries whose pieces fit in the processor's cache
 _MOST_NEWTON_STEPS = 100
 
 
 def grade(corners: Corners, x: Floats) -> Floats:
-    """The membership of x, which is 1 on a vertical side."""
-    a, b, c, d = corners
+    """The membership of x at the height 1, which is 1 on a vertical side."""
+    a, b, c, d = corners[:4]
     return np.minimum(_ramp(x - a, b - a, x >= b), _ramp(d - x, d - c, x <= c))
 
 
@@ -50,8 +51,8 @@ def area_between(a: Corners, b: Corners) -> Floats:
 
 
 def _in_batches(measure: Callable[..., Floats], *layers: Corners) -> Floats:
-    """Apply a measure to a few entries at a time. It gets each layer as an array (corner, entry)."""
-    corners = np.broadcast_arrays(*(corner for layer in layers for corner in layer))
+    """Apply a measure to a few entries at a time. It gets each layer as an array (corner or height, entry)."""
+    corners = np.broadcast_arrays(*(corner for layer in layers for corner in (*layer, np.ones(1))[:5]))
     results = []
     for first in range(0, max(1, len(corners[0])), _BATCH_SIZE):
         batch = np.array([corner[first : first + _BATCH_SIZE] for corner in corners], dtype=float)
@@ -82,11 +83,12 @@ class _Pieces:
 
     @staticmethod
     def of(first: Floats, second: Floats) -> _Pieces:
-        knots = np.sort(np.concatenate([first, second]), axis=0)
+        knots = np.sort(np.concatenate([first[:4], second[:4]]), axis=0)
         ends = np.stack([knots[:-1], knots[1:]])
 
-        def limits(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
-            return np.minimum(_ramp(ends - a, b - a, knots[:-1] >= b), _ramp(d - ends, d - c, knots[1:] <= c))
+        def limits(a: Floats, b: Floats, c: Floats, d: Floats, height: Floats) -> Floats:
+            rising, falling = _ramp(ends - a, b - a, knots[:-1] >= b), _ramp(d - ends, d - c, knots[1:] <= c)
+            return height * np.minimum(rising, falling)
 
         return _Pieces(knots, limits(*first), limits(*second))
 
@@ -136,7 +138,9 @@ def _similarity(a_lower: Floats, a_upper: Floats, b_lower: Floats, b_upper: Floa
 
 def _centroid_range(lower: Floats, upper: Floats) -> Floats:
     low, width = upper[0], upper[3] - upper[0]
-    footprint = _Pieces.of(_ratio(lower - low, width), _ratio(upper - low, width)).envelopes()
+    footprint = _Pieces.of(
+        *(np.vstack([_ratio(each[:4] - low, width), each[4]]) for each in (lower, upper))
+    ).envelopes()
     ends = low + width * np.array([_least_centroid(footprint), -_least_centroid(footprint.mirrored())])
     # With no area under the lower layer, all the weight can sit at either end of the support.
     return np.where(lower[3] > lower[0], np.sort(ends, axis=0), upper[[0, 3]])

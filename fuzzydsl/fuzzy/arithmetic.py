@@ -1,27 +1,51 @@
-"""The extension principle at the defining points, layer by layer.
+"""The extension principle, layer by layer: at every level, the cut that interval arithmetic gives.
 
-Each nested pair of points (the support, the core) is an interval, and interval arithmetic gives its image.
+The support and the core are worked out at once. Where the sides between them are not straight, the result records
+the operation as a curve. Shapes are combined as if their heights were 1, and the result has the lesser height.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
 from fuzzydsl.crisp import atoms
-from fuzzydsl.crisp.affine import Affine, Crisp, select, simplified, summed
-from fuzzydsl.crisp.sparse import Floats, Ints
-from fuzzydsl.fuzzy.number import Fuzzy, Layer, Quantity, is_symbolic, layers_of, unified
+from fuzzydsl.crisp.affine import Affine, Crisp, select, summed
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints
+from fuzzydsl.fuzzy import intervals
+from fuzzydsl.fuzzy.curves import CELLWISE, LINEAR, Curve, are_equal
+from fuzzydsl.fuzzy.intervals import Ends, bounds
+from fuzzydsl.fuzzy.number import (
+    Fuzzy,
+    Layer,
+    Quantity,
+    corners,
+    curve_of,
+    has_curves,
+    has_heights,
+    height_of,
+    is_symbolic,
+    layers_of,
+    leaves_chord,
+    map_points,
+    of_layers,
+    simplified_quantity,
+    unified,
+    with_sides,
+)
 
-Ends = tuple[Crisp, Crisp]
+_FIRST_PROBED = 8  # entries that mostly show a curve, which spares probing the rest
 
 
 def negate(value: Quantity) -> Quantity:
     if not isinstance(value, Fuzzy):
         return -value
-    return value.map(lambda point: -point).map_layers(lambda layer: layer[::-1])
+    negated = map_points(value, lambda point: -point)
+    return _completed(of_layers([layer[::-1] for layer in negated.layers]), "negate", [value])
 
 
 def add(left: Quantity, right: Quantity) -> Quantity:
@@ -29,140 +53,243 @@ def add(left: Quantity, right: Quantity) -> Quantity:
         return left + right
     left, right = unified(left, right)
     pairs = zip(left.layers, right.layers, strict=True)
-    return Fuzzy(*(tuple(a + b for a, b in zip(*layers, strict=True)) for layers in pairs))
+    points = of_layers([tuple(a + b for a, b in zip(*layers, strict=True)) for layers in pairs])
+    return _completed(points, "add", [left, right])
 
 
 def subtract(left: Quantity, right: Quantity) -> Quantity:
     return add(left, negate(right))
 
 
-def total(value: Quantity, offsets: Ints) -> Quantity:
-    """Sums of consecutive groups of entries."""
-    return increasing(lambda point: summed(point, offsets), value)
-
-
-def increasing(function: Callable[[Crisp], Crisp], value: Quantity) -> Quantity:
-    """An increasing function keeps the points in order, so it acts on each alone."""
-    return value.map(function) if isinstance(value, Fuzzy) else function(value)
-
-
 def multiply(left: Quantity, right: Quantity) -> Quantity:
     if not isinstance(left, Fuzzy) and not isinstance(right, Fuzzy):
         return atoms.multiply(left, right)
     if is_symbolic(left) and is_symbolic(right):
-        left, right = increasing(simplified, left), increasing(simplified, right)
+        left, right = simplified_quantity(left), simplified_quantity(right)
     for factor, other in ((left, right), (right, left)):
-        if isinstance(factor, np.ndarray):
-            return _scaled(other, factor)
-    if is_symbolic(left):
-        left, right = right, left
-    product = _symbolic_product if is_symbolic(left) else _data_product if is_symbolic(right) else _number_product
+        # (a x) b is (a b) x, which is linear whatever the sign of x.
+        if isinstance(other, Fuzzy) and other.factors and not is_symbolic(factor):
+            return multiply(multiply(other.factors[0], factor), other.factors[1])
+    for factor, other in ((left, right), (right, left)):
+        if not isinstance(factor, Fuzzy):
+            assert isinstance(other, Fuzzy)
+            product = _scaled(other, factor)
+            is_free = isinstance(factor, Affine) and not is_symbolic(other) and (bounds(factor)[0] < 0).any()
+            return replace(product, factors=(other, factor)) if is_free else product  # type: ignore[arg-type]
     left, right = unified(left, right)
-    return Fuzzy(*(_by_intervals(product, *layers) for layers in zip(left.layers, right.layers, strict=True)))
+    for factor, other in ((left, right), (right, left)):
+        if (
+            not is_symbolic(factor)
+            and not factor.heights
+            and all(are_equal(factor.points[0], p) for p in factor.points)
+        ):
+            return _scaled(other, factor.points[0])
+    if _is_nonnegative(left) and _is_nonnegative(right):
+        points = _image(intervals.multiply_nonnegative, left, right)
+        return _completed(points, "multiply nonnegative", [left, right])
+    points = _image(intervals.multiply, left, right)
+    return _completed(points, "multiply", [left, right], may_switch=_may_hold_zero(left) & _may_hold_zero(right))
 
 
 def divide(numerator: Quantity, denominator: Quantity) -> Quantity:
     if isinstance(denominator, Fuzzy):
-        return multiply(numerator, _reciprocal(denominator))
+        _refuse_zero(denominator, np.ones(1, dtype=bool))
+        return multiply(numerator, _function("reciprocal", denominator))
     if isinstance(numerator, Fuzzy):
         return multiply(numerator, atoms.divide(np.ones(1), denominator))
     return atoms.divide(numerator, denominator)
 
 
 def power(base: Quantity, exponent: Quantity) -> Quantity:
+    if isinstance(exponent, Fuzzy) and not is_symbolic(base) and not is_symbolic(exponent):
+        return _fuzzy_power(*unified(base, exponent))
     if isinstance(exponent, Fuzzy) or (isinstance(base, Fuzzy) and isinstance(exponent, Affine)):
-        return increasing(atoms.exp, multiply(exponent, increasing(atoms.log, base)))
+        return exp(multiply(exponent, log(base)))
     if not isinstance(base, Fuzzy):
         return atoms.power(base, exponent)
     assert isinstance(exponent, np.ndarray)
     if (exponent < 0).any():
         _refuse_zero(base, exponent < 0)
-    return base.map_layers(lambda layer: _by_intervals(lambda ends: _interval_power(ends, exponent), layer))
+    _check_domain(lambda point: atoms.power(point, exponent), base.upper[0])
+    if _is_nonnegative(base):
+        return _function("power nonnegative", base, exponent)
+    return _function("power", base, exponent, may_switch=_may_hold_zero(base) & (exponent % 2 == 0))
 
 
-def _scaled(value: Quantity, factor: Floats) -> Quantity:
-    """A negative factor swaps the ends."""
-    keeps_order = factor >= 0
-    if not isinstance(value, Fuzzy) or keeps_order.all():
-        return increasing(lambda point: point * factor, value)
-    return value.map_layers(
-        lambda layer: tuple(
-            (point if point is mirror else select(keeps_order, point, mirror)) * factor
-            for point, mirror in zip(layer, layer[::-1], strict=True)
+def exp(value: Quantity) -> Quantity:
+    if not isinstance(value, Fuzzy):
+        return atoms.exp(value)
+    _check_domain(atoms.exp, _without_endless_sides(value).upper[-1])
+    return _function("exp", value)
+
+
+def log(value: Quantity) -> Quantity:
+    if not isinstance(value, Fuzzy):
+        return atoms.log(value)
+    _check_domain(atoms.log, value.upper[0])
+    return _function("log", value)
+
+
+def absolute(value: Quantity) -> Quantity:
+    if not isinstance(value, Fuzzy):
+        return atoms.absolute(value)
+    if _is_nonnegative(value):
+        return value
+    if _is_nonnegative(negated := negate(value)):
+        return negated
+    return _function("abs", value, may_switch=_may_hold_zero(value) & has_curves(value))
+
+
+def total(value: Quantity, offsets: Ints) -> Quantity:
+    """Sums of consecutive groups of entries."""
+    return _grouped("sum", summed, value, offsets)
+
+
+def greatest(value: Quantity, offsets: Ints) -> Quantity:
+    """The maximum of each consecutive group of entries, end by end. No group may be empty."""
+    return _grouped("max", atoms.group_maximum, value, offsets)
+
+
+def least(value: Quantity, offsets: Ints) -> Quantity:
+    return negate(greatest(negate(value), offsets))
+
+
+def _scaled(value: Fuzzy, factor: Crisp) -> Fuzzy:
+    """A crisp factor keeps sides straight. A negative one swaps the ends."""
+    if isinstance(factor, Affine) or (value.curves and value.curves[0].is_endless):
+        points = _image(intervals.multiply, *unified(value, factor))
+    elif (keeps_order := factor >= 0).all():
+        points = map_points(value, lambda point: point * factor)
+    else:
+        points = of_layers(
+            [
+                tuple(
+                    (point if point is mirror else select(keeps_order, point, mirror)) * factor
+                    for point, mirror in zip(layer, layer[::-1], strict=True)
+                )
+                for layer in value.layers
+            ]
         )
-    )
+    if not value.curves:
+        return with_sides(points, (), value.heights) if value.heights else points
+    positive_part = factor if (bounds(factor)[0] >= 0).all() else atoms.positive_part(factor)
+    return _completed(points, "scale", [value], factor, positive_part)
 
 
-def _by_intervals(operation: Callable[..., Ends], *layers: Layer) -> Layer:
+def _fuzzy_power(base: Fuzzy, exponent: Fuzzy) -> Fuzzy:
+    """Of known numbers. The base may reach 0, as the worst rating of a scale does."""
+    lowest, least_exponent = np.asarray(base.upper[0]), np.asarray(exponent.upper[0])
+    atoms.refuse(lowest < 0, "a fuzzy power of {} is undefined", "the base must not be negative", lowest)
+    _refuse_zero(base, least_exponent < 0)
+    points = _image(intervals.interval_power, base, exponent)
+    may_switch = (lowest < 1) & (np.asarray(base.upper[-1]) > 1) & _may_hold_zero(exponent)
+    return _completed(points, "interval power", [base, exponent], may_switch=may_switch)
+
+
+def _function(operation: str, value: Fuzzy, *data: Floats, may_switch: Bools | bool = False) -> Fuzzy:
+    points = _image(lambda ends: CELLWISE[operation](ends, *data), value)
+    return _completed(points, operation, [value], *data, may_switch=may_switch)
+
+
+def _grouped(operation: str, function: Callable[[Crisp, Ints], Crisp], value: Quantity, offsets: Ints) -> Quantity:
+    if not isinstance(value, Fuzzy):
+        return function(value, offsets)
+    points = map_points(value, lambda point: function(point, offsets))
+    if not offsets[-1]:
+        return points
+    value = value.expanded(int(offsets[-1]))
+    number = _completed(points, operation, [value], offsets, may_switch=operation == "max")
+    filled, heights = offsets[1:] > offsets[:-1], np.ones((len(value.heights), len(offsets) - 1))
+    for lowest, height in zip(heights, value.heights, strict=True):
+        lowest[filled] = np.minimum.reduceat(np.resize(height, len(value)), offsets[:-1][filled])
+    return with_sides(number, number.curves, list(heights))
+
+
+def _image(operation: Callable[..., Ends], *operands: Fuzzy) -> Fuzzy:
+    """The points of a result: the images of the supports and of the cores."""
+    endless = [each for each in operands if each.curves and each.curves[0].is_endless]
+    if endless and any(map(is_symbolic, operands)):
+        # No coefficient can be infinite, so the support is found without them and then opened on both sides.
+        finite = _image(operation, *map(_without_endless_sides, operands))
+        opened = reduce(np.logical_or, (_is_infinite(each.upper[end]) for each in endless for end in (0, -1)))
+        ends = np.where(opened, np.inf, 0.0)
+        return of_layers([(layer[0] - ends, *layer[1:-1], layer[-1] + ends) for layer in finite.layers])
+    with np.errstate(all="ignore"):
+        image = of_layers([_nested(operation, layers) for layers in zip(*map(layers_of, operands), strict=True)])
+    return map_points(image, lambda point: np.where(np.isnan(point), 0, point)) if endless else image  # type: ignore[arg-type]
+
+
+def _nested(operation: Callable[..., Ends], layers: Sequence[Layer]) -> Layer:
     size = len(layers[0])
     images = [operation(*((layer[step], layer[-1 - step]) for layer in layers)) for step in range((size + 1) // 2)]
     return tuple(low for low, _ in images) + tuple(high for _, high in images[: size // 2][::-1])
 
 
-def _number_product(left: tuple[Floats, Floats], right: tuple[Floats, Floats]) -> Ends:
-    products = [a * b for a in left for b in right]
-    return reduce(np.minimum, products), reduce(np.maximum, products)
+def _completed(
+    points: Fuzzy, operation: str, operands: Sequence[Fuzzy], *data: Any, may_switch: Bools | bool = False
+) -> Fuzzy:
+    """The points of a result, with its heights and, unless its sides are straight, its curves."""
+    layers, heights = range(len(points.layers)), []
+    if any(map(has_heights, operands)) and operation in CELLWISE:
+        heights = [reduce(np.minimum, (height_of(each, layer) for each in operands)) for layer in layers]
+    were_straight = not any(map(has_curves, operands))
+    if not len(points) or (were_straight and operation in LINEAR):
+        return with_sides(points, (), heights) if heights else points
+    curves = [
+        Curve(operation, len(points), [curve_of(each, layer) for each in operands], data, bool(np.any(may_switch)))
+        for layer in layers
+    ]
+    number = with_sides(points, curves, heights)
+    if number.curves and were_straight and not is_symbolic(number):
+        probed = (np.arange(*ends) for ends in ((0, min(len(number), _FIRST_PROBED)), (_FIRST_PROBED, len(number))))
+        if not any(leaves_chord(number, layer, rows).any() for rows in probed if len(rows) for layer in layers):
+            return with_sides(points, (), heights)
+    return number
 
 
-def _data_product(datum: tuple[Floats, Floats], unknown: Ends) -> Ends:
-    """[a, b] times [x, y], where only x and y depend on variables. With pos(e) = max(e, 0):
-
-    0 <= a:     [b x - pos((b - a) x),  a y + pos((b - a) y)]
-    b <= 0:     [b y - pos((b - a) y),  a x + pos((b - a) x)]
-    a < 0 < b:  [a y - pos(a y - b x),  a x + pos(b y - a x)]
-    """
-    (a, b), (x, y) = datum, unknown
-    if a is b or (_bounds(x)[0] >= 0).all():
-        return (x if x is y else select(a >= 0, x, y)) * a, (x if x is y else select(b >= 0, y, x)) * b
-
-    def combination(if_positive: tuple, if_negative: tuple, if_straddling: tuple) -> Crisp:
-        weights = zip(if_positive, if_negative, if_straddling, strict=True)
-        of_x, of_y = (np.where(a >= 0, p, np.where(b <= 0, n, s)) for p, n, s in weights)
-        return x * of_x + y * of_y
-
-    gap = b - a
-    low = combination((b, 0), (0, b), (0, a)) - atoms.positive_part(combination((gap, 0), (0, gap), (-b, a)))
-    high = combination((0, a), (a, 0), (a, 0)) + atoms.positive_part(combination((0, gap), (gap, 0), (-a, b)))
-    return low, high
+def _without_endless_sides(number: Fuzzy) -> Fuzzy:
+    """The points, with the core's end in place of an infinite one."""
+    if not (number.curves and number.curves[0].is_endless):
+        return number
+    return of_layers(
+        [
+            (select(_is_infinite(low), core[0], low), *core, select(_is_infinite(high), core[-1], high))
+            for low, *core, high in number.layers
+        ]
+    )
 
 
-def _symbolic_product(left: Ends, right: Ends) -> Ends:
-    """Both depend on variables. Known signs pick the extreme products, which keeps the result smooth."""
-    for (a, b), (x, y) in ((left, right), (right, left)):
-        if (_bounds(b)[1] < 0).any() and (_bounds(b)[1] <= 0).all():
-            low, high = _symbolic_product((-b, -a), (x, y))
-            return -high, -low
-        if (_bounds(a)[0] >= 0).all() and (a is b or (_bounds(x)[0] >= 0).all()):
-            return atoms.multiply(a, x), atoms.multiply(b, y)
-    products = list({(id(a), id(b)): (a, b) for a in left for b in right}.values())
-    values = [atoms.multiply(a, b) for a, b in products]
-    return atoms.minimum(values), atoms.maximum(values)
+def _is_infinite(point: Crisp) -> Bools:
+    return np.isinf(point.constant if isinstance(point, Affine) else point)
 
 
-def _interval_power(ends: Ends, exponent: Floats) -> Ends:
-    low, high = ends
-    even = (exponent % 2 == 0) & (_bounds(low)[0] < 0)
-    if even.any():
-        nearest = atoms.maximum([low, -high, np.zeros(1)])
-        low, high = select(even, nearest, low), select(even, atoms.maximum([-low, high]), high)
-    low, high = atoms.power(low, exponent), atoms.power(high, exponent)
-    return select(exponent >= 0, low, high), select(exponent >= 0, high, low)
+def _is_nonnegative(value: Quantity) -> bool:
+    return bool((bounds(corners(value)[0])[0] >= 0).all())
 
 
-def _reciprocal(value: Fuzzy) -> Fuzzy:
-    _refuse_zero(value, np.ones(1, dtype=bool))
-    return value.map(lambda point: atoms.divide(np.ones(1), point)).map_layers(lambda layer: layer[::-1])
+def _is_positive(end: Crisp) -> Bools:
+    """The bound of a power or an exponential says only its sign, so there it is the solver that keeps off 0."""
+    least = bounds(end)[0]
+    if not isinstance(end, Affine):
+        return least > 0
+    is_nonlinear = end.terms.row_sums(1.0 * ~end.problem.are_variables(end.terms.columns)) > 0
+    return (least > 0) | (is_nonlinear & (least == 0))
 
 
-def _refuse_zero(divisor: Quantity, where: Floats) -> None:
-    support = layers_of(divisor)[0]
-    holds_zero = where & (_bounds(support[0])[0] <= 0) & (_bounds(support[-1])[1] >= 0)
+def _may_hold_zero(value: Fuzzy) -> Bools:
+    """Inside its support, not at an end."""
+    return (bounds(value.upper[0])[0] < 0) & (bounds(value.upper[-1])[1] > 0)
+
+
+def _check_domain(function: Callable[[Crisp], Crisp], end: Crisp) -> None:
+    """A crisp function refuses a number outside its domain in its own words."""
+    function(np.where(end.terms.counts > 0, 1, end.constant) if isinstance(end, Affine) else end)
+
+
+def _refuse_zero(divisor: Fuzzy, where: Bools) -> None:
+    holds_zero = where & ~_is_positive(divisor.upper[0]) & ~_is_positive(-divisor.upper[-1])
     if is_symbolic(divisor):
         advice = "bound the variables so that it stays on one side of 0, as in `>= 0.001`"
         atoms.refuse(holds_zero, "division by a fuzzy number whose support may hold 0", advice)
     advice = "the quotient would be unbounded; divide by a crisp summary such as `center(b)`"
     atoms.refuse(holds_zero, "division by a fuzzy number whose support holds 0", advice)
-
-
-def _bounds(value: Crisp) -> tuple[Floats, Floats]:
-    return value.problem.bounds_of(value) if isinstance(value, Affine) else (value, value)

@@ -8,17 +8,23 @@ from __future__ import annotations
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.fuzzy.number import Quantity, corners
-from fuzzydsl.fuzzy.parts import require_type1
+from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.fuzzy.construction import known_corners, rounding
+from fuzzydsl.fuzzy.number import Quantity, curve_of, has_curves
+from fuzzydsl.fuzzy.parts import require_normal, require_type1
+from fuzzydsl.fuzzy.roots import highest_level
+from fuzzydsl.fuzzy.sampling import sampled
 
 _OPPOSITES = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "==": "!=", "!=": "=="}
-# A solved value may pass a crisp limit by this share, which must not turn a degree of 1 into 0.
-_ROUNDING = 1e-9
+_VERTICAL = 1e-12  # a side whose run is no larger a share of its position
+_OF_A_SIDE = 1e-9  # the most that rounding may change a degree on any other side
+_LAST_BITS = 5e-16
 
 
 def possibility(left: Quantity, operator: str, right: Quantity) -> Floats:
     require_type1(left, right)
+    for side in (left, right):
+        require_normal(side, "possibility, necessity or credibility")
     match operator:
         case "==":
             return np.minimum(possibility(left, "<=", right), possibility(left, ">=", right))
@@ -26,13 +32,25 @@ def possibility(left: Quantity, operator: str, right: Quantity) -> Floats:
             return np.maximum(possibility(left, "<", right), possibility(left, ">", right))
         case ">=" | ">":
             return possibility(right, operator.replace(">", "<"), left)
-    support_low, core_low, _, _ = corners(left)
-    _, _, core_high, support_high = corners(right)
-    at_core, at_support = _gap(core_high, core_low), _gap(support_high, support_low)
-    sloping = (at_core < 0) & (at_support > 0)
-    level = at_support / np.where(sloping, at_support - at_core, 1)
-    certain = (at_core >= 0) & ((at_support > 0) | (operator == "<="))
-    return np.where(sloping, level, certain.astype(float))
+    support_low, core_low, _, _ = known_corners(left)
+    _, _, core_high, support_high = known_corners(right)
+    with np.errstate(invalid="ignore"):
+        at_core, at_support = _gaps((core_high, support_high), (core_low, support_low))
+    strict = operator == "<"
+    reaches_core, reaches_support = (gap > 0 if strict else gap >= 0 for gap in (at_core, at_support))
+    if has_curves(left) or has_curves(right):
+        degrees, rows = reaches_core.astype(float), np.flatnonzero(reaches_support & ~reaches_core)
+        smaller, larger = curve_of(left), curve_of(right)
+
+        def gap(entries: Ints, columns: Ints, levels: Floats) -> Floats:
+            low = sampled(smaller, rows[entries] % smaller.count, columns, levels)[0]
+            high = sampled(larger, rows[entries] % larger.count, columns, levels)[1]
+            return np.where(np.abs(high - low) <= _LAST_BITS * np.abs(high), 0.0, high - low)
+
+        degrees[rows] = highest_level(gap, at_support[rows], at_core[rows], strict)
+        return degrees
+    sloping = reaches_support & ~reaches_core & (at_support > 0)
+    return np.where(sloping, at_support / np.where(sloping, at_support - at_core, 1), reaches_core.astype(float))
 
 
 def necessity(left: Quantity, operator: str, right: Quantity) -> Floats:
@@ -46,7 +64,12 @@ def credibility(left: Quantity, operator: str, right: Quantity) -> Floats:
 MEASURES = {"possibility": possibility, "necessity": necessity, "credibility": credibility}
 
 
-def _gap(larger: object, smaller: object) -> Floats:
-    assert isinstance(larger, np.ndarray) and isinstance(smaller, np.ndarray)
-    gap = larger - smaller
-    return np.where(np.abs(gap) <= _ROUNDING * np.abs(larger), 0.0, gap)
+def _gaps(larger: tuple[Floats, Floats], smaller: tuple[Floats, Floats]) -> list[Floats]:
+    """Between the cores and between the supports. Rounding is no gap, so that a solved value at a limit meets it."""
+    gaps = np.broadcast_arrays(*(np.where(a == b, 0, a - b) for a, b in zip(larger, smaller, strict=True)))
+    run, size = gaps[1] - gaps[0], np.abs(larger[0])
+    allowed = np.where(run > _VERTICAL * size, _OF_A_SIDE * run, np.inf)
+    return [
+        np.where(np.isfinite(gap) & (np.abs(gap) <= np.minimum(rounding(np.abs(end)), allowed)), 0.0, gap)
+        for gap, end in zip(gaps, larger, strict=True)
+    ]

@@ -9,13 +9,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from typing import Literal
 
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.fuzzy.membership import Shape
+from fuzzydsl.fuzzy.construction import layers_differ
+from fuzzydsl.fuzzy.membership import grades
+from fuzzydsl.fuzzy.number import Quantity
 
 Norm = Literal["min", "product"]
 
@@ -25,7 +27,7 @@ _GRID_BATCH = 16_000  # inputs times grid points, few enough to stay in the proc
 
 
 @dataclass(frozen=True)
-class Clause:
+class Antecedent:
     """`input is term`, or `input is not term`, by position."""
 
     input: int
@@ -34,30 +36,32 @@ class Clause:
 
 
 @dataclass(frozen=True)
-class Rule:
+class IfThenRule:
     """The alternatives are joined by `or`, and the clauses of each by `and`."""
 
-    alternatives: tuple[tuple[Clause, ...], ...]
+    alternatives: tuple[tuple[Antecedent, ...], ...]
     conclusion: int
 
 
 @dataclass(frozen=True)
 class RuleBase:
-    inputs: tuple[tuple[Shape, ...], ...]
-    outputs: tuple[Shape, ...]
+    """Each term is a single known number."""
+
+    inputs: tuple[tuple[Quantity, ...], ...]
+    outputs: tuple[Quantity, ...]
     output_range: tuple[float, float]
-    rules: tuple[Rule, ...]
+    rules: tuple[IfThenRule, ...]
     conjunction: Norm = "min"
     implication: Norm = "min"
     points: int = 201
 
-    @property
+    @cached_property
     def is_type2(self) -> bool:
-        return any(shape.is_type2 for terms in (*self.inputs, self.outputs) for shape in terms)
+        return any(layers_differ(term).any() for terms in (*self.inputs, self.outputs) for term in terms)
 
     def invisible_outputs(self) -> list[int]:
         """The output terms that are zero on the whole grid, so that their rules could have no effect."""
-        return [term for term, (_, upper) in enumerate(self._output_grades()) if not upper.any()]
+        return [term for term, (_, upper) in enumerate(self._output_grades) if not upper.any()]
 
     def infer(self, values: Sequence[Floats]) -> tuple[Floats, Floats]:
         """The two ends of the centroid, from one array per input. They are NaN where no rule fires."""
@@ -69,18 +73,19 @@ class RuleBase:
         left, right = low + (high - low) * (ends / (self.points - 1))
         return left, right
 
+    @cached_property
     def _output_grades(self) -> Floats:
         """Indexed (term, layer, grid point)."""
         grid = np.linspace(*self.output_range, self.points)
-        return np.array([shape.grades(grid) for shape in self.outputs])
+        return np.array([grades(term, grid) for term in self.outputs])
 
     def _strengths(self, columns: Sequence[Floats]) -> Floats:
         """How far the strongest rule for each output term fires, indexed (term, layer, entry)."""
 
         @cache
-        def truth(clause: Clause) -> Floats:
-            grades = np.array(self.inputs[clause.input][clause.term].grades(columns[clause.input]))
-            return 1 - grades[::-1] if clause.negated else grades
+        def truth(clause: Antecedent) -> Floats:
+            found = np.array(grades(self.inputs[clause.input][clause.term], columns[clause.input]))
+            return 1 - found[::-1] if clause.negated else found
 
         strengths = np.zeros((len(self.outputs), 2, len(columns[0])))
         for rule in self.rules:
@@ -93,10 +98,10 @@ class RuleBase:
         """The ends in grid steps: whole numbers, whose products with the faintest grades do not round to zero."""
         steps, type2 = np.arange(float(self.points)), self.is_type2
         layers = slice(2 if type2 else 1)
-        grades = self._output_grades()[:, layers, None, :]
+        terms = self._output_grades[:, layers, None, :]
         ends = np.empty((2, strengths.shape[2]))
         for batch in _batches(ends.shape[1], max(1, _GRID_BATCH // self.points)):
-            weights = reduce(np.maximum, map(_NORMS[self.implication], strengths[:, layers, batch, None], grades))
+            weights = reduce(np.maximum, map(_NORMS[self.implication], strengths[:, layers, batch, None], terms))
             weights[..., [0, -1]] /= 2  # the trapezoidal rule
             ends[:, batch] = karnik_mendel(steps, *weights) if type2 else _weighted_mean(steps, weights[0])
         return ends

@@ -2,26 +2,61 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import reduce
 from operator import add
 
 import numpy as np
 
 from fuzzydsl.crisp import atoms
-from fuzzydsl.crisp.affine import Affine, Crisp
+from fuzzydsl.crisp.affine import Affine, Crisp, select, simplified
+from fuzzydsl.crisp.problem import Origin
+from fuzzydsl.crisp.sparse import Bools
 from fuzzydsl.errors import ModelError
-from fuzzydsl.fuzzy.number import Fuzzy, Quantity, corners, is_type2, layers_of, unified
+from fuzzydsl.fuzzy import expectation, sampling
+from fuzzydsl.fuzzy.curves import between
+from fuzzydsl.fuzzy.intervals import Ends, bounds
+from fuzzydsl.fuzzy.number import (
+    Fuzzy,
+    Layer,
+    Quantity,
+    corners,
+    curve_of,
+    has_curves,
+    has_heights,
+    height_of,
+    is_type2,
+    layers_of,
+    unified,
+    with_sides,
+)
 
 # A layer counts as four points, so a triangle's centre counts twice.
 _POINT_WEIGHTS = {1: (1.0,), 2: (0.5, 0.5), 3: (0.25, 0.5, 0.25), 4: (0.25, 0.25, 0.25, 0.25)}
+_LEVEL_ROUNDING = 1e-7  # by which a solved level may pass its bound
+
+
+class EndlessSupportError(ModelError):
+    """The support of a number such as `gaussian(0, 1)` was read."""
 
 
 def low(value: Quantity) -> Crisp:
-    return layers_of(value)[0][0]
+    return _finite(value, layers_of(value)[0][0])
 
 
 def high(value: Quantity) -> Crisp:
-    return layers_of(value)[0][-1]
+    return _finite(value, layers_of(value)[0][-1])
+
+
+def points(value: Quantity) -> Layer:
+    """The defining points in ascending order, the upper layer's first."""
+    return tuple(_finite(value, point) for layer in layers_of(value) for point in layer)
+
+
+def core(value: Quantity) -> Fuzzy:
+    return Fuzzy(corners(value)[1:3])
 
 
 def center(value: Quantity) -> Crisp:
@@ -29,9 +64,28 @@ def center(value: Quantity) -> Crisp:
     return core_low if core_low is core_high else (core_low + core_high) * 0.5
 
 
+def left(value: Quantity) -> Crisp:
+    return corners(value)[1] - low(value)
+
+
+def right(value: Quantity) -> Crisp:
+    return high(value) - corners(value)[2]
+
+
 def layer(value: Quantity, which: int) -> Quantity:
     """The upper (0) or the lower (-1) layer, as a type-1 number."""
-    return Fuzzy(value.layers[which]) if isinstance(value, Fuzzy) else value
+    if not isinstance(value, Fuzzy) or value.lower is None:
+        return value
+    curves = [value.curves[which]] if value.curves else []
+    return with_sides(Fuzzy(value.layers[which]), curves, [height_of(value, which)])
+
+
+def straight(value: Quantity) -> Quantity:
+    """The same points and heights, with straight sides."""
+    if not isinstance(value, Fuzzy) or not value.curves:
+        return value
+    points(value)
+    return with_sides(value, (), value.heights)
 
 
 def require_type1(*values: Quantity) -> None:
@@ -42,52 +96,149 @@ def require_type1(*values: Quantity) -> None:
         )
 
 
-def cut_low(value: Quantity, level: Crisp) -> Crisp:
-    support, core, _, _ = corners(value)
-    return _between(support, core, level)
-
-
-def cut_high(value: Quantity, level: Crisp) -> Crisp:
-    _, _, core, support = corners(value)
-    return _between(support, core, level)
-
-
-def cut(value: Quantity, level: Crisp) -> Fuzzy:
-    require_type1(value)
-    require_level(level)
-    return Fuzzy((cut_low(value, level), cut_high(value, level)))
+def require_normal(value: Quantity, reading: str) -> None:
+    """Refuse a layer whose height is below 1, for which a reading such as "an expected value" is not defined."""
+    if has_heights(value):
+        advice = "use `centroid`, which takes the height into account"
+        advice += ", or read `upper(...)`" * is_type2(value)
+        height = height_of(value, -1)
+        atoms.refuse(height < 1, f"a layer of height {{}} has no {reading}", advice, height)
 
 
 def require_level(level: Crisp) -> None:
     if isinstance(level, np.ndarray):
-        wrong = (level < -1e-7) | (level > 1 + 1e-7)
-        atoms.refuse(wrong, "a level lies between 0 and 1, but this is {}", "write 80% as 0.8", level)
+        _from_0_to_1(level, "an alpha level")
 
 
-def expected(value: Quantity) -> Crisp:
-    """The mean of the cuts' midpoints, over both layers."""
-    return _mean_over_points(layers_of(value))
+def cut(value: Quantity, level: Crisp) -> Fuzzy:
+    require_type1(value)
+    return Fuzzy(cut_ends(value, _from_0_to_1(level, "an alpha level")))
+
+
+def cut_low(value: Quantity, level: Crisp) -> Crisp:
+    return cut_ends(value, level, (0,))[0]
+
+
+def cut_high(value: Quantity, level: Crisp) -> Crisp:
+    return cut_ends(value, level, (1,))[0]
+
+
+def cut_ends(value: Quantity, level: Crisp, sides: tuple[int, ...] = (0, 1)) -> tuple[Crisp, ...]:
+    """The low (0) or the high (1) ends of the upper layer's cuts. The level 0 gives the support."""
+    support_low, core_low, core_high, support_high = corners(value)
+    supports, cores = (support_low, support_high), (core_low, core_high)
+    level = _within_height(value, level)
+    if isinstance(level, np.ndarray) and not level.any():
+        return tuple(_finite(value, supports[side]) for side in sides)
+    if not has_curves(value):
+        return tuple(between(supports[side], cores[side], level) for side in sides)
+    if isinstance(level, Affine):
+        with _bounded(level):
+            ends = _curved_cut(value, level)
+        return tuple(ends[side] for side in sides)
+    at_support, at_core = level <= 0, level >= 1
+    if at_core.all():
+        return tuple(cores[side] for side in sides)
+    ends = _curved_cut(value, np.where(at_support, 1, level.clip(0, 1)))
+    inner = [select(at_core, cores[side], ends[side]) for side in sides]
+    return tuple(_finite(value, select(at_support, supports[k], end)) for k, end in zip(sides, inner, strict=True))
+
+
+def expected(value: Quantity, optimism: Crisp | None = None) -> Crisp:
+    """The mean of the cuts' midpoints, over both layers. An `optimism` is the weight of their high ends, for 1/2."""
+    require_normal(value, "expected value")
+    if optimism is None and not has_curves(value):
+        return _mean_over_points(layers_of(value))
+    layers, half = range(len(layers_of(value))), np.array([0.5])
+    intervals = [
+        expectation.expected_interval(curve_of(value, k)) if has_curves(value) else cut_ends(layer(value, k), half)
+        for k in layers
+    ]
+    low, high = (reduce(add, ends) for ends in zip(*intervals, strict=True))
+    if optimism is None:
+        return (low + high) * (0.5 / len(layers))
+    return between(low, high, _from_0_to_1(optimism, "an optimism")) * (1 / len(layers))
 
 
 def hamming(left: Quantity, right: Quantity) -> Crisp:
     """The mean absolute gap at four points a layer."""
     first, second = unified(left, right)
-    pairs = zip(first.layers, second.layers, strict=True)
-    return _mean_over_points(tuple(tuple(atoms.absolute(a - b) for a, b in zip(*p, strict=True)) for p in pairs))
+    gaps = [atoms.absolute(a - b) for a, b in zip(points(first), points(second), strict=True)]
+    size = len(first.upper)
+    return _mean_over_points(tuple(tuple(gaps[start : start + size]) for start in range(0, len(gaps), size)))
+
+
+def overflows(value: Quantity) -> Bools:
+    """Which known entries have a point that is too large to be a number. An endless side is none."""
+    layers = layers_of(value)
+    checked = [point for each in layers for point in (each[1:-1] if _may_be_endless(value) else each)]
+    return reduce(np.logical_or, (~np.isfinite(np.asarray(point)) for point in checked))
+
+
+def _from_0_to_1(share: Crisp, noun: str) -> Crisp:
+    """Data are checked, and variables are kept there by rows."""
+    if isinstance(share := simplified(share), np.ndarray):
+        wrong = (share < -_LEVEL_ROUNDING) | (share > 1 + _LEVEL_ROUNDING)
+        atoms.refuse(wrong, f"{noun} lies between 0 and 1, but this is {{}}", "write 80% as 0.8", share)
+        return share
+    problem = share.problem
+    origin = Origin(f"{problem.site.name}_{noun.split()[-1]}", problem.site.span, rule=f"{noun} lies in [0, 1]")
+    for slack in (share, 1 - share):
+        if (bounds(slack)[0] < 0).any():
+            problem.add_rows(replace(origin, part=f"block {len(problem.rows) + 1}"), slack, ">=")
+    return share
+
+
+@contextmanager
+def _bounded(level: Affine) -> Iterator[None]:
+    """Rows keep a level in [0, 1]. As bounds, for a while, they give the cuts their signs, which saves disjunctions."""
+    problem, alone = level.problem, level.take(np.flatnonzero(level.terms.counts == 1))
+    columns, weights = alone.terms.columns, alone.terms.weights
+    limits = np.sort((np.array([[0.0], [1.0]]) - alone.constant) / weights, axis=0)
+    declared = problem.lower[columns], problem.upper[columns]
+    problem.lower[columns], problem.upper[columns] = limits.clip(*declared)
+    try:
+        yield
+    finally:
+        problem.lower[columns], problem.upper[columns] = declared
+
+
+def _curved_cut(value: Quantity, level: Crisp) -> Ends:
+    return sampling.cuts(curve_of(value), np.arange(max(len(value), len(level))) % len(value), level)
+
+
+def _within_height(value: Quantity, level: Crisp) -> Crisp:
+    """The level on the layer's shape."""
+    if not has_heights(value):
+        return level
+    height = height_of(value)
+    above = (bounds(level)[1] > height + _LEVEL_ROUNDING) & (height < 1)
+    advice = "bound alpha by the height" if isinstance(level, Affine) else "ask for an alpha level up to the height"
+    atoms.refuse(above, "this layer has the height {}, so it has no cut above that alpha level", advice, height)
+    return level / height if isinstance(level, Affine) else np.minimum(level / height, 1)
+
+
+def _may_be_endless(value: Quantity) -> bool:
+    return isinstance(value, Fuzzy) and any(curve.is_endless for curve in value.curves)
+
+
+def _finite(value: Quantity, end: Crisp) -> Crisp:
+    if _may_be_endless(value):
+        endless = np.isinf(_constant(end)) & np.isfinite(_constant(center(value)))
+        if endless.any():
+            raise EndlessSupportError(
+                "this reads the support of a number that has no end, since it comes from a `gaussian`",
+                help="read it at an alpha level above 0, as in `cut(a, 0.01)`. A necessity of 1 reads the support too",
+                row=int(endless.argmax()) if len(endless) > 1 else None,
+            )
+    return end
+
+
+def _constant(value: Crisp) -> np.ndarray:
+    return value.constant if isinstance(value, Affine) else value
 
 
 def _mean_over_points(layers: tuple[tuple[Crisp, ...], ...]) -> Crisp:
     weights = _POINT_WEIGHTS[len(layers[0])]
     weighted = (p * (w / len(layers)) for points in layers for p, w in zip(points, weights, strict=True))
     return reduce(add, weighted)
-
-
-def _between(support: Crisp, core: Crisp, level: Crisp) -> Crisp:
-    if support is core:
-        return support
-    if isinstance(level, Affine):
-        # In this form the cut stays linear when no spread depends on a variable.
-        return support + atoms.multiply(core - support, level)
-    if not level.any():
-        return support
-    return support * (1 - level) + core * level

@@ -5,16 +5,22 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from fuzzydsl.fuzzy.inference import Clause, Rule, RuleBase, karnik_mendel
-from fuzzydsl.fuzzy.membership import Gaussian, Trapezoids
+from fuzzydsl import gaussian, interval, it2, trap
+from fuzzydsl.fuzzy.inference import Antecedent, IfThenRule, RuleBase, karnik_mendel
 
-NINE_RULES = tuple(Rule(((Clause(0, i, False), Clause(1, j, False)),), i + j) for i in range(3) for j in range(3))
+NINE_RULES = tuple(
+    IfThenRule(((Antecedent(0, i, False), Antecedent(1, j, False)),), i + j) for i in range(3) for j in range(3)
+)
 INPUTS = [np.array([0, 0.26, 0.5, 0.7, 0.9]), np.array([0, 0.2, 0.5, 0.4, 0.8])]
 CUTOFF_RATIOS = [np.array([0.26, 0.34, 0.38]), np.array([0.2])]
 
 
+def layers(lower, upper):
+    return it2(trap(*lower), trap(*upper)).vector()
+
+
 def gaussians(centers, blur, sd):
-    return tuple(Gaussian(center - blur, center + blur, sd, sd) for center in centers)
+    return tuple(gaussian(interval(center - blur, center + blur), sd).vector() for center in centers)
 
 
 def even(blur=1):
@@ -28,11 +34,11 @@ def fitted(blur=1):
 
 
 def tri(low, center, high):
-    return Trapezoids((low, center, center, high), (low, center, center, high))
+    return layers((low, center, center, high), (low, center, center, high))
 
 
 def if_any(*pairs, then):
-    return Rule(tuple((Clause(*pair, False),) for pair in pairs), then)
+    return IfThenRule(tuple((Antecedent(*pair, False),) for pair in pairs), then)
 
 
 def test_type2_agrees_with_pyit2fls():
@@ -80,23 +86,23 @@ def test_the_score_rises_with_each_input_across_many_batches():
 
 
 def test_not_exchanges_the_layers():
-    falling, complement = Trapezoids((0, 0, 0, 0.6), (0, 0, 0, 1)), Trapezoids((0, 1, 1, 1), (0, 0.6, 1, 1))
+    falling, complement = layers((0, 0, 0, 0.6), (0, 0, 0, 1)), layers((0, 1, 1, 1), (0, 0.6, 1, 1))
     direct = RuleBase(
         ((falling, complement),), even().outputs, (0, 1), (if_any((0, 0), then=1), if_any((0, 1), then=3))
     )
-    negated = replace(direct, rules=(direct.rules[0], Rule(((Clause(0, 0, True),),), 3)))
+    negated = replace(direct, rules=(direct.rules[0], IfThenRule(((Antecedent(0, 0, True),),), 3)))
     assert_allclose(negated.infer(INPUTS[:1]), direct.infer(INPUTS[:1]))
 
 
-@pytest.mark.parametrize("output", [tri(-3, -2, -1), Trapezoids((-2.5, -2, -2, -1.5), (-3, -2, -2, -1))])
+@pytest.mark.parametrize("output", [tri(-3, -2, -1), layers((-2.5, -2, -2, -1.5), (-3, -2, -2, -1))])
 def test_the_answer_is_nan_only_where_no_rule_fires(output):
     rules = RuleBase(((tri(0, 0, 4), tri(6, 10, 10)),), (output,), (-4, 0), (if_any((0, 0), (0, 1), then=0),))
     assert_allclose(np.mean(rules.infer([np.array([0.0, 5, 10])]), axis=0), [-2, np.nan, -2])
 
 
 def test_a_rule_that_barely_fires_still_gives_its_term():
-    box = Trapezoids((0.201, 0.201, 0.299, 0.299), (0.201, 0.201, 0.299, 0.299))
-    rules = RuleBase(((Gaussian(0, 0, 0.5, 1),),), (box,), (0, 1), (if_any((0, 0), then=0),))
+    box = layers((0.201, 0.201, 0.299, 0.299), (0.201, 0.201, 0.299, 0.299))
+    rules = RuleBase(((gaussian(0, interval(0.5, 1)).vector(),),), (box,), (0, 1), (if_any((0, 0), then=0),))
     assert_allclose(rules.infer([np.array([38.55])]), [[0.205], [0.295]])
 
 

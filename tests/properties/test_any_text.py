@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fuzzydsl
-from fuzzydsl.evaluate.builtins import BUILTINS
+from fuzzydsl.builtins import BUILTINS
 
 PLAN = (Path(__file__).parents[2] / "examples" / "production" / "plan.fuzzy").read_text(encoding="utf-8")
 TOKENS = re.findall(r'"[^"]*"|\w+|\s+|.', PLAN.split('"""')[2])
