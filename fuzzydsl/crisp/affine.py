@@ -145,3 +145,12 @@ def summed(value: Crisp, offsets: Ints) -> Crisp:
     if isinstance(value, Affine):
         return Affine(value.problem, value.terms.grouped(offsets), group_sums(value.constant, offsets))
     return group_sums(value, offsets)
+
+
+def substituted(value: Affine, columns: Affine) -> Affine:
+    """The value with entry `k` of `columns` in place of its column `k`."""
+    if not len((terms := value.terms).columns):
+        return Affine.of(columns.problem, value.constant)
+    return Affine.of(
+        columns.problem, summed(columns.take(terms.columns) * terms.weights, terms.starts) + value.constant
+    )

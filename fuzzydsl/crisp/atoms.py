@@ -159,6 +159,13 @@ def group_maximum(value: Crisp, offsets: Ints) -> Crisp:
     return _placed(contested, atom, value.take(leader))
 
 
+def with_atoms(atoms: Sequence[Atom], values: Floats) -> Floats:
+    """The values, changed in place so that each atom's columns follow from the columns before them."""
+    for atom in atoms:
+        values[atom.start : atom.start + atom.count] = value_of(atom, values)
+    return values
+
+
 def value_of(atom: Atom, values: Floats) -> Floats:
     """What an atom's columns equal, given the columns before them. Not finite where it is undefined."""
     first = atom.arguments[0].at(values)
@@ -183,7 +190,12 @@ def _square(value: Affine) -> Affine:
 
 
 def _number_power(base: Floats, exponent: Floats) -> Floats:
-    fractional = exponent % 1 != 0
+    with np.errstate(over="ignore"):
+        if len(exponent) == 1 and exponent[0] in (1, 2):
+            return base if exponent[0] == 1 else np.square(base)
+        if (least := base.min(initial=1)) > 0 or (least == 0 and exponent.min(initial=0) == 0):
+            return np.sqrt(base) if len(exponent) == 1 and exponent[0] == 0.5 else base**exponent
+    fractional = exponent != np.floor(exponent)
     refuse(fractional & (base < -_ROUNDING), "a root of {} is undefined", "the base must not be negative", base)
     refuse((base == 0) & (exponent < 0), "0 to a negative power is a division by zero", "guard it with `if`")
     with np.errstate(over="ignore"):

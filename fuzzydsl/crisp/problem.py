@@ -1,4 +1,4 @@
-"""The crisp problem as the evaluator records it: blocks of columns, rows, atoms and choices, in the user's names."""
+"""The crisp problem as the evaluator records it: blocks of columns, rows, atoms and disjunctions, all named."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl.crisp.affine import Affine, Crisp
-from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.errors import ModelError, Span
 
 Label = str | int | float
@@ -61,6 +61,7 @@ class Variable:
 
     A crisp variable has the one part "". A fuzzy one has points ("low") or a centre and spreads ("left").
     `points` are what the user sees, by the point's name, as expressions in those columns.
+    The columns of a long recurrence form a variable too, which has no points.
     """
 
     origin: Origin
@@ -69,6 +70,7 @@ class Variable:
     parts: tuple[str, ...]
     integer: bool
     points: dict[str, Affine] = field(default_factory=dict)
+    initial: Floats | None = None  # the starting value of each column, if the model gives them
 
     @property
     def stop(self) -> int:
@@ -86,6 +88,7 @@ class Rows:
     body: Affine
     sense: Sense
     structural: bool = False
+    limit: Floats | None = None  # the constant on the right side as it was written, which the body includes
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +118,7 @@ class Condition:
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class ExactDisjunction:
     """For each entry, all the conditions of at least one alternative hold. What they share is among the rows."""
 
     origin: Origin
@@ -123,8 +126,8 @@ class Choice:
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
-    """One priority level of the objective: a single merged expression."""
+class Priority:
+    """One priority of the objective: a single merged expression."""
 
     origin: Origin
     value: Affine
@@ -140,8 +143,9 @@ class Problem:
         self.variables: list[Variable] = []
         self.rows: list[Rows] = []
         self.atoms: list[Atom] = []
-        self.choices: list[Choice] = []
-        self.levels: list[Level] = []
+        self.disjunctions: list[ExactDisjunction] = []
+        self.priorities: list[Priority] = []
+        self.sets: dict[str, Index] = {}  # the members of the model's sets and tables, by name
         # Bounds of every column. An atom's are those that follow from its arguments' bounds.
         self.lower: Floats = np.zeros(0)
         self.upper: Floats = np.zeros(0)
@@ -152,10 +156,23 @@ class Problem:
     def column_count(self) -> int:
         return len(self.lower)
 
+    @property
+    def conditions(self) -> list[Condition]:
+        """Those of every alternative of every disjunction."""
+        return [condition for each in self.disjunctions for own in each.alternatives for condition in own]
+
     def add_variable(
-        self, origin: Origin, parts: tuple[str, ...], lower: Floats, upper: Floats, integer: bool
+        self,
+        origin: Origin,
+        parts: tuple[str, ...],
+        lower: Floats,
+        upper: Floats,
+        integer: bool,
+        initial: Floats | None = None,
     ) -> Variable:
-        variable = Variable(origin, self._add_columns(lower, upper), len(lower) // len(parts), parts, integer)
+        variable = Variable(
+            origin, self._add_columns(lower, upper), len(lower) // len(parts), parts, integer, {}, initial
+        )
         self.variables.append(variable)
         return variable
 
@@ -173,20 +190,37 @@ class Problem:
         self.atoms.append(Atom(self.site, operation, start, count, arguments, groups, exponents))
         return Affine.columns(self, np.arange(start, start + count))
 
-    def add_rows(self, origin: Origin, body: Crisp, sense: Sense, structural: bool = False) -> None:
-        self.rows.append(Rows(origin, self._canonical(body, origin), sense, structural))
+    def add_rows(
+        self, origin: Origin, body: Crisp, sense: Sense, structural: bool = False, limit: Floats | None = None
+    ) -> None:
+        self.rows.append(Rows(origin, self._canonical(body, origin), sense, structural, limit))
 
-    def add_choice(self, origin: Origin, alternatives: Sequence[Sequence[tuple[Crisp, bool]]]) -> None:
+    def add_disjunction(self, origin: Origin, alternatives: Sequence[Sequence[tuple[Crisp, bool]]]) -> None:
         """Each alternative lists its conditions as (body, strict)."""
         conditions = (tuple(Condition(self._canonical(b, origin), strict) for b, strict in a) for a in alternatives)
-        self.choices.append(Choice(origin, tuple(conditions)))
+        self.disjunctions.append(ExactDisjunction(origin, tuple(conditions)))
 
-    def add_level(self, origin: Origin, value: Crisp, maximize: bool) -> None:
-        self.levels.append(Level(origin, self._canonical(value, origin), maximize))
+    def add_priority(self, origin: Origin, value: Crisp, maximize: bool) -> None:
+        self.priorities.append(Priority(origin, self._canonical(value, origin), maximize))
+
+    def are_variables(self, columns: Ints) -> Bools:
+        """Which columns belong to a variable, and not to an atom."""
+        ends = [end for variable in self.variables for end in (variable.start, variable.stop)]
+        return np.searchsorted(ends, columns, side="right") % 2 == 1
+
+    def rounded(self, values: Floats) -> Floats:
+        """A solver's point, within the bounds and whole where it must be."""
+        values = np.clip(values[: self.column_count], self.lower, self.upper)
+        for variable in self.variables:
+            if variable.integer:
+                values[variable.start : variable.stop] = values[variable.start : variable.stop].round()
+        return values
 
     def bounds_of(self, value: Crisp) -> tuple[Floats, Floats]:
         """The least and greatest value of each entry that the columns' bounds allow."""
-        return value.bounds(self.lower, self.upper) if isinstance(value, Affine) else (value, value)
+        if not isinstance(value, Affine):
+            return value, value
+        return value.bounds(self.lower, self.upper)
 
     def _add_columns(self, lower: Floats, upper: Floats) -> int:
         start = self.column_count
@@ -197,8 +231,8 @@ class Problem:
         merged = Affine.of(self, value).merged()
         if not (np.isfinite(merged.terms.weights).all() and np.isfinite(merged.constant).all()):
             raise ModelError(
-                f"a coefficient in `{origin.name}` is too large to be a number",
+                f"a coefficient in `{origin.name}` is `inf`, or too large to be a number",
                 origin.span,
-                help="rescale the data, for example to thousands or millions",
+                help="`inf` can only be a bound, or the limit in `... <= inf`; large data can be rescaled to thousands",
             )
         return merged

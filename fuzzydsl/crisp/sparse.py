@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,9 @@ Bools = NDArray[Any]
 
 # A sum this small beside its terms is what rounding leaves of an exact cancellation.
 _CANCELLED = 1e-14
+# From this many entries on, a needless copy costs more than the steps that avoid it.
+LARGE = 1 << 20
+_BATCH_ENTRIES = 1 << 16
 
 
 def offsets_of(counts: Ints) -> Ints:
@@ -44,6 +47,20 @@ def group_sums(values: Floats, offsets: Ints) -> Floats:
     if len(values):
         sums[filled] = np.add.reduceat(values, offsets[:-1][filled])
     return sums
+
+
+def _sums_and_sizes(slots: Ints, weights: Floats, count: int) -> tuple[Floats, Floats]:
+    """For each slot, the sum of its weights and of their magnitudes. `bincount` makes whole copies to do it."""
+    if len(slots) < LARGE:
+        return np.bincount(slots, weights, count), np.bincount(slots, np.abs(weights), count)
+    sums, sizes = np.zeros(count), np.zeros(count)
+    for first in range(0, len(slots), _BATCH_ENTRIES):
+        own = slice(first, first + _BATCH_ENTRIES)
+        places, part = slots[own].astype(np.intp), weights[own]
+        with np.errstate(over="ignore", invalid="ignore"):
+            np.add.at(sums, places, part)
+            np.add.at(sizes, places, np.abs(part))
+    return sums, sizes
 
 
 class SparseRows:
@@ -85,7 +102,25 @@ class SparseRows:
         if len(parts) <= 1:
             return parts[0] if parts else cls.empty(0)
         columns = np.concatenate([part.columns for part in parts])
-        weights = np.concatenate([part.weights for part in parts])
+        return cls._stacked(parts, columns, np.concatenate([part.weights for part in parts]))
+
+    @classmethod
+    def stack_shared(cls, parts: Sequence[SparseRows]) -> SparseRows:
+        """The stack of the parts. Each large part then keeps its entries in it, so that the matrix is held once."""
+        sizes = [len(part.columns) for part in parts]
+        if len(parts) <= 1 or max(sizes) < LARGE:
+            return cls.stack(parts)
+        offsets = offsets_of(np.array(sizes))
+        columns, weights = np.empty(offsets[-1], np.int32), np.empty(offsets[-1])
+        for name, whole in (("weights", weights), ("columns", columns)):
+            for part, own in zip(parts, map(slice, offsets[:-1], offsets[1:]), strict=True):
+                whole[own] = getattr(part, name)
+                if len(part.columns) >= LARGE:  # a branch's few rows must not keep a whole stack alive
+                    setattr(part, name, whole[own])
+        return cls._stacked(parts, columns, weights)
+
+    @classmethod
+    def _stacked(cls, parts: Sequence[SparseRows], columns: Ints, weights: Floats) -> SparseRows:
         width = parts[0].width
         if width is not None and all(part.width == width for part in parts):
             return cls.uniform(sum(part.count for part in parts), width, columns, weights)
@@ -123,6 +158,20 @@ class SparseRows:
         counts = self.starts[rows + 1] - starts
         entries = runs(starts, counts)
         return SparseRows(offsets_of(counts), self.columns[entries], self.weights[entries])
+
+    def batches(self) -> Iterator[slice]:
+        """Runs of rows whose entries, on average, fit in the processor's cache."""
+        step = max(1, _BATCH_ENTRIES * self.count // (len(self.columns) + 1))
+        return (slice(first, min(first + step, self.count)) for first in range(0, self.count, step))
+
+    def sliced(self, rows: slice) -> SparseRows:
+        """A run of rows, with no entry copied."""
+        if self.width is not None:
+            own = slice(rows.start * self.width, rows.stop * self.width)
+            return SparseRows.uniform(rows.stop - rows.start, self.width, self.columns[own], self.weights[own])
+        edges = self.starts[rows.start : rows.stop + 1]
+        own = slice(edges[0], edges[-1])
+        return SparseRows(edges - edges[0], self.columns[own], self.weights[own])
 
     def scaled(self, factors: Floats) -> SparseRows:
         """Each row times its factor, or all rows times a single one."""
@@ -164,7 +213,7 @@ class SparseRows:
         return SparseRows(self.starts[offsets], self.columns, self.weights)
 
     def keeping(self, kept: Bools) -> SparseRows:
-        """Only the entries marked as kept."""
+        """The rows with only the entries marked as kept."""
         if kept.all():
             return self
         if self.width is not None:
@@ -186,8 +235,8 @@ class SparseRows:
             distinct, slots = np.arange(self.count * column_count), keys
         else:
             distinct, slots = np.unique(keys, return_inverse=True)
-        sums = np.bincount(slots, self.weights, len(distinct))
-        kept = ~(np.abs(sums) < _CANCELLED * np.bincount(slots, np.abs(self.weights), len(distinct))) & (sums != 0)
+        sums, sizes = _sums_and_sizes(slots, self.weights, len(distinct))
+        kept = ~(np.abs(sums) < _CANCELLED * sizes) & (sums != 0)
         rows, columns = np.divmod(distinct[kept], column_count)
         return SparseRows(offsets_of(np.bincount(rows, minlength=self.count)), columns.astype(np.int32), sums[kept])
 

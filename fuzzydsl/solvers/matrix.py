@@ -1,8 +1,8 @@
-"""One LP, MILP or convex QP as plain arrays: the form in which the HiGHS adapter works."""
+"""One LP, MILP or convex QP as plain arrays: the form that methods, reductions and proofs work on."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,8 @@ class Squares:
 
     terms: SparseRows
     constant: Floats
+    # What `compressed` gave, by the number of columns: the solve and each analysis of it need the same.
+    compressions: dict[int, Squares | None] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def residuals(self, values: Floats) -> Floats:
         return self.terms.dot(values) + self.constant
@@ -60,8 +62,11 @@ class MatrixProgram:
 
 
 @dataclass(frozen=True)
-class MatrixSolution:
-    """`limit` may come with the best point so far. A row's dual is the objective's change per unit of its bound."""
+class Answer:
+    """What one solve of one objective gives.
+
+    `limit` may come with the best point so far. A row's dual is the objective's change per unit of its bound.
+    """
 
     status: Literal["optimal", "infeasible", "unbounded", "limit"]
     values: Floats | None = None
@@ -70,3 +75,8 @@ class MatrixSolution:
     # If unbounded, a direction of the columns that improves for ever. If infeasible, multipliers that add the rows up
     # to a contradiction, positive on lower bounds. None where there is no such proof, as when integers are the cause.
     ray: Floats | None = None
+    # No feasible point has a lower `objective_at`, which leaves out the constant. None if the solver states no bound.
+    bound: float | None = None
+    matrix: MatrixProgram | None = None  # the arrays solved, if the answer is proved on them, for later analysis
+    local: bool = False  # `optimal` only among nearby points: a better one may exist elsewhere
+    receding: bool = False  # the objective only nears its best value, as variables grow without end

@@ -1,4 +1,4 @@
-"""A problem after lowering: linear rows, either-or choices, smooth atoms and priority levels, all with names."""
+"""A problem after lowering: linear rows, disjunctions, smooth atoms and priorities, all with names."""
 
 from __future__ import annotations
 
@@ -9,16 +9,17 @@ import numpy as np
 
 from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.atoms import value_of
-from fuzzydsl.crisp.problem import Atom, Choice, Index, Origin, Rows, Variable
-from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.crisp.problem import Atom, ExactDisjunction, Index, Origin, Rows, Variable
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.errors import Note
+from fuzzydsl.solvers.proofs.whole_numbers import integer_columns
 
 PIECEWISE = ("max", "abs", "positive")
 SPLIT = ("abs", "positive")  # each entry has two columns, whose difference is the argument
 
 
 @dataclass(frozen=True, eq=False)
-class Objective:
+class ProgramObjective:
     """Minimise `value + sum(squares^2)`, or maximise `value - sum(squares^2)`."""
 
     origin: Origin
@@ -37,11 +38,12 @@ class Objective:
 
 
 @dataclass(frozen=True, eq=False)
-class Disjunction(Choice):
-    """A choice in which `body > 0` is read as `body >= margin`. A `structural` one defines an atom."""
+class Disjunction(ExactDisjunction):
+    """A disjunction in which `body > 0` is read as `body >= margin`. A `structural` one defines an atom."""
 
-    margin: Floats
+    margin: Floats  # for each entry (row) and alternative (column), which has at most one strict condition
     structural: bool
+    narrowest: Floats | None = None  # the margins to try as well, in case the usual ones step over a better answer
 
     def __len__(self) -> int:
         return len(self.margin)
@@ -49,7 +51,7 @@ class Disjunction(Choice):
     def bodies(self, alternative: int) -> list[Affine]:
         """What the alternative needs to be at least 0."""
         conditions = self.alternatives[alternative]
-        return [each.body - self.margin if each.strict else each.body for each in conditions]
+        return [each.body - self.margin[:, alternative] if each.strict else each.body for each in conditions]
 
     @property
     def strict(self) -> bool:
@@ -60,7 +62,7 @@ class Disjunction(Choice):
 class Program:
     """Columns are numbered afresh, so no expression here may be evaluated on the problem's columns.
 
-    Rows that lowering adds are `structural`. The piecewise atoms are expressed by rows and choices, and stay in
+    Rows that lowering adds are `structural`. The piecewise atoms are expressed by rows and disjunctions, and stay in
     `atoms` only so that their columns can be computed. A smooth atom's column must equal its operation.
     """
 
@@ -70,10 +72,10 @@ class Program:
     lower: Floats
     upper: Floats
     rows: tuple[Rows, ...]
-    choices: tuple[Disjunction, ...]
-    levels: tuple[Objective, ...]
+    disjunctions: tuple[Disjunction, ...]
+    priorities: tuple[ProgramObjective, ...]
     atoms: tuple[Atom, ...] = ()
-    convex: bool = True  # known to be, once integers and choices are fixed
+    convex: bool = True  # known to be, once integers and disjunctions are fixed
     notes: tuple[Note, ...] = ()
 
     @property
@@ -86,13 +88,17 @@ class Program:
         return [atom for atom in self.atoms if atom.operation not in PIECEWISE]
 
     @property
+    def integer(self) -> Bools:
+        return integer_columns(self.variables + self.auxiliaries, len(self.lower))
+
+    @property
     def has_integers(self) -> bool:
         return any(block.integer and block.count for block in self.variables + self.auxiliaries)
 
     @property
     def problem_class(self) -> str:
-        """LP, QP or NLP, after MI if there are integers. Choices do not change it."""
-        squared = any(level.squares is not None for level in self.levels)
+        """LP, QP or NLP, after MI if there are integers. Disjunctions do not change it."""
+        squared = any(priority.squares is not None for priority in self.priorities)
         return ("MI" if self.has_integers else "") + ("NLP" if self.smooth else "QP" if squared else "LP")
 
     def with_rows(self, *rows: Rows) -> Program:

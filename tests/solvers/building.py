@@ -46,21 +46,21 @@ class Builder:
         self.problem.add_rows(origin(name, len(body)), body - limit, sense)
 
     def either(self, name, *bodies):
-        self.problem.add_choice(origin(name, len(bodies[0])), [[(body, False)] for body in bodies])
+        self.problem.add_disjunction(origin(name, len(bodies[0])), [[(body, False)] for body in bodies])
 
     def lexicographic(self, name, first, second, third):
         """The three keys are lexicographically at least 0."""
         self.row(name, first, ">=")
         alternatives = [[(first, True)], [(second, True)], [(second, False), (third, False)]]
-        self.problem.add_choice(origin(name, len(first)), alternatives)
+        self.problem.add_disjunction(origin(name, len(first)), alternatives)
 
     def minimize(self, *values):
         for value in values:
-            self.problem.add_level(origin("goal"), value, False)
+            self.problem.add_priority(origin("goal"), value, False)
 
     def maximize(self, *values):
         for value in values:
-            self.problem.add_level(origin("goal"), value, True)
+            self.problem.add_priority(origin("goal"), value, True)
 
     def solve(self, solver=None, **settings):
         return solve(self.problem, Settings(solver=solver, **settings))

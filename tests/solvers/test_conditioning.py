@@ -10,7 +10,7 @@ from scipy import optimize
 import fuzzydsl
 from fuzzydsl.solvers.solution import Settings
 from fuzzydsl.solvers.solve import solve
-from tests.solvers.highs.programs import collinear_data, data
+from tests.solvers.programs import collinear_data, data
 
 ROOT = Path(__file__).parents[2]
 

@@ -37,7 +37,7 @@ def lowered(objective, bounds=(-np.inf, np.inf)):
 )
 def test_class_and_convexity(objective, kind, convex, choices):
     program = lowered(objective)
-    assert (program.problem_class, program.convex, len(program.choices)) == (kind, convex, choices)
+    assert (program.problem_class, program.convex, len(program.disjunctions)) == (kind, convex, choices)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_abs_is_a_difference_of_two_columns():
     program = lowered(lambda x, y: absolute(x - y - 3) * 2)
     (rows,) = program.rows
     assert (rows.body.terms.dense(4).tolist(), rows.body.constant.tolist()) == ([[1, -1, -1, 1]], [-3])
-    assert program.levels[0].value.terms.dense(4).tolist() == [[0, 0, 2, 2]]
+    assert program.priorities[0].value.terms.dense(4).tolist() == [[0, 0, 2, 2]]
     assert program.lower[2:].tolist() == [0, 0] and rows.origin.rule
 
 
@@ -60,7 +60,7 @@ def test_only_the_entries_that_need_one_get_a_column_or_a_choice():
     m = Builder()
     m.minimize(dot([1, 0, -1], absolute(m.var("x", count=3))))
     program = lower(m.problem, Settings())
-    assert ([block.count for block in program.auxiliaries], list(map(len, program.choices))) == ([2], [1])
+    assert ([block.count for block in program.auxiliaries], list(map(len, program.disjunctions))) == ([2], [1])
 
 
 def test_a_singular_covariance_matrix_is_convex_and_leaves_the_problem_alone():
@@ -73,4 +73,4 @@ def test_a_singular_covariance_matrix_is_convex_and_leaves_the_problem_alone():
     columns, point = m.problem.column_count, random.normal(size=6)
     program = lower(m.problem, Settings())
     assert (program.problem_class, len(program.lower), m.problem.column_count) == ("QP", 6, columns)
-    assert program.levels[0].loss(point) == pytest.approx(point @ covariance @ point + 6 * point.sum())
+    assert program.priorities[0].loss(point) == pytest.approx(point @ covariance @ point + 6 * point.sum())

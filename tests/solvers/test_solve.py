@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from fuzzydsl.crisp.atoms import absolute
-from fuzzydsl.errors import FuzzyError, ModelError, SolverError
+from fuzzydsl.errors import FuzzyError, SolverError
 from fuzzydsl.solvers.solution import Settings
 from fuzzydsl.solvers.solve import check_solver, solve
 from tests.solvers.building import Builder, culprits, notes, number
@@ -81,15 +81,15 @@ def test_infeasible_and_unbounded_are_told_apart(solver):
 def test_shadow_prices_have_the_sense_of_the_objective(solver):
     m = Builder()
     two_products(m)
-    ((origin, prices),) = m.solve(solver, duals=True).duals
-    assert origin.name == "plants"
-    assert prices == pytest.approx([0, 1.5, 1], abs=1e-6)
+    (prices,) = m.solve(solver, duals=True).duals
+    assert prices.origin.name == "plants"
+    assert prices.price == pytest.approx([0, 1.5, 1], abs=1e-6)
 
     m = Builder()
     x = m.var("x")
     m.row("floor", x * 2, ">=", 6)
     m.minimize(absolute(x) * 5)
-    assert [prices[0] for _, prices in m.solve(solver, duals=True).duals] == pytest.approx([2.5], abs=1e-6)
+    assert [prices.price[0] for prices in m.solve(solver, duals=True).duals] == pytest.approx([2.5], abs=1e-6)
 
 
 @pytest.mark.parametrize("solver", LINEAR)
@@ -119,8 +119,8 @@ def test_a_missing_solver_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "cyipopt", None)
     m = Builder()
     exponential(m)
-    with pytest.raises(SolverError, match="install cyipopt"):
-        m.solve()
+    with pytest.raises(SolverError, match=r"install .* cyipopt"):
+        m.solve("ipopt")
     with pytest.raises(SolverError, match="not installed"):
         check_solver("mosek")
 
@@ -136,11 +136,13 @@ def test_an_unsuitable_solver_names_a_suitable_one(build, solver, better):
         m.solve(solver)
 
 
-def test_integers_with_squares_are_a_located_error():
+def test_integers_with_squares_go_to_scip():
     m = Builder()
     m.minimize(square(m.var("n", integer=True) - 0.4))
-    with pytest.raises(ModelError, match=r"(?s)integer variable `n`.*test.fuzzy:1:1.*`abs`"):
-        m.solve()
+    solution = m.solve()
+    assert (solution.status, solution.solver, solution.objective) == ("optimal", "scip", pytest.approx([0.16]))
+    with pytest.raises(SolverError, match=r"(?s)squared terms and integers.*test.fuzzy:1:1.*`--solver scip`"):
+        m.solve("highs")
 
 
 def test_a_hint_leaves_the_answer_alone():

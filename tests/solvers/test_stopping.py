@@ -27,7 +27,7 @@ minimize energy: sum(sum((p[i, k] - p[j, k])^2 for k in 1..3)^-0.5 for i in Poin
 """
 INTERRUPTED = """
 import sys, fuzzydsl
-from fuzzydsl.solvers.{solver} import runner
+from fuzzydsl.solvers.backends.{solver} import runner
 from tests.solvers.test_stopping import *
 
 def announce(frame, event, _):
@@ -69,3 +69,9 @@ def test_ctrl_c_ends_a_solve_and_the_next_one_works(solver, solve, pytestconfig)
             assert (child.communicate(timeout=30)[0], child.returncode) == ("[2.0]\n", 0)
         finally:
             child.kill()
+
+
+@pytest.mark.parametrize("option", ["max_wall_time", "max_cpu_time"])
+def test_a_time_limit_of_ipopts_own_is_a_limit(option):
+    model = fuzzydsl.parse("var x[1..200]: real\nminimize z: sum(exp(x[i] - i / 9) - x[i] for i in 1..200)")
+    assert model.solve(solver="ipopt", options={option: 1e-9}).status == "limit"

@@ -1,7 +1,7 @@
 """Convex quadratic terms as sums of squares.
 
 Products that add up to a positive semidefinite form x'Qx, as in a variance, become the squares of `sqrt(L) V'x`,
-where Q = V L V'. Squares that an objective pushes down then leave the atoms and become its quadratic part.
+where Q = V L V'. Squares that an objective minimises then leave the atoms and become its quadratic part.
 """
 
 from __future__ import annotations
@@ -11,14 +11,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.crisp.affine import Affine, joined, summed
-from fuzzydsl.crisp.problem import Atom, Level, Origin, Problem, Rows
+from fuzzydsl.crisp.affine import Affine, Crisp, joined, summed
+from fuzzydsl.crisp.problem import Atom, Operation, Origin, Priority, Problem, Rows
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, runs
-from fuzzydsl.solvers.program import Objective
+from fuzzydsl.solvers.program import ProgramObjective
 
 _QUADRATIC = ("square", "product")
 _MOST_COLUMNS = 4000  # of a form whose eigenvalues are computed
 _MOST_ROWS = 200  # of a block whose rows are examined one by one
+_MOST_TO_CENTRE = 200  # columns
+_CANCELLED = 0.01  # what is left of a constant
 _ROUNDING = 1e-12  # of an eigenvalue, relative to the largest
 
 
@@ -28,28 +30,28 @@ def with_forms_as_squares(problem: Problem) -> Problem:
         return problem
     result = copy.copy(problem)
     result.atoms = list(problem.atoms)
-    result.levels = [
-        replace(level, value=_as_squares(result, level.origin, level.value, -1 if level.maximize else 1))
-        for level in problem.levels
+    result.priorities = [
+        replace(priority, value=_as_squares(result, priority.origin, priority.value, -1 if priority.maximize else 1))
+        for priority in problem.priorities
     ]
     if any(atom.operation == "product" for atom in problem.atoms):
         result.rows = [_rows_as_squares(result, rows) for rows in problem.rows]
     return result
 
 
-def objective_of(problem: Problem, level: Level) -> Objective:
-    """The level, with the squares that it pushes down taken out of its linear part."""
-    sign = -1 if level.maximize else 1
-    terms = level.value.terms
+def objective_of(problem: Problem, priority: Priority) -> ProgramObjective:
+    """The priority, with the squares that it minimises taken out of its linear part."""
+    sign = -1 if priority.maximize else 1
+    terms = priority.value.terms
     taken, squares = np.zeros(len(terms.columns), dtype=bool), []
     for atom in problem.atoms:
         if atom.operation == "square" and (found := _terms_of(atom, terms) & (sign * terms.weights > 0)).any():
             squares.append(atom.arguments[0].take(terms.columns[found] - atom.start) * abs(terms.weights[found]) ** 0.5)
             taken |= found
     if not squares:
-        return Objective(level.origin, level.value, level.maximize)
-    linear = Affine(problem, terms.keeping(~taken), level.value.constant)
-    return Objective(level.origin, linear, level.maximize, Affine.of(problem, joined(squares)))
+        return ProgramObjective(priority.origin, priority.value, priority.maximize)
+    linear = Affine(problem, terms.keeping(~taken), priority.value.constant)
+    return ProgramObjective(priority.origin, linear, priority.maximize, Affine.of(problem, joined(squares)))
 
 
 def _terms_of(atom: Atom, terms: SparseRows) -> Bools:
@@ -68,27 +70,61 @@ def _rows_as_squares(problem: Problem, rows: Rows) -> Rows:
 
 
 def _as_squares(problem: Problem, origin: Origin, value: Affine, sign: int) -> Affine:
-    """`value` with its quadratic terms as squares, if `sign` times them is convex. Otherwise `value` itself."""
+    """`value` with its quadratic terms as squares, if `sign` times them is convex. Otherwise they keep their shapes.
+
+    Tolerances are relative to the terms. So if a constant would all but cancel those, as it does in
+    `x^2 - 2000 x + 1000001`, they are written about their stationary point.
+    """
     terms = value.terms
     found = [(a, own) for a in problem.atoms if a.operation in _QUADRATIC and (own := _terms_of(a, terms)).any()]
-    if all(atom.operation == "square" and (sign * terms.weights[own] > 0).all() for atom, own in found):
+    is_plain = all(atom.operation == "square" and (sign * terms.weights[own] > 0).all() for atom, own in found)
+    others = terms.keeping(~np.any([own for _, own in found], axis=0)) if found else terms
+    if not found or (is_plain and not (value.constant.any() and len(others.columns))):
         return value
     lefts = [atom.arguments[0].take(terms.columns[own] - atom.start) * terms.weights[own] for atom, own in found]
     rights = [atom.arguments[-1].take(terms.columns[own] - atom.start) for atom, own in found]
     left, right = Affine.of(problem, joined(lefts)), Affine.of(problem, joined(rights))
     columns = np.union1d(left.terms.columns, right.terms.columns)
-    if len(columns) > _MOST_COLUMNS or (root := _root(sign * _form(left.terms, right.terms, columns))) is None:
+    if len(columns) > _MOST_COLUMNS or (is_plain and len(left.terms.columns) > _MOST_TO_CENTRE):
         return value
-    others = terms.keeping(~np.any([own for _, own in found], axis=0))
+    form = _form(left.terms, right.terms, columns)
+    root = None if is_plain else root_of_form(sign * form)
     linear = left * right.constant + (right - right.constant) * left.constant
-    result = Affine(problem, others, value.constant) + summed(linear, np.array([0, len(linear)]))
-    if count := len(root):
-        factors = SparseRows.from_dense(root)
-        argument = Affine(problem, factors.with_entries(columns[factors.columns], factors.weights), np.zeros(count))
-        problem.site = replace(origin, span=found[0][0].origin.span)
-        squares = problem.add_atom("square", [argument], (np.zeros(count), np.full(count, np.inf)))
-        result = result + summed(squares * sign, np.array([0, count]))
+    result = (Affine(problem, others, value.constant) + summed(linear, np.array([0, len(linear)]))).merged()
+    slopes, centre = result.terms.dense(problem.column_count)[0], np.zeros(problem.column_count)
+    if len(columns) <= _MOST_TO_CENTRE:
+        centre[columns], slopes[columns] = _stationary(form, slopes[columns])
+    constant = left.at(centre) @ right.at(centre) + others.dot(centre) + value.constant - slopes @ centre
+    if abs(constant[0]) < _CANCELLED * abs((value if root is None else result).constant[0]):
+        result = Affine(problem, SparseRows.from_dense(slopes[None]), constant)
+    elif root is None:
+        return value
+    else:
+        centre[:] = 0.0
+    problem.site = Origin(origin.name, found[0][0].origin.span)
+
+    def add(operation: Operation, factors: list[SparseRows], weights: Floats | int) -> Crisp:
+        arguments, count = [Affine(problem, each, 0.0 - each.dot(centre)) for each in factors], len(factors[0])
+        bounds = np.full(count, 0.0 if operation == "square" else -np.inf), np.full(count, np.inf)
+        return summed(problem.add_atom(operation, arguments, bounds) * weights, np.array([0, count]))
+
+    if root is None:
+        for atom, own in found:
+            factors = [each.terms.take(terms.columns[own] - atom.start) for each in atom.arguments]
+            result = result + add(atom.operation, factors, terms.weights[own])
+    elif len(root):
+        rows = SparseRows.from_dense(root)
+        result = result + add("square", [rows.with_entries(columns[rows.columns], rows.weights)], sign)
     return result.merged()
+
+
+def _stationary(form: Floats, slopes: Floats) -> tuple[Floats, Floats]:
+    """The point at which x'Qx + slopes . x comes nearest to being stationary, and its slopes there."""
+    scale = np.sqrt(np.abs(form).max(axis=0))
+    scale[scale == 0] = 1.0
+    point = np.linalg.lstsq(form / np.outer(scale, scale), slopes / scale / -2, _ROUNDING)[0] / scale
+    rest = slopes + 2 * form @ point
+    return point, np.where(np.abs(rest) <= 1e-14 * scale * np.abs(slopes / scale).max(), 0.0, rest)
 
 
 def _form(left: SparseRows, right: SparseRows, columns: Ints) -> Floats:
@@ -102,7 +138,7 @@ def _form(left: SparseRows, right: SparseRows, columns: Ints) -> Floats:
     return (form + form.T) / 2
 
 
-def _root(form: Floats) -> Floats | None:
+def root_of_form(form: Floats) -> Floats | None:
     """R with R'R = Q, or None if Q is not positive semidefinite. A unit diagonal makes the test blind to units."""
     diagonal = form.diagonal()
     if (diagonal < 0).any() or form[diagonal == 0].any():

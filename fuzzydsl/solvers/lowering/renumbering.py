@@ -9,17 +9,17 @@ import numpy as np
 from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.problem import Atom, Problem, Variable
 from fuzzydsl.crisp.sparse import Bools, SparseRows, offsets_of, runs
-from fuzzydsl.solvers.lowering.pushes import Pushes
-from fuzzydsl.solvers.program import SPLIT, Disjunction, Objective
+from fuzzydsl.solvers.lowering.monotonicity import Monotonicity
+from fuzzydsl.solvers.program import SPLIT, Disjunction, ProgramObjective
 
 
 class Renumbering:
-    def __init__(self, problem: Problem, pushes: Pushes) -> None:
+    def __init__(self, problem: Problem, monotonicity: Monotonicity) -> None:
         widths = np.ones(problem.column_count, dtype=np.int64)
         self._is_abs = np.zeros(problem.column_count, dtype=bool)
         for atom in problem.atoms:
             columns = slice(atom.start, atom.start + atom.count)
-            widths[columns] = pushes.used(atom) * (2 if atom.operation in SPLIT else 1)
+            widths[columns] = monotonicity.used(atom) * (2 if atom.operation in SPLIT else 1)
             self._is_abs[columns] = atom.operation == "abs"
         self._first = offsets_of(widths)
         self._unchanged = min(atom.start for atom in problem.atoms)
@@ -40,13 +40,15 @@ class Renumbering:
         points = {name: self.affine(point) for name, point in variable.points.items()}
         return replace(variable, start=int(self._first[variable.start]), points=points)
 
-    def objective(self, level: Objective) -> Objective:
-        squares = None if level.squares is None else self.affine(level.squares)
-        return replace(level, value=self.affine(level.value), squares=squares)
+    def objective(self, priority: ProgramObjective) -> ProgramObjective:
+        squares = None if priority.squares is None else self.affine(priority.squares)
+        return replace(priority, value=self.affine(priority.value), squares=squares)
 
-    def choice(self, choice: Disjunction) -> Disjunction:
-        alternatives = (tuple(replace(each, body=self.affine(each.body)) for each in a) for a in choice.alternatives)
-        return replace(choice, alternatives=tuple(alternatives))
+    def disjunction(self, disjunction: Disjunction) -> Disjunction:
+        alternatives = (
+            tuple(replace(each, body=self.affine(each.body)) for each in a) for a in disjunction.alternatives
+        )
+        return replace(disjunction, alternatives=tuple(alternatives))
 
     def atom(self, atom: Atom, used: Bools) -> Atom:
         if not used.all():
@@ -59,6 +61,7 @@ def _only(atom: Atom, kept: Bools) -> Atom:
     entries = kept.repeat(sizes).nonzero()[0]
     return replace(
         atom,
+        origin=replace(atom.origin, index=atom.origin.index.take(kept.nonzero()[0])),
         count=int(kept.sum()),
         arguments=tuple(argument.take(entries) for argument in atom.arguments),
         groups=None if atom.groups is None else offsets_of(sizes[kept]),

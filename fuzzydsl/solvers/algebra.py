@@ -1,0 +1,54 @@
+"""The linear algebra that several passes share."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows
+
+# Up to this many columns may be factorised as a dense matrix.
+DENSE_COLUMNS = 300
+# With columns of length 1, a singular value below this share of the greatest is only rounding.
+SINGULAR = 2e-14
+
+
+def is_dense(rows: SparseRows, count: int) -> bool:
+    """Whether a square matrix over the columns is small, or not much larger than the rows themselves."""
+    return count <= DENSE_COLUMNS or count**2 <= 4 * len(rows.columns)
+
+
+def magnitudes(rows: SparseRows) -> SparseRows:
+    return rows.with_entries(rows.columns, np.abs(rows.weights))
+
+
+def column_norms(rows: SparseRows, count: int) -> Floats:
+    return np.sqrt(np.bincount(rows.columns, rows.weights**2, count))
+
+
+def only_columns(rows: SparseRows, kept: Ints, count: int) -> SparseRows:
+    """The entries in the kept columns, which are numbered afresh."""
+    numbers = np.full(count, -1, dtype=np.int32)
+    numbers[kept] = np.arange(len(kept))
+    renumbered = rows.with_entries(numbers[rows.columns], rows.weights)
+    return renumbered.keeping(renumbered.columns >= 0)
+
+
+def activities(rows: SparseRows, point: Floats) -> Floats:
+    """`rows.dot(point)` without a temporary as large as the matrix."""
+    if len(rows.columns) == len(rows) * len(point):
+        return rows.weights.reshape(len(rows), len(point)) @ point
+    sums = np.empty(len(rows))
+    for batch in rows.batches():
+        sums[batch] = rows.sliced(batch).dot(point)
+    return sums
+
+
+def greatest(scores: Floats, count: int) -> Ints:
+    """Where the `count` greatest scores are, in no order."""
+    return np.argpartition(scores, -count)[-count:] if count < len(scores) else np.arange(len(scores))
+
+
+def right_singular(matrix: Floats) -> tuple[Floats, Floats]:
+    """The singular values, and a full square of right singular vectors as rows."""
+    _, values, vectors = np.linalg.svd(matrix, full_matrices=len(matrix) < matrix.shape[1])
+    return values, vectors

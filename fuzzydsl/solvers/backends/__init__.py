@@ -1,0 +1,1 @@
+"""The solvers themselves. Each back end declares the classes of program that it solves."""

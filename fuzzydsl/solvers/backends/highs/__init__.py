@@ -1,0 +1,1 @@
+"""HiGHS, for LP, MILP and convex QP. Only this package imports highspy."""

@@ -1,0 +1,132 @@
+"""Ipopt and SCIP as back ends. Each leads the search, and calls on the other and on HiGHS to settle what it cannot."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.solvers.arrays import matrix_of
+from fuzzydsl.solvers.backends.base import Backend
+from fuzzydsl.solvers.backends.choosing import has_ipopt
+from fuzzydsl.solvers.backends.highs.options import Controls
+from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.methods.smooth.fractional import solve_fractional
+from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
+from fuzzydsl.solvers.methods.smooth.mixed_integer import solve_continuous, solve_mixed
+from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Task
+from fuzzydsl.solvers.methods.smooth.starts import starts
+from fuzzydsl.solvers.program import Program
+
+# SCIP's seconds of the processor on a program that is not convex: after Ipopt's starts, and where SCIP leads.
+_BRIEF, _THOROUGH = 1.5, 60.0
+_CANCELLED = 100  # the ratio of an objective's constant to its value
+_OPEN_GAPS = 3  # after so many in one run, as in a search over disjunctions, the result is `local` anyway
+
+
+@dataclass(frozen=True)
+class _Nonlinear(Backend):
+    named: bool = False  # by the user
+    _open: list[Answer] = field(default_factory=list)
+
+    tie = 1e-8
+
+    def solve(self, program: Program, hint: Floats | None) -> Answer:
+        matrix = matrix_of(program)
+        with np.errstate(all="ignore"):
+            task = self._task(program, matrix)
+            ratio = None if self.named else solve_fractional(matrix, task.atoms, task.controls)
+            answer = ratio or self._solve(matrix, task, hint)
+            if not ratio and (shift := _cancelling(program, matrix, answer)):
+                answer = self._shifted(matrix, task, answer, shift)
+        if answer.local:
+            self._open.append(Answer("limit"))
+        return answer
+
+    def _shifted(self, matrix: MatrixProgram, task: Task, first: Answer, shift: float) -> Answer:
+        """Solve again with a fixed column that costs the shift, so that tolerances are shares of what is left."""
+        assert first.values is not None
+        cost, lower, upper = np.append(matrix.cost, shift), np.append(matrix.lower, 1.0), np.append(matrix.upper, 1.0)
+        wider = replace(matrix, cost=cost, lower=lower, upper=upper, integer=np.append(matrix.integer, False))
+        found = self._solve(wider, task, np.append(first.values, 1.0))
+        bound = None if found.bound is None else found.bound - shift
+        if found.values is None:
+            return replace(first, status="limit", row_duals=None, bound=bound)
+        return replace(found, values=found.values[:-1], objective=matrix.objective_at(found.values[:-1]), bound=bound)
+
+    def _task(self, program: Program, matrix: MatrixProgram) -> Task:
+        raise NotImplementedError
+
+    def _solve(self, matrix: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+        raise NotImplementedError
+
+    @property
+    def _brief(self) -> float:
+        return _BRIEF if len(self._open) < _OPEN_GAPS else 0.0
+
+
+class Ipopt(_Nonlinear):
+    classes = ("LP", "QP", "NLP")
+
+    def _task(self, program: Program, matrix: MatrixProgram) -> Task:
+        scip = {name: value for name, value in self.options.items() if "/" in name}
+        ipopt = {name: value for name, value in self.options.items() if name not in scip}
+        controls, work = Controls.of(self.deadline.remaining), 0.0 if self.named else self._brief
+        return Task(program.smooth, _sample(program, matrix), controls, ipopt, scip, work)
+
+    def _solve(self, matrix: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+        if not task.atoms and (matrix.lower < matrix.upper).any():
+            search = LocalSearch(matrix, task)
+            for start, tuning in zip(starts(matrix, (), hint, convex=True), TUNINGS, strict=False):
+                if (found := search.by_ipopt(start, tuning)) or search.ended:
+                    return search.answer(closed=found is not None)
+        return solve_continuous(matrix, task, hint)
+
+
+class Scip(_Nonlinear):
+    classes = ("LP", "MILP", "QP", "MIQP", "NLP", "MINLP")
+
+    def _task(self, program: Program, matrix: MatrixProgram) -> Task:
+        from fuzzydsl.solvers.backends.scip.runner import checked_options
+
+        if not (self.named or program.has_integers):
+            work = 3 * self._brief  # with no starts before it
+        else:
+            work = math.inf if program.convex or self.deadline.remaining or "limits/time" in self.options else _THOROUGH
+        controls = Controls.of(self.deadline.remaining)
+        ipopt: dict[str, object] | None = {} if has_ipopt() else None
+        return Task(program.smooth, _sample(program, matrix), controls, ipopt, checked_options(self.options), work)
+
+    def _solve(self, matrix: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+        from fuzzydsl.solvers.backends.scip.runner import run_scip
+
+        if matrix.integer.any():
+            return solve_mixed(matrix, task, hint)
+        if task.sample is not None and self.named:
+            # Its point has no multipliers, so it is the start of a method that has.
+            work = _BRIEF if task.atoms or matrix.squares else math.inf
+            claim = run_scip(matrix, task.controls.seconds_left, task.atoms, options=task.scip, work=work)
+            hint = hint if claim is None or claim.values is None else claim.values
+        return solve_continuous(matrix, task, hint)
+
+
+def _cancelling(program: Program, matrix: MatrixProgram, answer: Answer) -> float:
+    """The objective's constant if it all but cancels the rest, less a share that keeps rounding small; otherwise 0."""
+    if program.convex or answer.status != "optimal" or answer.local or answer.values is None or not program.priorities:
+        return 0.0
+    priority, weights = program.priorities[0], objective_weights(matrix)
+    loss, constant = priority.loss(answer.values), priority.sign * float(priority.value.constant[0])
+    if abs(constant) < _CANCELLED * max(abs(loss), weights[weights > 0].min(initial=1.0)):
+        return 0.0
+    return constant + math.copysign(1e-6 * constant, loss)
+
+
+def _sample(program: Program, matrix: MatrixProgram) -> Floats | None:
+    """A point strictly inside the bounds of a convex program."""
+    if not program.convex:
+        return None
+    lower, upper = matrix.lower, matrix.upper
+    inside = np.where(np.isfinite(lower), lower + np.minimum(upper - lower, 2.0) / 2, np.minimum(upper, 2.0) - 1)
+    return program.completed(inside)

@@ -1,0 +1,1 @@
+"""SCIP, from the `pyscipopt` wheel, through Pyomo's direct interface."""

@@ -1,0 +1,150 @@
+"""Arrays and smooth atoms as a Pyomo model, in the form and the units that suit SCIP.
+
+A sum inside an atom or a square gets a variable of its own, so that SCIP branches on the sum and not on each term.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+import pyomo.core as pyo
+
+from fuzzydsl.crisp.problem import Atom
+from fuzzydsl.crisp.sparse import Floats, SparseRows
+from fuzzydsl.errors import SolverError
+from fuzzydsl.solvers.algebra import DENSE_COLUMNS, magnitudes
+from fuzzydsl.solvers.backends.scip.bilinear import Slacks, sides_to_multiply
+from fuzzydsl.solvers.matrix import MatrixProgram, Squares
+from fuzzydsl.solvers.methods.dispatch import solve_matrix
+
+_RANGING_WORK = 30_000  # sums times entries of the rows, for two LPs each
+_FUNCTIONS = {"exp": pyo.exp, "log": pyo.log, "product": lambda a, b: a * b, "square": lambda a: a**2}
+
+
+class Formulation:
+    """Column j is `units[j]` times its variable, and the objective is `objective_unit` times the model's.
+
+    A row is divided by the size of its terms, if they are small or if `units` are given.
+    Integer columns must have the unit 1.
+    """
+
+    def __init__(
+        self, program: MatrixProgram, atoms: Sequence[Atom], objective_unit: float, units: Floats | None
+    ) -> None:
+        self._scaled = units is not None
+        self.units = np.ones(len(program.cost)) if units is None else units
+        self.model = model = pyo.ConcreteModel()
+        model.columns, model.sums, model.rows = pyo.VarList(), pyo.VarList(), pyo.ConstraintList()
+        self.columns = [model.columns.add() for _ in program.cost]
+        bounds = zip(_finite(program.lower / self.units), _finite(program.upper / self.units), strict=True)
+        for column, ends, integer in zip(self.columns, bounds, program.integer, strict=True):
+            column.bounds, column.domain = ends, pyo.Integers if integer else pyo.Reals
+        self._add_rows(program)
+        sums = sum(np.count_nonzero(each.terms.counts > 1) for atom in atoms for each in atom.arguments)
+        self._ranged = program.relaxed() if sums * (len(program.rows.columns) + 500) <= _RANGING_WORK else None
+        for atom in atoms:
+            self._add_atom(atom)
+        self._ranged = None
+        for sides in sides_to_multiply(program, atoms):
+            self._add_products(*sides)
+        cost = self._linear(SparseRows.from_dense(program.cost[None] / objective_unit))[0]
+        squares = self._epigraphs(program, objective_unit) if program.squares else []
+        model.loss = pyo.Objective(expr=cost + pyo.quicksum(squares))
+
+    def _linear(self, rows: SparseRows) -> list[Any]:
+        weights = (rows.weights * self.units[rows.columns]).tolist()
+        terms = [weight * self.columns[j] for weight, j in zip(weights, rows.columns.tolist(), strict=True)]
+        return [pyo.quicksum(terms[start:stop]) for start, stop in pairwise(rows.starts.tolist())]
+
+    def _sizes(self, rows: SparseRows) -> Floats:
+        sizes = magnitudes(rows).dot(self.units) / np.maximum(rows.counts, 1)
+        return np.where((self._scaled | (sizes < 1)) & (sizes > 0), sizes, 1.0)
+
+    def _add_rows(self, program: MatrixProgram) -> None:
+        sizes = self._sizes(program.rows)
+        lower, upper = _finite(program.row_lower / sizes), _finite(program.row_upper / sizes)
+        bodies = self._linear(program.rows.scaled(1 / sizes)) if len(sizes) else []
+        for low, body, high, count in zip(lower, bodies, upper, program.rows.counts, strict=True):
+            if count and (low, high) != (None, None):
+                self.model.rows.add(body == low if low == high else (low, body, high))
+
+    def _arguments(self, rows: SparseRows, constant: Floats, sizes: Floats) -> list[Any]:
+        arguments = []
+        for entry, (body, shift, size) in enumerate(zip(self._linear(rows), constant.tolist(), sizes, strict=True)):
+            if (count := rows.starts[entry + 1] - rows.starts[entry]) == 1 and not shift:
+                arguments.append(body)
+            else:
+                own = self.model.sums.add()
+                self.model.rows.add(own == (body + shift) * float(1 / size))
+                arguments.append(float(size) * own)
+                if count > 1 and self._ranged is not None:
+                    own.bounds = _finite((_range(self._ranged, rows.take(np.array([entry]))) + shift) / size)
+        return arguments
+
+    def _add_atom(self, atom: Atom) -> None:
+        arguments = [self._arguments(each.terms, each.constant, self._sizes(each.terms)) for each in atom.arguments]
+        if atom.exponents is not None:
+            arguments.append(atom.exponents.tolist())
+        for column, value in enumerate(map(_FUNCTIONS.get(atom.operation, pow), *arguments), atom.start):
+            self.model.rows.add(self.columns[column] == value * float(1 / self.units[column]))
+
+    def _add_products(self, *sides: Slacks) -> None:
+        expressions = []
+        for rows, constant in sides:
+            sizes = np.maximum(self._sizes(rows), 1e-3 * np.abs(constant))
+            bodies = self._linear(rows.scaled(1 / sizes))
+            expressions.append([body + shift for body, shift in zip(bodies, (constant / sizes).tolist(), strict=True)])
+        for left, right in product(*expressions):
+            self.model.rows.add(left * right >= 0)
+
+    def _epigraphs(self, program: MatrixProgram, objective_unit: float) -> list[Any]:
+        assert program.squares
+        squares = _with_diagonal(program.squares, len(program.cost)) if program.integer.any() else program.squares
+        root = objective_unit**-0.5
+        terms, ceilings = squares.terms.scaled(np.array([root])), []
+        for term in self._arguments(terms, squares.constant * root, np.ones(len(terms))):
+            ceilings.append(self.model.sums.add())
+            self.model.rows.add(ceilings[-1] >= term**2)
+        return ceilings
+
+
+def _range(program: MatrixProgram, row: SparseRows) -> Floats:
+    """The least and greatest value of a sum over the linear rows. SCIP's relaxations are only as tight as these."""
+    ends = np.array([-np.inf, np.inf])
+    for side, sign in enumerate((1, -1)):
+        with suppress(SolverError):
+            found = solve_matrix(replace(program, cost=sign * row.dense(len(program.cost))[0], squares=None))
+            if found.status == "optimal" and found.objective is not None:
+                ends[side] = sign * (found.objective - 1e-11 * abs(found.objective))
+    return ends
+
+
+def _with_diagonal(squares: Squares, count: int) -> Squares:
+    """The same form x'Qx as x'Dx + x'(Q - D)x, with a large diagonal D that leaves the rest convex.
+
+    The square of a single column that a binary switches off gets perspective cuts, which close the gap far sooner.
+    """
+    used = np.unique(squares.terms.columns)
+    if squares.constant.any() or squares.terms.counts.max() < 2 or len(used) > min(DENSE_COLUMNS, len(squares.terms)):
+        return squares
+    terms = squares.terms.with_entries(np.searchsorted(used, squares.terms.columns), squares.terms.weights)
+    dense = terms.dense(len(used))
+    if np.linalg.cond(dense) > 1e5:
+        return squares
+    form = dense.T @ dense
+    lengths = np.linalg.inv(form).diagonal() ** -0.5
+    values, vectors = np.linalg.eigh(form / np.outer(lengths, lengths))
+    shift = 0.999 * values[0]
+    factors = np.zeros((2 * len(used), count))
+    factors[:, used] = np.vstack([np.sqrt(values - shift)[:, None] * vectors.T, np.sqrt(shift) * np.eye(len(used))])
+    factors[:, used] *= lengths
+    return Squares(SparseRows.from_dense(factors), np.zeros(len(factors)))
+
+
+def _finite(bounds: Floats) -> list[float | None]:
+    return [bound if np.isfinite(bound) else None for bound in bounds.tolist()]

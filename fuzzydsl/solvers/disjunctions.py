@@ -1,0 +1,275 @@
+"""Disjunctions, solved exactly by branching on those that a solution breaks.
+
+A node is the program without its disjunctions, plus the rows of the alternatives taken so far. It relaxes its
+children, so it is discarded unless it beats the best answer. No bound on any variable is needed. A search that does
+not end quickly starts again with the bounds that can be derived, and with binaries where those suffice. Each one
+is still tested on the continuous values, so a binary that is not quite whole costs a branching and nothing more.
+
+A margin must not decide more than the last digits. So the search is repeated with the narrowest margins, for an answer
+that beats even the limit that the first one approaches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fuzzydsl.crisp.affine import Affine, joined
+from fuzzydsl.crisp.problem import Origin, Rows
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints, offsets_of, owners_of, runs
+from fuzzydsl.solvers.backends.base import Backend
+from fuzzydsl.solvers.big_m import strengthened, with_ceilings
+from fuzzydsl.solvers.comparison import LexicographicOrder, Optima
+from fuzzydsl.solvers.matrix import Answer
+from fuzzydsl.solvers.priorities import Outcome, solve_priorities
+from fuzzydsl.solvers.program import Disjunction, Program
+from fuzzydsl.solvers.proofs.whole_numbers import steps_of
+
+_PLAIN_NODES = 60  # before bounds are derived
+_TOLERANCE, _LOOSE = 1e-9, 1e-7
+
+Taken = Mapping[int, int]  # the alternative taken for each disjunction branched on
+
+
+class DisjunctionTable:
+    """All entries of all disjunctions, numbered in one sequence, as are their alternatives and their conditions."""
+
+    def __init__(self, program: Program, noise: float = 1e-9) -> None:
+        self._blocks = blocks = program.disjunctions
+        bodies, margins, sizes = [], [], []
+        for block in blocks:
+            conditions = [each for alternative in block.alternatives for each in alternative]
+            by_entry = np.arange(len(block) * len(conditions)).reshape(len(conditions), -1).T.ravel()
+            bodies.append(joined([each.body for each in conditions]).take(by_entry))
+            margins.append(_margins_of(block).ravel())
+            sizes.append(np.tile([len(alternative) for alternative in block.alternatives], len(block)))
+        self._bodies = Affine.of(blocks[0].alternatives[0][0].body.problem, joined(bodies))
+        self._margins = np.concatenate(margins)
+        self._steps, self._noise = steps_of(self._bodies.terms, program.integer), noise
+        self._conditions = offsets_of(np.concatenate(sizes))
+        self._block = owners_of(np.array([len(block) for block in blocks]))
+        self._alternatives = offsets_of(np.array([len(block.alternatives) for block in blocks])[self._block])
+        self._structural: Bools = np.array([block.structural for block in blocks])[self._block]
+        never = (self._bodies.terms.counts == 0) & (self._bodies.constant < 0.9 * self._margins - _TOLERANCE)
+        self._impossible = np.logical_or.reduceat(never, self._conditions[:-1])
+
+    def __len__(self) -> int:
+        return len(self._block)
+
+    def origin(self, disjunction: int) -> Origin:
+        return self._blocks[self._block[disjunction]].origin
+
+    def shortfalls(self, values: Floats) -> Floats:
+        """By how much each alternative fails; 0 if it holds up to rounding."""
+        terms = self._bodies.terms
+        size = terms.row_sums(np.abs(terms.weights * values[terms.columns]))
+        tolerance = max(self._noise, 1e-12) * size + self._noise * min(1, np.abs(values).max(initial=0))
+        tolerance = np.where(self._steps > 0, np.minimum(tolerance + 1e-12, self._steps / 4), tolerance)
+        tolerance = np.where(self._margins > 0, np.minimum(tolerance, self._margins / 10), tolerance)
+        gaps = self._margins - self._bodies.at(values)
+        return np.maximum.reduceat(np.where(gaps > tolerance, gaps, 0), self._conditions[:-1])
+
+    def surely_hold(self, values: Floats) -> bool:
+        """Whether every disjunction holds, with each margin that it relies on more than rounding."""
+        terms, chosen = self._bodies.terms, self.satisfied(values)
+        is_slight = (self._margins > 0) & (
+            self._margins < 1e-11 * terms.row_sums(np.abs(terms.weights * values[terms.columns]))
+        )
+        is_short = self._margins - self._bodies.at(values) > np.where(self._margins > 0, self._margins / 2, _LOOSE)
+        return not np.logical_or.reduceat(is_slight | is_short, self._conditions[:-1])[chosen].any()
+
+    def worst_broken(self, shortfalls: Floats, taken: Taken) -> int | None:
+        """The disjunction to branch on. Those of atoms come first: the others mean little until these are right."""
+        broken = np.minimum.reduceat(shortfalls, self._alternatives[:-1])
+        broken[list(taken)] = 0
+        if (broken * self._structural).any():
+            broken *= self._structural
+        return int(broken.argmax()) if broken.any() else None
+
+    def first_open(self, taken: Taken) -> int | None:
+        order = np.argsort(~self._structural, kind="stable")
+        return next((disjunction for disjunction in order.tolist() if disjunction not in taken), None)
+
+    def alternatives(self, disjunction: int, shortfalls: Floats | None) -> list[int]:
+        """The alternatives in the order to try: the nearest first for an atom, else the last, which is the tie."""
+        numbers = np.arange(self._alternatives[disjunction], self._alternatives[disjunction + 1])[::-1]
+        if shortfalls is not None and self._structural[disjunction]:
+            numbers = numbers[np.argsort(shortfalls[numbers], kind="stable")]
+        return numbers[~self._impossible[numbers]].tolist()
+
+    def satisfied(self, values: Floats) -> Ints:
+        """For each disjunction, the last of the alternatives that come nearest to holding."""
+        shortfalls = self.shortfalls(values)
+        least = np.minimum.reduceat(shortfalls, self._alternatives[:-1]).repeat(np.diff(self._alternatives))
+        return np.maximum.reduceat(np.arange(len(shortfalls)) * (shortfalls == least), self._alternatives[:-1])
+
+    def rows(self, alternatives: Ints, with_margins: bool = True) -> Rows:
+        conditions = runs(self._conditions[alternatives], np.diff(self._conditions)[alternatives])
+        body = self._bodies.take(conditions) - self._margins[conditions] * with_margins
+        return Rows(Origin("chosen", self._blocks[0].origin.span), body, ">=", structural=True)
+
+
+def _margins_of(block: Disjunction) -> Floats:
+    """The margin of each entry (row) and each condition (column)."""
+    conditions = [(number, each.strict) for number, own in enumerate(block.alternatives) for each in own]
+    return np.column_stack([block.margin[:, k] if strict else np.zeros(len(block)) for k, strict in conditions])
+
+
+def search(program: Program, backend: Backend, node_limit: int, hint: Floats | None = None) -> Outcome:
+    if not program.disjunctions:
+        return solve_priorities(program, backend, hint)
+    found = _Tree(program, backend).search(node_limit)
+    if found.nodes == 1 or found.status not in ("optimal", "infeasible") or not program.convex:
+        return found
+    return _with_narrowest_margins(program, backend, node_limit, found) or found
+
+
+def branch_of(program: Program, found: Outcome, with_margins: bool = True) -> Program:
+    """The program with each disjunction fixed at an alternative that the point satisfies."""
+    if not program.disjunctions:
+        return program
+    assert found.values is not None
+    table = DisjunctionTable(replace(program, disjunctions=found.disjunctions))
+    return replace(program.with_rows(table.rows(table.satisfied(found.values), with_margins)), disjunctions=())
+
+
+def approached(program: Program, found: Outcome, backend: Backend) -> tuple[Outcome, int | None]:
+    """The optimum of the point's branch as its margins vanish, and the first priority that this improves."""
+    assert found.values is not None
+    # A whole number cannot creep up to a limit.
+    lower, upper = (np.where(program.integer, found.values, bound) for bound in (program.lower, program.upper))
+    closure = replace(branch_of(program, found, with_margins=False), lower=lower, upper=upper)
+    limit = solve_priorities(closure, backend, found.values)
+    excesses = LexicographicOrder(program, backend).excesses(found.optima, limit.optima)
+    return limit, next((number for number, excess in enumerate(excesses) if excess > 3), None)
+
+
+def _with_narrowest_margins(program: Program, backend: Backend, node_limit: int, found: Outcome) -> Outcome | None:
+    blocks = program.disjunctions
+    is_wide = [each.narrowest is not None and (each.narrowest < each.margin).any() for each in blocks]
+    if not any(is_wide) or (found.status == "optimal" and not program.priorities):
+        return None
+    narrowed = (each if each.narrowest is None else replace(each, margin=each.narrowest) for each in blocks)
+    tree, rival = _Tree(replace(program, disjunctions=tuple(narrowed)), backend), found.optima
+    if found.status == "optimal":
+        limit, priority = approached(program, found, backend)
+        rival = rival if priority is None else limit.optima[: priority + 1]
+        tree.best = replace(found, optima=rival)
+    other = tree.search(node_limit)
+    if other.values is None:
+        return other if found.status == "infeasible" else None
+    if not tree.table.surely_hold(other.values):
+        return None
+    # So narrow a margin can pass for a tie, so an earlier priority may not be worse at all.
+    deciding = next((each for each in tree.comparison.excesses(other.optima, rival) if not -3 < each < 1e-3), 0)
+    return other if found.status == "infeasible" or deciding < 0 else None
+
+
+@dataclass(frozen=True)
+class _Branch:
+    taken: Taken
+    optima: Optima = ()  # its parent's, which it cannot beat
+    bound: float = -np.inf  # on the first priority's loss
+
+
+class _Tree:
+    """One search. `best` is None if no point satisfies the disjunctions."""
+
+    def __init__(self, program: Program, backend: Backend) -> None:
+        self.program, self.backend = program, backend
+        self.table, self.comparison = DisjunctionTable(program, backend.noise), LexicographicOrder(program, backend)
+        self.best: Outcome | None = None
+        self._ties: list[Floats] = []
+        self._branched: dict[str, Origin] = {}
+        self._nodes, self._local = 0, False
+        self._waiting: list[_Branch] = []
+        self._least = np.inf  # the least bound of the nodes that are closed
+
+    def search(self, node_limit: int) -> Outcome:
+        program, backend = self.program, self.backend
+        has_atoms = any(each.structural for each in program.disjunctions)
+        self._explore(with_ceilings(program), min(_PLAIN_NODES, node_limit) if has_atoms else node_limit)
+        if self._waiting and self._nodes < node_limit and not backend.deadline.passed:
+            binaries = backend.solves("MILP") and program.problem_class in ("LP", "MILP")
+            self._explore(strengthened(program, binaries, backend.deadline), node_limit)
+        best = self.best or Outcome("infeasible", program, Answer("infeasible"))
+        stopped = bool(self._waiting) or (self._local and self.best is None)
+        if stopped or self._local:
+            best = replace(best, bounds=(min([self._least, *(node.bound for node in self._waiting)]),))
+        return replace(
+            best,
+            status="limit" if stopped else best.status,
+            values=None if best.values is None or best.status == "unbounded" else best.values[: len(program.lower)],
+            local=self._local,
+            disjunctions=program.disjunctions,
+            nodes=self._nodes,
+            ties=tuple(self._ties),
+            branched=tuple(self._branched.values()),
+        )
+
+    def _explore(self, root: Program, node_limit: int) -> None:
+        """Depth first, until nothing waits or a limit is reached."""
+        self._waiting, self._least = [_Branch({})], np.inf
+        while self._waiting:
+            if self._is_settled(self._waiting[-1]):
+                self._least = min(self._least, self._waiting.pop().bound)
+            elif self._nodes >= node_limit or not self._visit(root, self._waiting.pop()):
+                return
+
+    def _visit(self, root: Program, node: _Branch) -> bool:
+        """Solve one branch, and split it if need be. False if a limit stopped the solve."""
+        table, taken = self.table, node.taken
+        self._nodes += 1
+        program = root.with_rows(table.rows(np.array(list(taken.values())))) if taken else root
+        outcome = solve_priorities(program, self.backend, None, lambda optima: self._order(optima) > 0)
+        if outcome.status == "infeasible":
+            return True
+        self._local |= outcome.local
+        bound = max(node.bound, _first_bound(outcome))
+        shortfalls = None if outcome.values is None else table.shortfalls(outcome.values)
+        disjunction = None if shortfalls is None else table.worst_broken(shortfalls, taken)
+        if outcome.status == "limit":
+            if shortfalls is not None and disjunction is None:
+                self._offer(replace(outcome, optima=(outcome.values,) * len(root.priorities)))
+            if root.convex or self.backend.deadline.passed:
+                self._waiting.append(replace(node, bound=bound))
+                return False
+            # A local solver found nothing here, which says nothing about the other branches.
+            self._local = True
+        elif outcome.status != "worse":
+            if disjunction is None and outcome.status == "unbounded":
+                disjunction = table.first_open(taken)
+            if disjunction is None:
+                self._offer(outcome)
+            elif self._order(outcome.optima) < 0:
+                self._branched.setdefault(table.origin(disjunction).name, table.origin(disjunction))
+                alternatives = table.alternatives(disjunction, shortfalls)[::-1]
+                self._waiting += [_Branch({**taken, disjunction: k}, outcome.optima, bound) for k in alternatives]
+                return True
+        self._least = min(self._least, bound)
+        return True
+
+    def _order(self, optima: Optima) -> int:
+        return -1 if self.best is None else self.comparison.order(optima, self.best.optima)
+
+    def _is_settled(self, node: _Branch) -> bool:
+        """Whether nothing in the node can matter. A tie is worth one solve, as it may show a second optimum."""
+        if self.best is None:
+            return False
+        order, is_unbounded = self._order(node.optima), self.best.status == "unbounded"
+        return order > 0 or not self.program.priorities or (order == 0 and bool(node.optima) and is_unbounded)
+
+    def _offer(self, outcome: Outcome) -> None:
+        order = self._order(outcome.optima)
+        if order < 0:
+            self.best, self._ties = outcome, []
+        elif order == 0 and outcome.values is not None:
+            self._ties.append(outcome.values)
+
+
+def _first_bound(outcome: Outcome) -> float:
+    if outcome.losses and not outcome.local:
+        return outcome.losses[0]
+    return -np.inf if not outcome.bounds or outcome.bounds[0] is None else outcome.bounds[0]

@@ -1,0 +1,101 @@
+"""Solve a convex QP as it stands.
+
+HiGHS's QP solver can stall, or stop early and call the point optimal. With few columns its answer is therefore only
+the start of the dense active-set method. With many, the program stays sparse and goes to an interior-point method.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.solvers.algebra import DENSE_COLUMNS, is_dense
+from fuzzydsl.solvers.backends.highs.options import Controls
+from fuzzydsl.solvers.backends.highs.runner import run_highs
+from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.methods.active_set import descend
+from fuzzydsl.solvers.methods.interior_point import solve_interior
+from fuzzydsl.solvers.methods.linear import UnprovenError, solve_linear, without_optimum
+from fuzzydsl.solvers.proofs import certificates
+from fuzzydsl.solvers.reductions.scaling import Scaling, balanced, unscaled
+from fuzzydsl.solvers.reductions.whitening import Whitening
+
+# The most cells of a dense copy that is made as a last resort.
+_DENSE_CELLS = 10_000_000
+_LONGEST_TERM = 50  # of a square that goes into a sparse Hessian as it is
+
+
+def solve_quadratic(program: MatrixProgram, controls: Controls) -> Answer:
+    with suppress(UnprovenError):
+        return _solve_in_units(program, balanced(program), controls)
+    # One entry such as 1e-60 pulls the balanced units far from the rest of its row and column.
+    return _solve_in_units(program, unscaled(program), controls)
+
+
+def _solve_in_units(program: MatrixProgram, scaling: Scaling, controls: Controls) -> Answer:
+    scaled = scaling.apply(program)
+    whitening = Whitening.of(scaled, scaling.columns)
+    white = whitening.apply(scaled)
+
+    def restored(claim: Answer) -> Answer:
+        return scaling.restore(whitening.restore(claim))
+
+    for number, route in enumerate(_routes(white)):
+        for claim in route(white, controls):
+            # A small gradient means little until the columns are orthogonal, so the proof must hold in both forms.
+            if certificates.proven_optimal(white, claim, unscaled(white), certificates.PASSABLE) and (
+                proven := certificates.proven_optimal(program, restored(claim), scaling, certificates.PASSABLE)
+            ):
+                whitening.require_precision(scaled, claim)
+                return proven
+            if not controls.seconds_left:
+                return certificates.best_so_far(program, restored(claim).values, scaling)
+        if not number and (verdict := without_optimum(program, controls)):
+            return verdict
+    raise UnprovenError
+
+
+def _routes(program: MatrixProgram) -> list[Callable[[MatrixProgram, Controls], Iterator[Answer]]]:
+    assert program.squares
+    count = len(program.cost)
+    if count <= DENSE_COLUMNS:
+        return [_dense_claims, _interior_claims] if count else [_dense_claims]
+    fits = count * (count + len(program.rows) + len(program.squares.terms)) <= _DENSE_CELLS
+    return [_interior_claims, *([_dense_claims] if fits else [])]
+
+
+def _dense_claims(program: MatrixProgram, controls: Controls) -> Iterator[Answer]:
+    for start in _starts(program, controls):
+        if claim := descend(program, start, controls):
+            yield claim
+
+
+def _starts(program: MatrixProgram, controls: Controls) -> Iterator[Floats]:
+    """Feasible points, the most promising first."""
+    origin = certificates.within_bounds(program, np.zeros(len(program.cost)))
+    if not len(origin) or not (len(program.rows) or np.isfinite([program.lower, program.upper]).any()):
+        if certificates.is_feasible(program, origin, unscaled(program), certificates.PASSABLE):
+            yield origin
+        return
+    claim = run_highs(program, controls, _iteration_cap(program))
+    if claim and (point := certificates.best_so_far(program, claim.values, unscaled(program)).values) is not None:
+        yield point
+    if (vertex := solve_linear(program.without_objective(), controls).values) is not None:
+        yield vertex
+
+
+def _iteration_cap(program: MatrixProgram) -> dict[str, int]:
+    size = len(program.cost) + len(program.rows)
+    return {"qp_iteration_limit": 2 << max(8, size.bit_length())}
+
+
+def _interior_claims(program: MatrixProgram, controls: Controls) -> Iterator[Answer]:
+    assert program.squares
+    terms, count = program.squares.terms, len(program.cost)
+    longest = count if is_dense(terms, count) else _LONGEST_TERM
+    yield (claim := solve_interior(program, controls, longest))
+    if claim.values is not None and ((terms.counts > 1) & (terms.counts <= longest)).any():
+        yield solve_interior(program, controls)

@@ -1,0 +1,63 @@
+"""A convex program: each method in turn, until a point proves itself optimal or a verdict is proved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.solvers.matrix import Answer
+from fuzzydsl.solvers.methods.smooth.outer_approximation import relaxed_answers
+from fuzzydsl.solvers.methods.smooth.search import PATIENT, TUNINGS, LocalSearch
+from fuzzydsl.solvers.methods.smooth.starts import starts
+
+_POLISHED = (4, 8, 16, 32)  # the rounds of cutting planes after which Newton's method is tried
+
+
+def solve_convex(search: LocalSearch, hint: Floats | None) -> Answer:
+    for _ in _attempts(search, hint):
+        if search.ended or _is_proved(search):
+            break
+    search.sharpen()
+    return search.answer(closed=_is_proved(search))
+
+
+def _is_proved(search: LocalSearch) -> bool:
+    return (best := search.incumbent.best) is not None and best.stationary
+
+
+def _attempts(search: LocalSearch, hint: Floats | None) -> Iterator[object]:
+    lifted, incumbent, task = search.lifted, search.incumbent, search.task
+    points = starts(search.program, task.atoms, hint, convex=True)
+    start = next(points)
+    if task.ipopt is None:
+        yield search.by_newton(lifted.start(start) if hint is None else start)
+    else:
+        yield search.by_ipopt(start, TUNINGS[0])
+        last = incumbent.last
+        search.try_linear_rows()
+        yield None
+        if last is not None and last.values is not None:
+            yield search.by_newton(last.values, last.row_duals)
+        yield search.by_ipopt(next(points), TUNINGS[1])
+    latest = None
+    for number, relaxed in enumerate(relaxed_answers(lifted, lifted.start(start), task.controls), 1):
+        if relaxed.status == "infeasible":
+            search.verdict = Answer("infeasible")
+        elif relaxed.ray is not None and number in (1, *_POLISHED):
+            search.try_ray(start, relaxed.ray)
+        elif relaxed.status == "optimal":
+            latest = relaxed
+            if number in _POLISHED:
+                _polish(search, relaxed)
+        yield None
+    if latest is not None:
+        _polish(search, latest)
+        yield None
+        yield incumbent.follow([latest], 1)
+    if task.ipopt is not None:
+        yield search.by_ipopt(start if latest is None or latest.values is None else latest.values, PATIENT)
+
+
+def _polish(search: LocalSearch, relaxed: Answer) -> None:
+    assert relaxed.values is not None
+    search.by_newton(relaxed.values[: search.lifted.count], relaxed.row_duals)

@@ -1,0 +1,198 @@
+"""Evidence that a smooth objective has no least value: feasible points along which it keeps falling.
+
+A solver that runs away only suggests a direction. The evidence starts from a feasible point of ordinary size, since
+at 1e40 any row holds to rounding, and never counts what is left when large terms cancel.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Floats, SparseRows
+from fuzzydsl.errors import SolverError
+from fuzzydsl.solvers.algebra import magnitudes
+from fuzzydsl.solvers.backends.highs.options import Controls
+from fuzzydsl.solvers.matrix import MatrixProgram
+from fuzzydsl.solvers.methods.dispatch import solve_within
+from fuzzydsl.solvers.proofs.smooth import FEASIBLE, ROUNDING, propagated_errors
+from fuzzydsl.solvers.reductions.lifting import EXP, LOG, Functions, Lifted
+
+_STEPS = (1e1, 1e2, 1e3, 1e5, 1e10, 1e20, 1e40, 1e80, 1e150)
+_ENDLESS = 1e100
+_CANCELLED = 1e-12  # of the terms of a row. What the rows let through must count for nothing in the objective.
+_ERROR = 100 * FEASIBLE  # in a variable, for what the tolerance on the rows lets through
+
+Loss = Callable[[float], float]  # at a distance along a path; infinite where the path leaves the feasible set
+
+
+def directions(lifted: Lifted, move: Floats) -> Iterator[Floats]:
+    """A move of the variables, without what bounds stop, and then without more and more of its smaller parts."""
+    move, matrix = np.nan_to_num(move[: lifted.count]), lifted.matrix
+    move = np.where(lifted.computed | np.isfinite(np.where(move > 0, matrix.upper, matrix.lower)), 0.0, move)
+    if move.any():
+        move, counts = move / np.abs(move).max(), {0}
+        for kept in (np.abs(move) >= share for share in (1e-9, 1e-2, 1.0)):
+            if kept.sum() not in counts:
+                counts.add(kept.sum())
+                yield move * kept
+
+
+def unbounded_ray(lifted: Lifted, base: Floats, move: Floats, controls: Controls) -> Floats | None:
+    """A direction like `move` in which the objective falls without limit from the feasible `base`."""
+    for ray in directions(lifted, move):
+        reach = max(1.0, np.abs(base[: lifted.count][ray != 0]).max())
+        paths = [_straight(lifted, base, ray * reach)]
+        if np.count_nonzero(ray) == 1:
+            paths += [_followed(lifted, base, ray * reach, controls, others) for others in (False, True)]
+        if any(_falls_for_ever(map(path, _STEPS), lifted.linear.objective_at(base)) for path in paths):
+            return ray
+    return None
+
+
+def recedes(lifted: Lifted, point: Floats, move: Floats) -> bool:
+    """Whether the objective goes on falling, however slightly, as some variables grow without end."""
+    # An exponential that has underflowed still falls.
+    underflows = (
+        (lifted.functions.kinds == EXP) & (point[lifted.results] == 0) & (lifted.linear.cost[lifted.results] > 0)
+    ).any()
+    for ray in directions(lifted, move):
+        path = _straight(lifted, point, ray * max(1.0, np.abs(point[: lifted.count][ray != 0]).max()), relative=True)
+        near = path(10.0)
+        if (near < 0 or (near == 0 and underflows)) and all(path(step) <= near for step in (1e3, 1e20)):
+            return True
+    return False
+
+
+def at_pole(lifted: Lifted, point: Floats) -> Floats | None:
+    """Not 0 at the variables that put the objective at minus infinity, as in `log(0)`, if a feasible point is near.
+
+    Arguments that are all but 0 are moved to 0. Bounds, or a feasible point, show from which side.
+    """
+    has_poles = ((lifted.functions.kinds == LOG) | (lifted.functions.exponents < 0)).any()
+    if not has_poles or not np.abs(point[: lifted.count][~lifted.computed]).max() < 1e9:
+        return None
+    matrix, near = lifted.matrix.only_rows(np.arange(lifted.stated)), lifted.completed(point)[: lifted.count]
+    values, is_feasible = near.copy(), _holds(matrix, near)
+    for bounds in (matrix.lower, matrix.upper):
+        values = np.where(np.abs(values - bounds) < 1e-8, bounds, values)
+    for argument in (each for atom in lifted.atoms for each in atom.arguments):
+        is_movable = ~lifted.computed & (matrix.lower < values) & (values < matrix.upper)
+        terms, at = argument.terms.keeping(is_movable[argument.terms.columns]), argument.at(values)
+        is_close = (np.abs(at) < 1e-6 * (1 + np.abs(argument.constant))) & (terms.counts > 0)
+        entries = terms.starts[:-1][is_close]
+        values[terms.columns[entries]] -= at[is_close] / terms.weights[entries]
+    values = np.clip(values, matrix.lower, matrix.upper)
+    for atom in lifted.atoms:
+        functions, arguments = Functions.of(atom), []
+        is_two_sided = (functions.exponents < 0) & (functions.exponents % 2 == 1)
+        for argument in atom.arguments:
+            at, was, sizes = argument.at(values), argument.at(near), magnitudes(argument.terms).dot(np.abs(near))
+            low, high = argument.bounds(matrix.lower, matrix.upper)
+            sides = np.sign(was) * (is_feasible & (np.abs(was) > 1e-10 * sizes)) + (low >= 0) - 1.0 * (high <= 0)
+            zeros = np.where(is_two_sided & (sides == 0), np.nan, np.copysign(0.0, sides))
+            arguments.append(np.where(np.abs(at) <= ROUNDING * np.nan_to_num(sizes, posinf=0.0), zeros, at))
+        values[atom.start : atom.start + atom.count] = functions.values(arguments[0], arguments[-1])
+    used = np.flatnonzero(matrix.cost)
+    if matrix.cost[used] @ values[used] != -np.inf or not _holds(matrix, values):
+        return None
+    if matrix.squares and not np.isfinite(matrix.squares.residuals(values)).all():
+        return None
+    marks = 1.0 * np.isinf(values)
+    for atom in reversed(lifted.atoms):
+        for argument in atom.arguments:
+            marks += magnitudes(argument.terms).column_sums(marks[atom.start : atom.start + atom.count], len(marks))
+    return np.sign(marks)
+
+
+def _holds(matrix: MatrixProgram, values: Floats) -> bool:
+    terms = matrix.rows.weights * values[matrix.rows.columns]
+    activity = matrix.rows.row_sums(terms)
+    room = _CANCELLED * matrix.rows.row_sums(np.nan_to_num(np.abs(terms), posinf=0.0))
+    is_within = (activity >= matrix.row_lower - room) & (activity <= matrix.row_upper + room)
+    return bool(is_within.all() and ((matrix.lower <= values) & (values <= matrix.upper)).all())
+
+
+def _falls_for_ever(losses: Iterable[float], start: float) -> bool:
+    """Each step gains, and the last at least as much as one in the middle, as on a logarithm."""
+    seen = [start]
+    for loss in losses:
+        if np.isnan(loss) or loss == -np.inf:
+            return loss == -np.inf or seen[-1] < -_ENDLESS
+        if loss == np.inf or (loss >= seen[-1] and len(seen) > 4):
+            return False
+        seen.append(loss)
+    return seen[-1] < start and seen[-2] - seen[-1] >= seen[-4] - seen[-3]
+
+
+def _change(rows: SparseRows, moves: Floats, share: float) -> Floats:
+    sums = rows.dot(moves)
+    return np.where(np.isfinite(sums) & (np.abs(sums) <= share * magnitudes(rows).dot(np.abs(moves))), 0.0, sums)
+
+
+def _straight(lifted: Lifted, base: Floats, ray: Floats, relative: bool = False) -> Loss:
+    """Changes are kept apart from the base, which they would swamp. With `relative`, the loss is a change too."""
+    matrix, values = lifted.matrix, base[: lifted.count]
+    activity = matrix.rows.dot(values)
+    least, most = np.minimum(matrix.row_lower - activity, 0.0), np.maximum(matrix.row_upper - activity, 0.0)
+
+    def loss(step: float) -> float:
+        moves = step * ray
+        for atom in lifted.atoms:
+            own, functions, before = slice(atom.start, atom.start + atom.count), Functions.of(atom), []
+            for argument in atom.arguments:
+                at, sizes = argument.at(values), magnitudes(argument.terms).dot(np.abs(values))
+                # A factor that is only what the rows' tolerance leaves of 0 must not be multiplied up.
+                before.append(np.where((atom.operation == "product") & (np.abs(at) < _ERROR * (sizes + 0.01)), 0.0, at))
+            after = [
+                at + _change(argument.terms, moves, FEASIBLE)
+                for at, argument in zip(before, atom.arguments, strict=True)
+            ]
+            if (functions.one_sided & (after[0] < np.minimum(before[0], 0))).any():
+                return np.inf
+            new, old = functions.values(after[0], after[-1]), functions.values(before[0], before[-1])
+            moves[own] = np.where((after[0] == before[0]) & (after[-1] == before[-1]), 0.0, new - old)
+        changes = _change(matrix.rows, moves, _CANCELLED)
+        if ((changes < least) | (changes > most)).any():
+            return np.inf
+        change = _change(SparseRows.from_dense(matrix.cost[None]), moves, _ERROR)[0]
+        if matrix.squares:
+            shifts = _change(matrix.squares.terms, moves, FEASIBLE)
+            change += shifts @ (2 * base[lifted.squared] + shifts)
+        change = np.nan if np.isnan(changes).any() else change
+        return float(change if relative else change + lifted.linear.objective_at(base))
+
+    return loss
+
+
+def _followed(lifted: Lifted, base: Floats, ray: Floats, controls: Controls, others: bool) -> Loss:
+    """One variable is fixed ever further out, and the rest follow at their best, if that is a linear program.
+
+    With `others`, the other variables inside atoms stay where they are.
+    """
+    fixed = ray != 0
+    if others:
+        for atom in lifted.atoms:
+            for argument in atom.arguments:
+                fixed[argument.terms.columns] = True
+    fixed &= ~lifted.computed
+
+    def loss(step: float) -> float:
+        point, matrix = base[: lifted.count] + step**0.4 * ray, lifted.matrix
+        held = replace(matrix, lower=np.where(fixed, point, matrix.lower), upper=np.where(fixed, point, matrix.upper))
+        if len(rest := Lifted(held.relaxed(), lifted.atoms)):
+            return np.inf
+        try:
+            found = solve_within(rest.matrix, controls)
+        except SolverError:
+            return np.inf
+        if found.status != "optimal" or found.values is None or found.row_duals is None:
+            return np.inf
+        errors = propagated_errors(lifted, found.values, _ERROR * (np.abs(found.values) + 0.01))
+        prices = np.abs(found.row_duals[: len(matrix.rows)])
+        error = prices @ magnitudes(matrix.rows).dot(errors) + np.abs(matrix.cost) @ errors
+        return matrix.objective_at(found.values) + float(error)
+
+    return loss

@@ -1,0 +1,233 @@
+"""Integers with squares or smooth atoms, and any program that is sent to SCIP by name.
+
+SCIP chooses the integers. They are then fixed, and the rest is solved and checked as a continuous program. Where SCIP
+cannot be relied on, a short branch and bound over checked relaxations has the last word.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from itertools import count
+from time import process_time
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.errors import SolverError
+from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.methods.dispatch import solve_within
+from fuzzydsl.solvers.methods.enumeration import solve_by_enumeration
+from fuzzydsl.solvers.methods.smooth.boxes import Boxes, has_few_variables
+from fuzzydsl.solvers.methods.smooth.convex import solve_convex
+from fuzzydsl.solvers.methods.smooth.incumbent import CheckedPoint
+from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Task
+from fuzzydsl.solvers.methods.smooth.spatial import bound_of, closes, is_badly_scaled, scip_claims, solve_globally
+from fuzzydsl.solvers.reductions.lifting import Lifted
+from fuzzydsl.solvers.reductions.units import ordinary_units
+
+_NODES, _NODE_SECONDS = 1000, 10.0  # of the processor
+_NODE_WORK = 1.0  # for SCIP, on a relaxation that is not convex
+_DELICATE_WORK = 60.0  # on badly scaled numbers, SCIP may never close a gap
+_ROUNDS = 60  # over boxes, which may find what SCIP has missed
+_TIE = 1e-9
+
+_Method = Callable[[MatrixProgram, Task, Floats | None], Answer]
+
+
+def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    search = LocalSearch(program, task)
+    lifted = search.lifted
+    if not len(lifted) or (lifted.linear.lower > lifted.linear.upper).any():
+        found = solve_within(lifted.matrix, task.controls, hint)
+        duals = None if found.row_duals is None else found.row_duals[: len(program.rows)]
+        ray = None if found.status == "infeasible" and task.atoms else found.ray
+        return replace(found, row_duals=duals, ray=ray)
+    if lifted.convex:
+        return solve_convex(search, hint)
+    return _in_ordinary_units(
+        lambda each, own, start: solve_globally(LocalSearch(each, own), start), program, task, hint
+    )
+
+
+def _in_ordinary_units(solve: _Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    if task.sample is not None or (ordinary := ordinary_units(program, task.atoms)) is None:
+        return solve(program, task, hint)
+    units, atoms = ordinary
+    start = None if hint is None else hint / units.columns
+    found = units.restore(solve(units.apply(program), replace(task, atoms=atoms), start))
+    return found if found.values is None else replace(found, objective=program.objective_at(found.values))
+
+
+def solve_mixed(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    lower = np.where(program.integer, np.ceil(program.lower - 1e-9), program.lower)
+    program = replace(
+        program, lower=lower, upper=np.where(program.integer, np.floor(program.upper + 1e-9), program.upper)
+    )
+    if (program.lower > program.upper).any():
+        return Answer("infeasible")
+    if (task.atoms or program.squares) and not task.scip and (found := solve_by_enumeration(program, task.atoms, hint)):
+        return found
+    return _in_ordinary_units(_by_branching, program, task, hint)
+
+
+def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    tree = _ConvexTree(program, task)
+    root = tree.relaxation(program, hint) if task.sample is not None else Answer("limit")
+    if root.status == "infeasible":
+        return Answer("infeasible")
+    if root.status == "unbounded":
+        return _unbounded_if_feasible(program, task, root)
+    if hint is not None and np.isfinite(hint[program.integer]).all():
+        tree.offer(hint)
+    delicate = is_badly_scaled(program, task)
+    if searched := delicate and task.sample is not None and not task.scip:
+        if tree.search():
+            return tree.verdict
+        task = replace(task, work=min(task.work, _DELICATE_WORK)) if task.controls.deadline == np.inf else task
+    claims = []
+    for claim in scip_claims(program, task, lambda: tree.best.values, root.values):
+        claims.append(claim)
+        if claim.values is not None:
+            tree.offer(claim.values)
+            if not tree.is_closed(claim.bound):
+                tree.offer(claim.values, thorough=True)
+            if claim.bound is None and not tree.is_unbounded:
+                tree.try_ray(claim.values)
+        if tree.is_unbounded:
+            return tree.best
+    may_prove = task.sample is None and not task.scip and has_few_variables(tree.lifted)
+    if may_prove and (Boxes(tree.lifted, program.integer, tree).search(_ROUNDS) or tree.is_unbounded):
+        return tree.best
+    bound = bound_of(claims, program, tree.best.values)
+    if bound is None and root.status == "optimal":
+        bound = root.objective
+    settled = tree.is_closed(bound) or bound == np.inf
+    stopped = claims[-1].status == "limit" and (task.sample is not None or task.scip or not task.controls.seconds_left)
+    if not (stopped or searched) and (not settled or delicate) and tree.search():
+        return tree.verdict
+    if tree.best.values is None:
+        return Answer("infeasible") if bound == np.inf else Answer("limit", bound=bound)
+    bound = bound_of([Answer("limit", bound=bound)], program, tree.best.values)
+    return tree.best if tree.is_closed(bound) else replace(tree.best, status="limit", bound=bound)
+
+
+def _unbounded_if_feasible(program: MatrixProgram, task: Task, root: Answer) -> Answer:
+    """A convex relaxation that falls for ever along a ray does so from any of its points."""
+    feasible = solve_mixed(program.without_objective(), task, None)
+    return root if feasible.status == "optimal" else Answer(feasible.status)
+
+
+class _ConvexTree:
+    def __init__(self, program: MatrixProgram, task: Task) -> None:
+        self.program, self.task = program, replace(task, work=min(task.work, _NODE_WORK), scip={})
+        self.best = Answer("limit")
+
+    @cached_property
+    def lifted(self) -> Lifted:
+        return Lifted(self.program.relaxed(), self.task.atoms)
+
+    @property
+    def best_point(self) -> CheckedPoint | None:
+        if self.best.values is None or self.best.objective is None:
+            return None
+        return CheckedPoint(self.lifted.completed(self.best.values), self.best.objective, None, 0.0, np.inf, False)
+
+    @property
+    def ended(self) -> bool:
+        return self.is_unbounded or not self.task.controls.seconds_left
+
+    @property
+    def verdict(self) -> Answer:
+        """Once every node is settled."""
+        return Answer("infeasible") if self.best.status == "limit" else self.best
+
+    @property
+    def is_unbounded(self) -> bool:
+        return self.best.status == "unbounded"
+
+    def is_closed(self, bound: float | None) -> bool:
+        program, values = self.program, self.best.values
+        return values is not None and (not (program.cost.any() or program.squares) or closes(program, values, bound))
+
+    def relaxation(self, node: MatrixProgram, hint: Floats | None) -> Answer:
+        try:
+            return solve_continuous(node.relaxed(), self.task, hint)
+        except SolverError:
+            return Answer("limit")
+
+    def _fixed(self, values: Floats) -> MatrixProgram:
+        program, whole = self.program, np.clip(values.round(), self.program.lower, self.program.upper) + 0.0
+        lower, upper = (np.where(program.integer, whole, bounds) for bounds in (program.lower, program.upper))
+        return replace(program.relaxed(), lower=lower, upper=upper)
+
+    def offer(self, values: Floats, *, polish: bool = True, thorough: bool = False) -> None:
+        """Fix the integers, and keep the best continuous values for them: nearby, or anywhere if `thorough`."""
+        fixed = self._fixed(values)
+        search = LocalSearch(fixed, self.task)
+        if search.lifted.convex or not len(search.lifted) or thorough:
+            self._keep(self.relaxation(fixed, values))
+        elif (fixed.lower <= fixed.upper).all() and np.isfinite(values).all():
+            search.offer(values, polish=polish)
+            self._keep(search.answer(closed=False))
+
+    def try_ray(self, values: Floats) -> None:
+        """Whole numbers that run away, from a point at which they are drawn back."""
+        program = self.program
+        base = self.relaxation(self._fixed(np.clip(values, -1e3, 1e3)).without_objective(), None).values
+        move = np.where(program.integer & (np.abs(values) < np.abs(values[program.integer]).max()), 0.0, values)
+        if base is not None:
+            search = LocalSearch(program.relaxed(), self.task)
+            search.try_ray(base, move * program.integer)
+            self._keep(search.verdict or Answer("limit"))
+
+    def _keep(self, found: Answer) -> None:
+        if found.status == "unbounded":
+            self.best = found
+        elif (
+            found.values is not None
+            and not self.is_unbounded
+            and self._improves(self.program.objective_at(found.values))
+        ):
+            self.best = Answer(
+                "optimal", found.values, self.program.objective_at(found.values), receding=found.receding
+            )
+
+    def _improves(self, objective: float) -> bool:
+        return self.best.objective is None or objective < self.best.objective - _TIE * abs(self.best.objective)
+
+    def search(self) -> bool:
+        """Best bound first. Returns whether every node was settled."""
+        order, integer, end = count(), self.program.integer, process_time() + _NODE_SECONDS
+        waiting: list[tuple[float, int, MatrixProgram, Floats | None]] = [(-np.inf, next(order), self.program, None)]
+        for _ in range(_NODES):
+            if not waiting or self.is_unbounded or not self._improves(waiting[0][0]):
+                return True
+            if process_time() > end or not self.task.controls.seconds_left:
+                break
+            _, _, node, hint = heapq.heappop(waiting)
+            found, free = self.relaxation(node, hint), integer & (node.lower < node.upper)
+            if found.status == "infeasible":
+                continue
+            proved = found.status == "optimal" and not found.local
+            if not free.any():
+                self._keep(found)
+                if not proved:
+                    return self.is_unbounded
+                continue
+            values = np.clip(0.0, node.lower, node.upper) if found.values is None else found.values
+            bound = self.program.objective_at(values) if proved else -np.inf
+            distances = np.where(free, np.abs(values - values.round()), -1.0)
+            if found.values is not None and distances.max() < 1e-6:
+                self.offer(values)
+            if not proved and not np.isfinite(node.upper - node.lower)[free].all():
+                break
+            column = int(distances.argmax())
+            split = min(np.floor(values[column]), node.upper[column] - 1)
+            below, above = node.upper.copy(), node.lower.copy()
+            below[column], above[column] = split, split + 1
+            for child in (replace(node, upper=below), replace(node, lower=above)):
+                heapq.heappush(waiting, (bound, -next(order), child, found.values))
+        return False

@@ -1,0 +1,150 @@
+"""Priorities: optimise one, hold it at its optimum, and go on to the next.
+
+All optima of a convex QP share the value of each squared term, so linear rows can hold such a priority too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from fuzzydsl.crisp.problem import Index, Origin, Rows
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.errors import SolverError
+from fuzzydsl.solvers.algebra import magnitudes
+from fuzzydsl.solvers.backends.base import Backend
+from fuzzydsl.solvers.comparison import Optima
+from fuzzydsl.solvers.matrix import Answer
+from fuzzydsl.solvers.program import Disjunction, Program, ProgramObjective
+from fuzzydsl.solvers.proofs.whole_numbers import steps_of
+
+# A held priority is feasible, so a solver that says otherwise has met rounding, and is given more room.
+_SLACKS = (0.0, 1e-11, 1e-9, 1e-8, 1e-7)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Where solving a whole program ended. `worse` means that it stopped because a rival is better."""
+
+    status: Literal["optimal", "infeasible", "unbounded", "limit", "worse"]
+    last: Program  # as last solved: one priority, with the earlier ones held
+    answer: Answer  # to `last`
+    values: Floats | None = None
+    losses: tuple[float, ...] = ()  # of the priorities solved; -inf for one that is unbounded
+    duals: Floats | None = None  # of the first priority
+    bounds: tuple[float | None, ...] = ()  # what the loss of each priority begun cannot fall below; None if not stated
+    optima: Optima = ()  # the point at which each of those losses was reached
+    local: bool = False  # some solve on the way was not shown to be global
+    disjunctions: tuple[Disjunction, ...] = ()  # with the margins that the point keeps
+    nodes: int = 1  # of the search over disjunctions
+    ties: tuple[Floats, ...] = ()  # points in other branches that are as good
+    branched: tuple[Origin, ...] = ()  # the disjunctions that the search split
+
+
+def solve_priorities(
+    program: Program, backend: Backend, hint: Floats | None, is_beaten: Callable[[Optima], bool] | None = None
+) -> Outcome:
+    """Optimise the priorities in turn, ignoring the disjunctions. Stop as soon as the optima so far are beaten."""
+    step = replace(program, priorities=program.priorities[:1]) if len(program.priorities) > 1 else program
+    first = answer = _solve(step, backend, hint)
+    done = Outcome("optimal", step, answer)
+    for number in range(max(len(program.priorities), 1)):
+        if number:
+            assert done.values is not None
+            step, answer = _solve_next(step, program.priorities[number], backend, done.values)
+        done = _extended(done, step, answer)
+        if done.status != "optimal":
+            return done
+        if is_beaten and is_beaten(done.optima):
+            return replace(done, status="worse")
+    return replace(done, duals=first.row_duals)
+
+
+def _extended(done: Outcome, step: Program, answer: Answer) -> Outcome:
+    values = done.values if answer.values is None else answer.values
+    solved = step.priorities if answer.status in ("optimal", "unbounded") else ()
+    optimum = None if answer.status == "unbounded" else values
+    return Outcome(
+        answer.status,
+        step,
+        answer,
+        values,
+        losses=done.losses + tuple(-np.inf if optimum is None else priority.loss(optimum) for priority in solved),
+        bounds=done.bounds + tuple(_bound(priority, answer) for priority in step.priorities),
+        optima=(*done.optima, *(optimum for _ in solved)),
+        local=done.local or answer.local,
+    )
+
+
+def _bound(priority: ProgramObjective, answer: Answer) -> float | None:
+    return None if answer.bound is None else answer.bound + priority.sign * float(priority.value.constant[0])
+
+
+def _solve(program: Program, backend: Backend, hint: Floats | None) -> Answer:
+    if backend.deadline.passed:
+        return Answer("limit")
+    return backend.solve(program, hint)
+
+
+def _solve_next(
+    solved: Program, priority: ProgramObjective, backend: Backend, values: Floats
+) -> tuple[Program, Answer]:
+    for slack in _SLACKS:
+        step = replace(solved, rows=solved.rows + _holding(solved, values, slack), priorities=(priority,))
+        if solved.smooth:
+            step = _pinned(step, solved.priorities[0], values, slack)
+        try:
+            answer = _solve(step, backend, values)
+        except SolverError:
+            if slack == _SLACKS[-1]:
+                raise
+            continue
+        # A curved priority that is held exactly leaves no interior, and so perhaps no multipliers to prove an optimum.
+        unproved = answer.status == "limit" and solved.smooth and slack < _SLACKS[-1] and not backend.deadline.passed
+        if answer.status != "infeasible" and not unproved:
+            return step, answer
+    raise SolverError(
+        f"`{backend.name}` could not hold a priority of `{priority.origin.name}` at its optimum",
+        priority.origin.span,
+        help="rescale the data so that the numbers are of similar size, or try another solver",
+    )
+
+
+def _pinned(step: Program, priority: ProgramObjective, values: Floats, slack: float) -> Program:
+    """A priority that is one column is held by its bounds too. With no slack, every product with it is then linear."""
+    if priority.squares is not None or len(columns := priority.value.terms.columns) != 1:
+        return step
+    lower, upper, room = step.lower.copy(), step.upper.copy(), slack * np.maximum(np.abs(values[columns]), 1.0)
+    if any(atom.start <= columns[0] < atom.start + atom.count for atom in step.smooth):
+        return step
+    lower[columns] = np.maximum(lower[columns], values[columns] - room)
+    upper[columns] = np.minimum(upper[columns], values[columns] + room)
+    return replace(step, lower=lower, upper=upper)
+
+
+def _holding(solved: Program, values: Floats, slack: float) -> tuple[Rows, ...]:
+    priority = solved.priorities[0]
+    origin = Origin(f"{priority.origin.name}_held", priority.origin.span, Index(), rule="an earlier priority is held")
+    # Without its constant and in units of its largest weight, the row is the same however the priority is scaled.
+    largest = np.abs(priority.value.terms.weights).max(initial=0.0) or 1.0
+    # But a row of large integers is held exactly only as it is.
+    is_of_integers = largest >= 1 and steps_of(priority.value.terms, solved.integer)[0] > 0
+    unit = 1.0 if 1e-2 <= largest <= 1e6 or is_of_integers else 10.0 ** np.floor(np.log10(largest))
+    linear = (priority.value - priority.value.constant) * (priority.sign / unit)
+    room = slack * np.maximum(magnitudes(linear.terms).dot(np.abs(values)), largest / unit)
+    rows = [Rows(origin, linear - (linear.at(values) + room), "<=", structural=True)]
+    if priority.squares is not None:
+        optimum = priority.squares.at(values)
+        moved = priority.squares - optimum
+        if not slack:
+            rows.append(Rows(origin, moved, "==", structural=True))
+        else:
+            room = slack * np.maximum(1, np.abs(optimum))
+            rows += [
+                Rows(origin, moved - room, "<=", structural=True),
+                Rows(origin, moved + room, ">=", structural=True),
+            ]
+    return tuple(rows)

@@ -1,0 +1,1 @@
+"""Tests of a verdict that need no solver, and trust none."""

@@ -1,0 +1,118 @@
+"""Interval arithmetic on a lifted program, for many boxes at once. Each array has a row for each box.
+
+Every result is rounded outwards, and where one is undefined, as `inf - inf` is, nothing is concluded.
+"""
+
+from __future__ import annotations
+
+from itertools import product
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
+from fuzzydsl.solvers.reductions.lifting import EXP, LOG, POWER, PRODUCT, Functions, Lifted
+
+ROUNDING = 1e-15
+_INVERSE_ROUNDING = 1e-13  # a root is taken with a rounded exponent
+_HUGE = 1e150
+
+
+class Intervals:
+    """The columns are the lifted ones, and then one for each square of the objective, which is an atom here."""
+
+    def __init__(self, lifted: Lifted, integer: Bools) -> None:
+        linear, squared = lifted.linear, lifted.squared
+        ones = np.ones(len(squared))
+        self.integer, self.depth = np.flatnonzero(integer), len(lifted.atoms) + 1
+        self.cost = np.append(linear.cost, ones)
+        self.lower, self.upper = np.append(linear.lower, 0 * ones), np.append(linear.upper, np.inf * ones)
+        self.functions = Functions(
+            np.append(lifted.functions.kinds, np.full(len(ones), POWER)),
+            np.append(lifted.functions.exponents, 2 * ones),
+        )
+        self.first, self.second = np.append(lifted.first, squared), np.append(lifted.second, squared)
+        self.results = np.append(lifted.results, len(linear.cost) + np.arange(len(ones)))
+        self.is_product = self.functions.kinds == PRODUCT
+        # The rows as `<=`, with the objective last.
+        objective = SparseRows.from_dense(self.cost[None])
+        rows = SparseRows.stack([linear.rows, linear.rows.scaled(-np.ones(1)), objective])
+        rows, limits = rows.keeping(rows.weights != 0), np.concatenate([linear.row_upper, -linear.row_lower, [0.0]])
+        kept = np.flatnonzero(np.isfinite(limits) & (rows.counts > 0))
+        self._rows, self._limits = rows.take(kept), limits[kept]
+        self._is_objective = kept == len(limits) - 1
+        places = self._rows.columns + len(self.cost) * (self._rows.weights < 0)
+        self._order = np.argsort(places)
+        self._places, self._starts = np.unique(places[self._order], return_index=True)
+
+    def tightened(self, lower: Floats, upper: Floats, cutoff: float, passes: int) -> tuple[Floats, Floats]:
+        """The boxes without some points that break a row or are worse than the cutoff. An empty one is left out."""
+        for _ in range(passes):
+            lower, upper = self._by_rows(lower, upper, cutoff)
+            lower[:, self.integer] = np.ceil(lower[:, self.integer] - 1e-9)
+            upper[:, self.integer] = np.floor(upper[:, self.integer] + 1e-9)
+            self._by_atoms(lower, upper)
+            kept = ~(lower > upper).any(axis=1)
+            lower, upper = lower[kept], upper[kept]
+        return lower, upper
+
+    def _by_rows(self, lower: Floats, upper: Floats, cutoff: float) -> tuple[Floats, Floats]:
+        rows, count, limits = self._rows, len(self.cost), np.where(self._is_objective, cutoff, self._limits)
+        ends, owners, sizes = np.hstack([upper, -lower]), rows.spread(np.arange(len(rows))), np.abs(rows.weights)
+        falls = np.maximum(sizes * ends[:, rows.columns + count * (rows.weights > 0)], -_HUGE)
+        # The largest term of a row is kept out of its sum, which it would swamp.
+        most = np.maximum.reduceat(falls, rows.starts[:-1], axis=1)[:, owners]
+        is_most = falls == most
+        falls[is_most] = 0.0
+        rest = np.add.reduceat(falls + ROUNDING * np.abs(falls), rows.starts[:-1], axis=1)
+        ties = np.add.reduceat(1.0 * is_most, rows.starts[:-1], axis=1)[:, owners] - is_most
+        room = (rest + limits + ROUNDING * np.abs(limits))[:, owners] - falls
+        room += np.where(ties > 0, ties * (most + ROUNDING * np.abs(most)), 0.0)
+        bounds = np.fmin.reduceat((room / sizes)[:, self._order], self._starts, axis=1)
+        ends[:, self._places] = np.fmin(ends[:, self._places], bounds)
+        return -ends[:, count:], ends[:, :count]
+
+    def _by_atoms(self, lower: Floats, upper: Floats) -> None:
+        """Pass the bounds of the arguments on to the results, and then back."""
+
+        def narrow(columns: Floats, low: Floats, high: Floats, share: float) -> None:
+            low, high = np.minimum(low, _HUGE), np.maximum(high, -_HUGE)
+            lower[:, columns] = np.fmax(lower[:, columns], low - share * np.abs(low))
+            upper[:, columns] = np.fmin(upper[:, columns], high + share * np.abs(high))
+
+        functions, kinds = self.functions, self.functions.kinds
+        (a0, a1), (b0, b1) = _ends(lower, upper, self.first), _ends(lower, upper, self.second)
+        corners = [functions.values(a0, b0), functions.values(a1, b1), np.where(self.is_product, a0 * b1, np.nan)]
+        corners += [np.where(self.is_product, a1 * b0, np.nan)]
+        for zeros in (np.zeros(len(kinds)), -np.zeros(len(kinds))):
+            corners += [np.where((kinds == POWER) & (a0 < 0) & (a1 > 0), functions.values(zeros, zeros), np.nan)]
+        narrow(self.results, np.fmin.reduce(corners), np.fmax.reduce(corners), ROUNDING)
+
+        t0, t1 = _ends(lower, upper, self.results)
+        if len(own := np.flatnonzero(self.is_product)):
+            for columns, c0, c1 in ((self.first, b0[:, own], b1[:, own]), (self.second, a0[:, own], a1[:, own])):
+                ratios = np.array([t[:, own] / c for t, c in product((t0, t1), (c0, c1))])
+                ratios[:, (c0 < 0) & (c1 > 0)] = np.nan
+                narrow(columns[own], ratios.min(axis=0), ratios.max(axis=0), ROUNDING)
+        if len(own := np.flatnonzero(kinds == EXP)):  # whose upper end may have underflowed
+            narrow(self.first[own], np.log(t0[:, own]), np.log(t1[:, own] + 1 / _HUGE), _INVERSE_ROUNDING)
+        if len(own := np.flatnonzero(kinds == LOG)):
+            narrow(self.first[own], np.exp(t0[:, own]), np.exp(t1[:, own]), _INVERSE_ROUNDING)
+        if len(own := np.flatnonzero(kinds == POWER)):
+            p, a0, a1, t0, t1 = functions.exponents[own], a0[:, own], a1[:, own], t0[:, own], t1[:, own]
+            right = _roots(t0, t1, p, a0, a1)
+            left = _roots(np.where(p % 2 == 1, -t1, t0), np.where(p % 2 == 1, -t0, t1), p, -a1, -a0)
+            narrow(self.first[own], np.minimum(right[0], -left[1]), np.maximum(right[1], -left[0]), 0.0)
+
+
+def _ends(lower: Floats, upper: Floats, columns: Floats) -> tuple[Floats, Floats]:
+    """An end at 0 has the sign of the interval's inside, so that dividing by it gives the right infinity."""
+    return lower[:, columns] + 0.0, -(0.0 - upper[:, columns])
+
+
+def _roots(t0: Floats, t1: Floats, exponents: Floats, a0: Floats, a1: Floats) -> tuple[Floats, Floats]:
+    """The ends of the `a >= 0` in an interval whose powers lie in another. If there are none, they are infinite."""
+    ends = np.abs(np.maximum(t0, 0.0)) ** (1 / exponents), (np.abs(t1) + 1 / _HUGE) ** (1 / exponents)
+    low = np.maximum(a0, np.minimum(*ends) * (1 - _INVERSE_ROUNDING))
+    high = np.minimum(a1, np.maximum(*ends) * (1 + _INVERSE_ROUNDING))
+    is_empty = (t1 < 0) | (low > high)
+    return np.where(is_empty, np.inf, low), np.where(is_empty, -np.inf, high)

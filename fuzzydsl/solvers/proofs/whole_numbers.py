@@ -1,0 +1,64 @@
+"""Rows whose columns are all integers. Their values lie on a grid, so they are tested without a tolerance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from fuzzydsl.crisp.problem import Variable
+from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
+
+# Weights count as fractions with one of these denominators: decimals, and the thirds and so on that rankings make.
+_DENOMINATORS = (1.0, 100.0, 2520e2, 2520e6)
+_LARGEST_NUMERATOR = 1e13  # beyond this, rounding hides whether a product is whole
+_EXACT = 2.0**53
+
+
+def integer_columns(variables: Iterable[Variable], count: int) -> Bools:
+    integer = np.zeros(count, dtype=bool)
+    for variable in variables:
+        integer[variable.start : variable.stop] = variable.integer
+    return integer
+
+
+def steps_of(rows: SparseRows, integer: Bools) -> Floats:
+    """For each row, the greatest number of which its value is always a whole multiple. 0 if there is none."""
+    steps = np.zeros(len(rows))
+    waiting = np.flatnonzero((rows.row_sums(1.0 * ~integer[rows.columns]) == 0) & (rows.counts > 0))
+    for denominator in _DENOMINATORS:
+        if not len(waiting):
+            break
+        part = rows.take(waiting)
+        sizes = np.abs(part.weights) * denominator
+        numerators = np.round(sizes)
+        if denominator == 1:
+            whole = (sizes == numerators) & (sizes <= _EXACT)
+        else:
+            whole = (np.abs(sizes - numerators) <= 1e-15 * sizes) & (sizes <= _LARGEST_NUMERATOR)
+        found = np.logical_and.reduceat(whole, part.starts[:-1])
+        divisors = np.gcd.reduceat(np.where(whole, numerators, 1).astype(np.int64), part.starts[:-1])
+        steps[waiting[found]] = divisors[found] / denominator
+        waiting = waiting[~found]
+    return steps
+
+
+def steps_within(limits: Floats, steps: Floats | float) -> Floats:
+    """The most whole steps that do not pass each limit. A limit that rounding left just short of one reaches it."""
+    counts = limits / steps
+    rounding = 1e-9 / np.maximum(steps, 1e-3) + 1e-15 * np.abs(counts)
+    return np.floor(counts + np.minimum(rounding, 0.25))
+
+
+def broken_rows(rows: SparseRows, steps: Floats, lower: Floats, upper: Floats, values: Floats) -> Bools:
+    """Which of the rows that have a step miss their limits at a point whose integers are whole."""
+    broken, gridded = np.zeros(len(rows), dtype=bool), np.flatnonzero(steps)
+    if not len(gridded):
+        return broken
+    rows, steps = rows.take(gridded), steps[gridded]
+    weights, factors = np.round(rows.weights / rows.spread(steps)), values[rows.columns]
+    if np.abs(weights) @ np.abs(factors) >= _EXACT:
+        weights, factors = (np.array(list(map(int, each)), dtype=object) for each in (weights, factors))
+    counts = np.add.reduceat(weights * factors, rows.starts[:-1]).astype(float)
+    broken[gridded] = (counts > steps_within(upper[gridded], steps)) | (-counts > steps_within(-lower[gridded], steps))
+    return broken

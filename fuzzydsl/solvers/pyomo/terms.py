@@ -1,0 +1,106 @@
+"""Pyomo expressions as affine expressions in a problem's columns. Each nonlinear operation records an atom."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyomo.core as pyo
+from pyomo.core import expr
+
+from fuzzydsl.crisp import atoms
+from fuzzydsl.crisp.affine import Affine, Crisp, simplified
+from fuzzydsl.crisp.problem import Problem
+from fuzzydsl.crisp.sparse import SparseRows, offsets_of
+from fuzzydsl.errors import FuzzyError, ModelError
+
+# A weight for each column, and the constant under the key CONSTANT.
+Terms = dict[int, float]
+CONSTANT = -1
+
+_OPERATIONS: dict[str, Callable[..., Crisp]] = {
+    "prod": atoms.multiply,
+    "mon": atoms.multiply,
+    "div": atoms.divide,
+    "pow": atoms.power,
+    "abs": atoms.absolute,
+    "exp": atoms.exp,
+    "log": atoms.log,
+    "log10": lambda value: atoms.log(value) / np.log(10),
+    "sqrt": lambda value: atoms.power(value, np.array([0.5])),
+    "max": lambda *values: atoms.maximum(values),
+    "min": lambda *values: atoms.minimum(values),
+}
+
+
+class TermReader:
+    """`variable` gives the terms that a Pyomo variable stands for."""
+
+    def __init__(self, problem: Problem, variable: Callable[[Any], Terms]) -> None:
+        self._problem, self._variable = problem, variable
+
+    def terms(self, node: Any) -> Terms:
+        if not pyo.is_potentially_variable(node):
+            return {CONSTANT: float(pyo.value(node))}
+        if node.is_variable_type():
+            return self._variable(node)
+        if node.is_named_expression_type():
+            return self.terms(node.expr)
+        operands = list(map(self.terms, node.args))
+        match node, operands:
+            case expr.SumExpression(), _:
+                return combined([(1.0, each) for each in operands])
+            case expr.NegationExpression(), [operand]:
+                return combined([(-1.0, operand)])
+            case expr.ProductExpression(), [left, right] if left.keys() == {CONSTANT}:
+                return combined([(left[CONSTANT], right)])
+        return self._nonlinear(node, operands)
+
+    def affine(self, rows: Sequence[Terms]) -> Affine:
+        columns = np.array([column for row in rows for column in row], dtype=np.int32)
+        weights = np.array([weight for row in rows for weight in row.values()], dtype=float)
+        every = SparseRows(offsets_of(np.array(list(map(len, rows)), dtype=int)), columns, weights)
+        constant = np.array([row.get(CONSTANT, 0.0) for row in rows], dtype=float)
+        return Affine(self._problem, every.keeping(columns != CONSTANT), constant)
+
+    def _nonlinear(self, node: Any, operands: Sequence[Terms]) -> Terms:
+        site, values = self._problem.site, [without_fixed(self.affine([each])) for each in operands]
+        if (operation := _OPERATIONS.get(node.getname())) is None:
+            if node.is_fixed():
+                return {CONSTANT: float(pyo.value(node))}
+            advice = "use sums, products, quotients, powers, `abs`, `exp`, `log` and `sqrt`"
+            raise ModelError(f"`{node.getname()}` of a variable cannot be solved", site.span, help=advice)
+        try:
+            return terms_of(Affine.of(self._problem, operation(*values)))[0]
+        except FuzzyError as error:
+            error.span = error.span or site.span
+            raise
+
+
+def combined(parts: Sequence[tuple[float, Terms]]) -> Terms:
+    """The sum of each factor times its terms."""
+    total: Terms = defaultdict(float)
+    for factor, terms in parts:
+        for column, weight in terms.items():
+            total[column] += factor * weight
+    return total
+
+
+def terms_of(value: Affine) -> list[Terms]:
+    merged = value.terms.merged()
+    columns, weights, starts = merged.columns.tolist(), merged.weights.tolist(), merged.starts.tolist()
+    return [
+        {**dict(zip(columns[start:stop], weights[start:stop], strict=True)), CONSTANT: constant}
+        for start, stop, constant in zip(starts, starts[1:], value.constant.tolist(), strict=False)
+    ]
+
+
+def without_fixed(value: Affine) -> Crisp:
+    """The value with each fixed column as a number, so that fixing one factor of a product leaves it linear."""
+    terms, problem = value.terms, value.problem
+    lower = problem.lower[terms.columns]
+    fixed = lower == problem.upper[terms.columns]
+    constant = value.constant + terms.row_sums(terms.weights * np.where(fixed, lower, 0))
+    return simplified(Affine(problem, terms.keeping(~fixed), constant))

@@ -1,0 +1,208 @@
+"""Optimise one variable `t` that multiplies others, by bisection over linear problems.
+
+At a fixed `t` each such product is linear. If a better `t` can only tighten every row, the feasible values of `t`
+are an interval, and its end is the global optimum. Later priorities are then solved at that `t`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from copy import copy
+from dataclasses import dataclass, replace
+from time import monotonic
+
+import numpy as np
+
+from fuzzydsl.crisp.affine import Affine, joined, select, substituted
+from fuzzydsl.crisp.problem import Problem
+from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
+from fuzzydsl.errors import Note, SolverError
+from fuzzydsl.solvers.algebra import magnitudes
+from fuzzydsl.solvers.lowering import lower
+from fuzzydsl.solvers.solution import RECEDING, Settings, Solution
+
+Solver = Callable[[Problem, Settings], Solution]
+_PRECISION = 1e-10
+_TINY, _NEGLIGIBLE = 1e-13, 1e-18  # a `t` that rounding alone could make feasible, and one that is not told from 0
+_ROUNDING = 1e-14  # of the terms of a row
+_DIVERGING = 1e6  # variables this large may be on their way to an end that is never reached
+# The last feasible `t` leaves almost no room. If later priorities fail there, they get these steps back from it.
+_RETREATS = (0, 1e-9, 1e-8, 1e-7, 1e-6)
+_FARTHEST = 1e9  # where a search for a missing bound on `t` ends
+
+
+@dataclass(frozen=True)
+class Family:
+    """The problem at each `t`: its columns stand for `constant + t * slope`. `sign` is 1 if a higher `t` is better."""
+
+    problem: Problem
+    column: int
+    sign: float
+    constant: Affine
+    slope: Affine
+
+    def at(self, t: float) -> Problem:
+        columns, fixed = self.constant + self.slope * t, copy(self.problem)
+        fixed.rows = [replace(rows, body=substituted(rows.body, columns).merged()) for rows in fixed.rows]
+        fixed.priorities = [
+            fixed.priorities[0],
+            *(replace(k, value=substituted(k.value, columns).merged()) for k in fixed.priorities[1:]),
+        ]
+        fixed.lower, fixed.upper = fixed.lower.copy(), fixed.upper.copy()
+        fixed.lower[self.column] = fixed.upper[self.column] = t
+        return fixed
+
+    def with_slack(self, t: float) -> Problem:
+        moving = (np.logical_or(*self.slope_bounds(rows.body)) for rows in self.problem.rows)
+        return with_slack(self.at(t), self.column, moving)
+
+    def slope_bounds(self, body: Affine) -> tuple[Floats, Floats]:
+        """How little and how much each entry can grow as `t` gets better."""
+        return self.problem.bounds_of(substituted(body - body.constant, self.slope).merged() * self.sign)
+
+
+def with_slack(fixed: Problem, column: int, moving: Iterable[Bools]) -> Problem:
+    """Maximise the least slack of the `moving` rows of each block, in a column that no row uses.
+
+    Its sign says whether the problem is feasible. A test of feasibility itself would lean on the solver's tolerance.
+    """
+    slack = Affine.columns(fixed, np.array([column]))
+    for k, (rows, moves) in enumerate(zip(fixed.rows, moving, strict=True)):
+        sizes = rows.body.terms.row_sums(np.abs(rows.body.terms.weights))
+        units = moves * np.where(sizes > 0, sizes, 1) * {"<=": 1, "==": 0, ">=": -1}[rows.sense]
+        fixed.rows[k] = replace(rows, body=(rows.body + slack * units).merged())
+    fixed.lower[column], fixed.upper[column] = -np.inf, 1
+    fixed.priorities = [replace(fixed.priorities[0], value=slack, maximize=True)]
+    return fixed
+
+
+def has_room(slackened: Problem, column: int, values: Floats, strictly: bool = False) -> bool:
+    """Whether the best slack is at least 0 but for rounding or, if `strictly`, by more than rounding."""
+    sizes = np.abs(values) * (np.arange(len(values)) != column)
+    size = 0.01 * min(1.0, sizes.max())  # a variable that should be 0 has some noise
+    for rows in slackened.rows:
+        terms = magnitudes(rows.body.terms)
+        units = terms.row_sums(terms.weights * (terms.columns == column))
+        size = (terms.dot(sizes)[units > 0] / units[units > 0]).max(initial=size)
+    return bool(values[column] >= (min(_ROUNDING * size, 0.5) if strictly else -_ROUNDING * size))  # it is at most 1
+
+
+def family_of(problem: Problem, settings: Settings) -> Family | None:
+    """The family of linear problems, if bisection is valid."""
+    if settings.duals or not problem.priorities or all(atom.operation != "product" for atom in problem.atoms):
+        return None
+    first = problem.priorities[0]
+    if len(first.value.terms.columns) != 1:
+        return None
+    column = int(first.value.terms.columns[0])
+    if not any(each.start <= column < each.stop and not each.integer for each in problem.variables):
+        return None
+    if (parts := _in_terms_of(problem, column)) is None:
+        return None
+    family = Family(problem, column, np.sign(first.value.terms.weights[0]) * (1 if first.maximize else -1), *parts)
+    for rows in problem.rows:
+        least, most = family.slope_bounds(rows.body)
+        if (rows.sense != ">=" and (least < 0).any()) or (rows.sense != "<=" and (most > 0).any()):
+            return None
+    return None if lower(family.with_slack(1), settings).smooth else family
+
+
+def bisected(family: Family, settings: Settings, solve: Solver) -> Solution | None:
+    """The optimum, by bisection on `t`; None if `t` lacks a bound and no end of its interval is found."""
+    problem, sign, started = family.problem, family.sign, monotonic()
+    ends = problem.lower[family.column] * sign, problem.upper[family.column] * sign
+
+    def timed(chosen: Settings) -> Settings:
+        left = chosen.time_limit and max(chosen.time_limit - (monotonic() - started), 1e-6)
+        return replace(chosen, time_limit=left)
+
+    # `gain` is `t` signed so that more is better. It is feasible up to `low`, and not from `high` on.
+    (easiest, hardest), low, high, found = ends[:: int(sign)], -np.inf, np.inf, None
+    if easiest > hardest:
+        return None
+    quiet = replace(settings, uniqueness=False, ranges=False)
+    while (gain := _next(low, high, easiest, hardest)) is not None:
+        if abs(gain) > _FARTHEST and gain not in (easiest, hardest):
+            return None
+        trial = solve(slackened := family.with_slack(gain * sign), timed(quiet))
+        if trial.status != "optimal" or trial.values is None:  # if infeasible, by rows that `t` does not touch
+            bare = replace(trial, values=None, objective=(), bound=None)
+            return bare if found is None else _stopped(family, found, min(high, hardest))
+        is_feasible = has_room(slackened, family.column, trial.values, strictly=0 < abs(gain) < _TINY)
+        trial.values[family.column] = gain * sign
+        low, high, found = (gain, high, trial) if is_feasible else (low, gain, found)
+    if found is None:
+        return solve(family.at(easiest * sign), timed(settings))
+    for retreat in _RETREATS:
+        try:
+            solution = solve(family.at(max(low - retreat * abs(low), easiest) * sign), timed(settings))
+        except SolverError:
+            if retreat == _RETREATS[-1]:
+                raise
+            continue
+        if solution.status == "limit" and solution.values is None:
+            return _stopped(family, found, min(high, hardest))
+        if (size := _size(solution)) > _DIVERGING and low != hardest:
+            before = solve(family.at(max(low - 1e4 * (high - low), easiest) * sign), timed(quiet))
+            if size > 100 * _size(before) > 0:
+                return solution.noted(RECEDING)
+        if solution.status != "infeasible":
+            return solution
+    return None
+
+
+def _size(solution: Solution) -> float:
+    return 0.0 if solution.values is None else float(np.abs(solution.values).max())
+
+
+def _next(low: float, high: float, easiest: float, hardest: float) -> float | None:
+    """The bounds first, then ever longer steps where one is missing, then halves. None when the end is found."""
+    if low == hardest or high == easiest:
+        return None
+    if high == np.inf:
+        return hardest if hardest < np.inf else max(easiest, 0) if low == -np.inf else low + 4 * max(1, abs(low))
+    if low == -np.inf:
+        return easiest if easiest > -np.inf else high - 4 * max(1, abs(high))
+    if low < 0 < high:
+        return 0.0
+    size = max(abs(low), abs(high))
+    return (low + high) / 2 if high - low > _PRECISION * size and size > _NEGLIGIBLE else None
+
+
+def _stopped(family: Family, found: Solution, bound: float) -> Solution:
+    assert found.values is not None
+    first = family.problem.priorities[0].value
+    best = float(first.constant[0] + first.terms.weights[0] * bound * family.sign) if bound < np.inf else None
+    note = Note("limit", "a limit was reached during bisection; this is the best answer so far")
+    return replace(found, status="limit", objective=(float(first.at(found.values)[0]),), bound=best, notes=(note,))
+
+
+def _in_terms_of(problem: Problem, column: int) -> tuple[Affine, Affine] | None:
+    """Every column as `constant + t * slope`, if `t` enters other atoms and disjunctions nowhere."""
+    count = problem.column_count
+    is_t = np.arange(count) == column
+    constants = [Affine.columns(problem, np.arange(count)) * np.where(is_t, 0.0, 1.0)]
+    slopes = [Affine(problem, SparseRows.empty(count), is_t.astype(float))]
+    places, moving = np.arange(count), is_t.copy()
+    for atom in problem.atoms:
+        if not any(_touches(argument, moving).any() for argument in atom.arguments):
+            continue
+        if atom.operation != "product":
+            return None
+        left, right = atom.arguments
+        is_left = ~_touches(left, ~is_t)
+        factor, other = (Affine.of(problem, select(is_left, *pair)) for pair in ((left, right), (right, left)))
+        if _touches(factor, ~is_t).any() or _touches(other, moving).any():
+            return None
+        places[atom.start : atom.start + atom.count] = sum(map(len, constants)) + np.arange(atom.count)
+        moving[atom.start : atom.start + atom.count] = True
+        constants.append(other * factor.constant)
+        slopes.append(other * factor.terms.row_sums(factor.terms.weights))
+    if moving.sum() == 1 or any(_touches(each.body, moving).any() for each in problem.conditions):
+        return None
+    constant, slope = (Affine.of(problem, joined(parts)).take(places) for parts in (constants, slopes))
+    return constant, slope
+
+
+def _touches(value: Affine, columns: Bools) -> Bools:
+    return value.terms.row_sums((columns[value.terms.columns] & (value.terms.weights != 0)).astype(float)) > 0

@@ -1,0 +1,156 @@
+import pytest
+
+import fuzzydsl
+from fuzzydsl.crisp.atoms import absolute
+from fuzzydsl.errors import ModelError, UsageError
+from fuzzydsl.evaluate.evaluator import Evaluator
+from fuzzydsl.run.context import Context
+from fuzzydsl.run.running import crisp_problem
+from fuzzydsl.solvers.export.files import write
+from fuzzydsl.solvers.solution import Settings
+from tests.solvers import catalogue as known
+from tests.solvers.building import Builder, number, total
+from tests.solvers.export.readers import READERS, by_highs
+
+
+def optima(path):
+    return {name: read(path) for name, read in READERS.items()}
+
+
+def written(text, path):
+    frame = Evaluator(fuzzydsl.parse(text).resolved, {}, Context())
+    return [note.code for note in write(crisp_problem(frame), path, Settings())]
+
+
+LONG = "a" * 300
+LINEAR = {
+    "a constant": ("var x, y: real >= 0\nmaximize z: 3*x + y + 5\nconstraint c: x + y <= 4", 17),
+    "integers without bounds": (
+        "var x: integer\nvar y: integer >= 0\nvar w: integer <= -2\nvar b: binary\nminimize z: x - y - w - b + 7\n"
+        "constraint c: x >= -4.5\nconstraint d: y <= 8.5",
+        -4,
+    ),
+    "awkward bounds": (
+        "var x: integer >= -2.5 <= 3.5\nvar u: real <= -1\nvar f: real >= 2 <= 2\nvar idle: real\n"
+        "maximize z: x + u + f\nconstraint e: 0*x <= 1",
+        4,
+    ),
+    "no objective": ("var x: real >= 1\nconstraint c: x <= 3", 0),
+    "no rows": ("var x: real >= 1\nminimize z: x", 1),
+    "long names": (f'set S = {{"{LONG}", "{LONG}b"}}\nvar x[S]: real >= 0 <= 1\nmaximize z: sum(x)', 2),
+    "keywords": (
+        "var RHS, e, bounds, MARKER, E1, constant: real >= 0 <= 1\n"
+        "maximize obj: RHS + e + bounds + MARKER + E1 + constant\nconstraint RANGES: RHS + e <= 1.5",
+        5.5,
+    ),
+    "many digits": (
+        "var x: real >= 0\nminimize z: -x\nconstraint c: 0.000123456789012345*x <= 0.123456789012345",
+        -1000,
+    ),
+    "a disjunction": ("var x: real >= -9 <= 9\nminimize d: abs(x - 1)\nconstraint c: abs(x) >= 3", 2),
+}
+
+
+@pytest.mark.parametrize("suffix", ["lp", "mps"])
+@pytest.mark.parametrize("case", LINEAR)
+def test_every_solver_reads_the_same_model(case, suffix, tmp_path):
+    text, optimum = LINEAR[case]
+    notes = written(text, path := tmp_path / f"model.{suffix}")
+    assert notes == ["negated"] * (suffix == "mps" and "maximize" in text)
+    assert optima(path) == pytest.approx(dict.fromkeys(READERS, -optimum if notes else optimum))
+
+
+@pytest.mark.parametrize("suffix", ["lp", "mps"])
+@pytest.mark.parametrize("rest", [">= 1\nconstraint c: 0*x >= 3", ">= 1 <= 0"])
+def test_an_infeasible_model_is_read_and_has_no_optimum(rest, suffix, tmp_path):
+    written(f"minimize z: x\nvar x: real {rest}", path := tmp_path / f"model.{suffix}")
+    assert all(isinstance(ending, str) for ending in optima(path).values())
+
+
+@pytest.mark.parametrize("suffix", ["lp", "mps"])
+@pytest.mark.parametrize(
+    "objective, optimum",
+    [
+        ("minimize z: (x - 1)^2 + (x + y - 4)^2 + 2", 4),
+        ("maximize z: 9 - (x - 1)^2 - (x + y - 4)^2", 7),
+        ("minimize z: x^2 + y^2", 2),
+    ],
+)
+def test_squares_are_read_or_refused_but_never_misread(objective, optimum, suffix, tmp_path):
+    notes = written(
+        f"var x, y: real\n{objective}\nconstraint c: y <= 1\nconstraint d: x + y >= 2", path := tmp_path / f"m.{suffix}"
+    )
+    expected = pytest.approx(-optimum if notes else optimum, abs=1e-5)
+    assert optima(path) == {
+        "HiGHS": expected,
+        "SCIP": expected,
+        "GLPK": None,
+        "CBC": expected if suffix == "mps" else None,
+    }
+
+
+@pytest.mark.parametrize("suffix", ["lp", "mps"])
+@pytest.mark.parametrize(
+    "build",
+    [
+        known.two_products,
+        known.empty_row_and_unused_variable,
+        known.midrange,
+        known.knapsack,
+        known.projection,
+        known.farthest_point,
+        known.abs_of_an_integer_with_a_fractional_bound,
+    ],
+)
+def test_the_file_has_the_same_optimum(build, suffix, tmp_path):
+    m = Builder()
+    objective, _, _ = build(m)
+    sign = -1 if write(m.problem, path := tmp_path / f"model.{suffix}", Settings()) else 1
+    assert by_highs(path) == pytest.approx(sign * objective[0], abs=1e-6)
+
+
+@pytest.mark.parametrize("suffix", ["lp", "mps"])
+def test_awkward_names_stay_distinct(suffix, tmp_path):
+    m = Builder()
+    x, free = m.var("x", 0, 1, labels=["a b", "a_b", "Café", "東", "西", "x\nend"]), m.var("free", 0, 1)
+    m.row("end", total(x) + free, "<=", 9)
+    m.minimize(-total(x) - free)
+    write(m.problem, path := tmp_path / f"model.{suffix}", Settings())
+    assert optima(path) == pytest.approx(dict.fromkeys(READERS, -7)) and "x(Cafe)" in path.read_text()
+
+
+def test_ranked_inequalities_and_levels_are_noted(tmp_path):
+    m = Builder()
+    x, y = m.var("x", 0, 9), m.var("y", 0, 9)
+    m.lexicographic("ranked", 3 - x, 1 - x, number(0))
+    m.maximize(x, y)
+    found = write(m.problem, path := tmp_path / "model.lp", Settings(margin=0.5))
+    assert [note.code for note in found] == ["first_level_only", "binaries"]
+    assert by_highs(path) == pytest.approx(2.5)
+
+
+def test_a_missing_bound_names_the_variable_and_overwrites_nothing(tmp_path):
+    m = Builder()
+    m.row("away", absolute(m.var("wild", upper=4) + m.var("tame", 0, 1)), ">=", 1)
+    (path := tmp_path / "model.lp").write_text("before")
+    with pytest.raises(ModelError, match=r"both bounds to `wild`$"):
+        write(m.problem, path, Settings())
+    assert path.read_text() == "before" and list(tmp_path.iterdir()) == [path]
+
+
+def test_nonlinear_terms_need_an_nl_file(tmp_path):
+    m = Builder()
+    known.exponential(m)
+    with pytest.raises(ModelError, match=r"\.nl"):
+        write(m.problem, tmp_path / "model.lp", Settings())
+    write(m.problem, tmp_path / "model.nl", Settings())
+    assert "#exp" in (tmp_path / "model.nl").read_text()
+    assert "x" in (tmp_path / "model.col").read_text().split()
+
+
+@pytest.mark.parametrize("name", ["model.txt", "missing/model.lp"])
+def test_a_bad_path(name, tmp_path):
+    m = Builder()
+    known.two_products(m)
+    with pytest.raises(UsageError):
+        write(m.problem, tmp_path / name, Settings())

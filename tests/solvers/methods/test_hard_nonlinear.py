@@ -1,0 +1,60 @@
+"""Small nonlinear models far from the origin or in odd units, against enumeration and closed forms."""
+
+import math
+from itertools import product
+
+import numpy as np
+import pytest
+
+from tests.language import solve
+
+BOX = list(product(range(-4, 5), repeat=2))
+
+
+def optimum(text):
+    result = solve(text, uniqueness=False)
+    assert result.status == "optimal"
+    return result.objective[0]
+
+
+@pytest.mark.parametrize("far", [1000, 1000000])
+def test_a_convex_form_of_integers_far_from_the_origin(far):
+    text = f"""var x, y: integer
+    minimize o: 200 * (x - {far} + 1.38)^2 + 600 * (y - {far} + 2.75)^2 - 3 * (x - {far}) * (y - {far})
+    constraint c: x - y <= 1"""
+    best = min(200 * (x + 1.38) ** 2 + 600 * (y + 2.75) ** 2 - 3 * x * y for x, y in BOX if x - y <= 1)
+    assert optimum(text) == pytest.approx(best)
+
+
+def test_a_square_that_is_multiplied_out():
+    text = """var x, y: integer
+    minimize o: x^2 - 40001 * x + 400020001.25 + 3 * (y + 0.6)^2
+    constraint c: x + y >= 20002"""
+    assert optimum(text) == pytest.approx(min((x - 0.5) ** 2 + 1 + 3 * (y + 0.6) ** 2 for x, y in BOX if x + y >= 2))
+
+
+@pytest.mark.parametrize("side", [30, 47, 200])
+def test_few_integer_points_are_all_tried(side):
+    text = f"""var x, y, z: integer >= 0 <= 8
+    minimize o: 7e5 * (x * y - 19.3)^2 + 1 / z - log(x)
+    constraint c: 3e-4 * (x * y + z^2) == 3e-4 * {side}"""
+    points = [(x, y, z) for x, y, z in product(range(9), repeat=3) if x and z and x * y + z * z == side]
+    losses = [7e5 * (x * y - 19.3) ** 2 + 1 / z - math.log(x) for x, y, z in points]
+    if losses:
+        assert optimum(text) == pytest.approx(min(losses), rel=1e-12)
+    else:
+        assert solve(text).status == "infeasible"
+
+
+def test_a_tiny_volume_is_not_taken_for_0():
+    """Each term takes a third of the budget."""
+    text = "var x, y, z >= 0\nmaximize o: x * y * z\nconstraint c: 90 * x + 7000 * y + 600 * z <= 0.08"
+    assert optimum(text) == pytest.approx((0.08 / 3) ** 3 / (90 * 7000 * 600), rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("unit", [3e-4, 3e4])
+def test_the_deepest_valley_of_a_polynomial_in_other_units(unit):
+    weights = [0.167, 0.327, -2.329, -5.01, 10.792, 34.802, 0]
+    terms = " + ".join(f"({weight}) * (x / {unit})^{6 - k}" for k, weight in enumerate(weights[:-1]))
+    least = np.polyval(weights, np.roots(np.polyder(weights)).real).min()
+    assert optimum(f"var x >= {-9 * unit} <= {9 * unit}\nminimize o: {terms}") == pytest.approx(least)

@@ -1,0 +1,61 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize
+
+import fuzzydsl
+from fuzzydsl.errors import SolverError
+from fuzzydsl.solvers.methods import quadratic
+
+LIMITED_SLOPE = """
+set T = 1..5000
+def rest(a, m) = a - m * floor(a / m)
+let y[t in T] = rest(t * t, 1009) / 250 + abs(rest(t, 200) - 100) / 4
+var x[T]
+minimize error: sum((x[t] - y[t])^2 for t in T)
+constraint slope[t in T if t > 1]: -0.5 <= x[t] - x[t - 1] <= 0.5
+"""
+RISING = """
+set T = 1..600
+param y[T]
+var x[T]
+minimize error: sum((x[t] - y[t])^2 for t in T)
+constraint rising[t in T if t > 1]: x[t] >= x[t - 1]
+"""
+YEARS = np.arange(1981.0, 2021)
+WAVE = 20 + 5 * np.sin(YEARS / 3) + 3 * np.cos(YEARS / 7)
+
+
+@pytest.fixture
+def sparse_only(monkeypatch):
+    monkeypatch.delattr(quadratic, "descend")
+
+
+def test_a_long_series_with_a_limited_slope(sparse_only):
+    """The optimum is PIQP's."""
+    result = fuzzydsl.parse(LIMITED_SLOPE).solve()
+    assert (result.status, result.objective, result.notes) == ("optimal", pytest.approx([3889.137952], rel=1e-9), [])
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e6])
+@pytest.mark.parametrize("seed", range(3))
+def test_isotonic_regression_with_ties_agrees_with_pooling(seed, unit, sparse_only):
+    y = (np.arange(600) / 50 + np.random.default_rng(seed).normal(size=600)).round() * unit
+    fitted = fuzzydsl.parse(RISING).solve(y=y)["x"].to_numpy()
+    assert fitted == pytest.approx(optimize.isotonic_regression(y).x, abs=1e-8 * unit)
+
+
+def powers(degree, x):
+    formula = "y ~ x + " + " + ".join(f"x^{k}" for k in range(2, degree + 1))
+    return fuzzydsl.load("least_squares").fit(pd.DataFrame({"x": x, "y": WAVE}), formula)
+
+
+def test_a_quartic_in_years_reaches_the_optimum():
+    fit, best = powers(4, YEARS), np.polynomial.Polynomial.fit(YEARS, WAVE, 4)
+    assert (fit.objective, fit.notes) == (pytest.approx([((best(YEARS) - WAVE) ** 2).sum()], rel=1e-6), [])
+
+
+@pytest.mark.parametrize(("degree", "shift"), [(5, 0), (7, 0), (3, 1e6), (2, 1e9)])
+def test_powers_that_rounding_spoils_are_refused(degree, shift):
+    with pytest.raises(SolverError, match="centre the column"):
+        powers(degree, YEARS + shift)
