@@ -14,17 +14,19 @@ from numpy.typing import NDArray
 from fuzzydsl import limits
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.data.cells.columns import TextColumn, cell_text
-from fuzzydsl.data.cells.parsing import nested
+from fuzzydsl.data.cells.compounds import advice_for, from_columns
 from fuzzydsl.data.cells.views import ColumnCells, located
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError
-from fuzzydsl.fuzzy.construction import from_points
+from fuzzydsl.fuzzy.construction import from_either_layers, from_points
 from fuzzydsl.fuzzy.scalar import FuzzyNumber
+from fuzzydsl.kinds import ValueKind
+from fuzzydsl.values.compound import CompoundNumber
 from fuzzydsl.values.labels import Labels, objects
 from fuzzydsl.values.ragged import Hesitant
 from fuzzydsl.values.value import Value
 
-SINGLE = (str, Number, np.generic, FuzzyNumber, datetime.date)
+SINGLE = (str, Number, np.generic, FuzzyNumber, CompoundNumber, datetime.date)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,19 +41,11 @@ class KeyNames:
         return f"the data for {self.name}" + (repr(keys) if keys else "")
 
 
-@dataclass(frozen=True)
-class PositionNames:
-    """Names an entry of an array as NumPy would index it."""
-
-    name: str
-    shape: tuple[int, ...]
-
-    def __call__(self, row: int) -> str:
-        return f"the data for {self.name}{list(map(int, np.unravel_index(row, self.shape)))}"
-
-
 def entries_of(items: list[Any], target: Target, place: Callable[[int], str]) -> Value:
     """The items as one value. Where they need parsing, or some are missing, they are cells."""
+    if target.fields or any(isinstance(item, CompoundNumber) for item in items):
+        with located(place):
+            items = [_fields_in(item, target.value_kind, row) for row, item in enumerate(items)]
     if all(isinstance(item, str) for item in items) and not (target.is_numeric or target.kind == "bool"):
         return objects(map(str, items))
     if (numbers := numeric_array(items)) is not None and (numbers.ndim == 1 or target.takes_lists):
@@ -89,35 +83,61 @@ def numeric_entries(array: NDArray[Any], target: Target, place: Callable[[int], 
     """An entry for each row of an array: a number, its points, its two layers, or a hesitant value's elements."""
     if array.dtype == bool and array.ndim == 1:
         return array
+    if not (finite := np.isfinite(array) if array.ndim > 1 else ~np.isnan(array)).all():
+        at, advice = np.unravel_index(finite.argmin(), array.shape), "fill it in, or leave the entry out"
+        raise DataError(f"{array[at]} is not a finite number", place=place(int(at[0])), help=advice)
+    array = array.astype(float, copy=False)
     with located(place):
-        if not (finite := np.isfinite(array)).all():
-            at = np.unravel_index(finite.argmin(), array.shape)
-            advice = "fill it in, or leave the entry out"
-            raise DataError(f"{array[at]} is not a finite number", help=advice, row=int(at[0]))
-        array = array.astype(float, copy=False)
         return array if array.ndim == 1 else _from_lists(array, target)
 
 
+def _fields_in(item: object, kind: ValueKind, row: int) -> object:
+    """A number of a declared kind as a tuple, if it comes with its kind or with the names of its fields."""
+    if isinstance(item, CompoundNumber | FuzzyNumber) and (kind.fields or isinstance(item, CompoundNumber)):
+        if item.kind != kind.name:
+            message = f"this is of the kind `{item.kind}`" + (f", not `{kind.name}`" if kind.fields else "")
+            raise DataError(message, help=f"declare the parameter as `{item.kind}`", row=row)
+        item = getattr(item, "fields", item)
+    if not isinstance(item, Mapping) or not has_fields(item, kind):
+        return item
+    if set(item) == set(kind.columns):
+        return tuple(item[column] for column in kind.columns)
+    return tuple(_fields_in(item[name], own, row) for name, own in kind.fields)
+
+
+def has_fields(data: Mapping[Any, Any], kind: ValueKind) -> bool:
+    return bool(kind.fields) and set(data) in (set(kind.columns), set(dict(kind.fields)))
+
+
 def _from_lists(array: Floats, target: Target) -> Value:
-    size = array.shape[-1]
-    if target.kind == "hesitant" and array.ndim == 2 and size:
-        return Hesitant(np.arange(len(array) + 1) * size, np.sort(array).ravel())
-    if target.is_fuzzy and 2 <= size <= 4 and array.shape[1:-1] in ((), (2,)):
+    kind, shape = target.value_kind, array.shape[1:]
+    if target.fields:  # the last axis has a number's fields, or the last two have its fields and their points
+        if shape in ((len(kind.columns),), (len(kind.fields), *{len(own.columns) for _, own in kind.fields})):
+            return from_columns(kind, list(np.ascontiguousarray(array.reshape(len(array), -1).T)))
+    elif target.kind == "hesitant" and len(shape) == 1 and shape[0]:
+        return Hesitant(np.arange(len(array) + 1) * shape[0], np.sort(array).ravel())
+    elif target.is_fuzzy and 2 <= shape[-1] <= 4 and shape[:-1] in ((), (2,)):
         points = np.ascontiguousarray(np.moveaxis(array, 0, -1))
-        return from_points(*points) if array.ndim == 2 else nested(from_points(*points[0]), from_points(*points[1]))
-    advice = "a fuzzy number is 2, 3 or 4 points, and an it2 number is two such layers"
-    raise DataError(f"numbers in the shape {array.shape[1:]} are not one {target.kind} value", help=advice)
+        return from_either_layers(*(from_points(*layer) for layer in points)) if shape[:-1] else from_points(*points)
+    advice = (
+        advice_for(kind) if target.fields else "a fuzzy number is 2, 3 or 4 points, and an it2 number two such layers"
+    )
+    raise DataError(f"numbers in the shape {shape} are not one {target.kind} value", help=advice)
 
 
 def _is_entry(item: object, target: Target) -> bool:
     if isinstance(item, list | tuple | Set | range | np.ndarray):
         return target.takes_lists
     is_pandas_scalar = type(item).__module__.startswith("pandas") and not is_pandas(item)
-    return item is None or isinstance(item, SINGLE) or is_pandas_scalar or is_layers(item, target)
+    return item is None or isinstance(item, SINGLE) or is_pandas_scalar or is_one_number(item, target)
 
 
-def is_layers(data: object, target: Target) -> bool:
-    return isinstance(data, Mapping) and set(data) == {"lower", "upper"} and (target.kind or "it2").startswith("it2")
+def is_one_number(data: object, target: Target) -> bool:
+    """Whether a dict is one number: its two layers, or its fields."""
+    if isinstance(data, Mapping) and target.fields:
+        return has_fields(data, target.value_kind)
+    layers = set(data) - {"height", "upper_height"} if isinstance(data, Mapping) else None
+    return layers == {"lower", "upper"} and (target.kind or "it2").startswith("it2")
 
 
 def is_pandas(data: object) -> bool:

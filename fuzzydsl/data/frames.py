@@ -10,10 +10,8 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.data.cells.columns import Column, NumberColumn, cell_text
 from fuzzydsl.data.cells.forms import coded
-from fuzzydsl.data.sheets import Grid, Rows
-from fuzzydsl.data.stray_rows import refuse_stray_rows
+from fuzzydsl.data.sheets import Grid, RowNames
 from fuzzydsl.errors import DataError
-from fuzzydsl.values.table import Sheet
 
 
 class SeriesColumn(Column):
@@ -41,22 +39,18 @@ class SeriesColumn(Column):
     def text(self, row: int) -> str:
         return cell_text(self.values[row]).strip()
 
+    def take(self, rows: Ints) -> Column:
+        return SeriesColumn(self.values[rows])
 
-def sheet_of(data: object, name: str = "the data frame") -> Sheet:
-    """A DataFrame, a dict of columns, or anything else that `pandas.DataFrame` takes."""
+
+def grid_of_frame(data: object, name: str, numbers: range | None = None) -> Grid:
+    """A DataFrame, or anything that `pandas.DataFrame` takes. Messages give the rows' `numbers`."""
     frame = _frame(data, name)
-    grid = grid_of_frame(frame, name)
-    refuse_stray_rows(grid, Rows(name, frame.index))
-    return grid
-
-
-def grid_of_frame(frame: Any, name: str) -> Grid:
-    if frame.columns.nlevels > 1:
-        raise DataError("the columns have several levels", place=name, help="flatten them, or use `stack()`")
     levels = [] if has_default_index(frame) else range(frame.index.nlevels)
-    named = [(cell_text(frame.index.names[level]), frame.index.get_level_values(level)) for level in levels]
-    named += [(cell_text(header), values) for header, values in frame.items()]
-    return Grid.of([(header, column_of(values)) for header, values in named], Rows(name, frame.index), len(levels))
+    named = [([frame.index.names[level]], frame.index.get_level_values(level)) for level in levels]
+    named += [(header if frame.columns.nlevels > 1 else [header], values) for header, values in frame.items()]
+    columns = [(list(map(cell_text, header)), column_of(values)) for header, values in named]
+    return Grid.of(columns, RowNames(name, numbers or frame.index), len(levels))
 
 
 def has_default_index(data: Any) -> bool:

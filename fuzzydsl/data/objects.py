@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from numbers import Number
 from typing import Any
 
@@ -11,50 +11,51 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl import limits
+from fuzzydsl.data import entries, tables
 from fuzzydsl.data.arrangement import arrange
 from fuzzydsl.data.cells.columns import Column, NumberColumn, TextColumn, cell_text
 from fuzzydsl.data.cells.views import ColumnCells
-from fuzzydsl.data.entries import (
-    SINGLE,
-    KeyNames,
-    PositionNames,
-    described,
-    entries_of,
-    is_layers,
-    is_pandas,
-    numeric_array,
-    numeric_entries,
-)
-from fuzzydsl.data.frames import column_of, grid_of_frame, has_default_index, sheet_of
+from fuzzydsl.data.entries import SINGLE, KeyNames, described, is_one_number, is_pandas
+from fuzzydsl.data.frames import column_of, has_default_index
 from fuzzydsl.data.matching import as_members
-from fuzzydsl.data.tables import first_repeat, in_time, members_of, own_labels, refuse_repeats, table_of
+from fuzzydsl.data.names import EVERY
+from fuzzydsl.data.periods import compare_orders
+from fuzzydsl.data.sheets import Grid
+from fuzzydsl.data.source import TableSource
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, counted
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import Labels, LabelSet, canonical, objects
 from fuzzydsl.values.value import Value
 
+_NESTS = (list, tuple, range, np.ndarray, Mapping)
 
-@dataclass(frozen=True)
-class _Position:
+
+class _Position(int):
     """The index of an item in a list, as opposed to a key of a dict."""
 
-    index: int
 
-
-def value_of(data: object, target: Target) -> Value:
-    """An array with an axis for each of the target's sets, or a single value if the data are one."""
+def value_of(data: object, target: Target, sheet: Grid | None = None) -> Value:
+    """An array with an axis for each of the target's sets, or one value. A data frame may come with its `sheet`."""
     if is_pandas(data):
-        return _from_pandas(data, target)
+        return _from_pandas(data, target, sheet)
+    if isinstance(data, Mapping) and data and all(hasattr(item, "columns") for item in data.values()):
+        pages = {
+            title: tables.sheets_of(TableSource(data[title]), f"the data for {target.name}[{title!r}]")
+            for title in data
+        }
+        return arrange([page.having(title=str(title)) for title, (page,) in pages.items()], target)
     if isinstance(data, Iterable) and not isinstance(data, (*SINGLE, bytes, Mapping, Set, Sequence, np.ndarray)):
         data = np.asarray(data) if hasattr(data, "__array__") else list(data)
     if isinstance(data, np.ndarray) and data.ndim == 0:
         data = data[()]
-    if target.kind is None and not target.axes:
-        target = _with_axes_of(data, target)
+    depth, ends_in_list = _depth(data, target)
+    target = _indexed(target, depth)
+    if target.optional and depth - (ends_in_list and target.takes_lists) < len(target.axes):
+        target = target.without(target.optional)
     if not target.axes or _is_single(data, target):
         return _single(data, target)
-    if (numbers := numeric_array(data)) is not None:
+    if (numbers := entries.numeric_array(data)) is not None:
         return _from_array(numbers, target)
     return _from_nested(data, target)
 
@@ -63,7 +64,7 @@ def set_of(data: object, name: str) -> LabelSet:
     """The members in their order. A Python set has none, so its members are sorted."""
     place = f"the data for {name}"
     if is_pandas(data) and hasattr(data, "columns"):
-        return members_of(table_of(sheet_of(data, place)), name)
+        return tables.members_of(tables.table_of(tables.sheet_of(data, place)), name)
     if isinstance(data, (*SINGLE, bytes)) or not isinstance(data, Iterable) or getattr(data, "ndim", 1) != 1:
         raise DataError(f"the set `{name}` takes a list of labels, not {described(data)}", place=place)
     if isinstance(data, range):
@@ -73,13 +74,13 @@ def set_of(data: object, name: str) -> LabelSet:
     if isinstance(data, Set) and not isinstance(data, type({}.keys())):
         items.sort(key=lambda item: (isinstance(item, str), item if isinstance(item, Number) else 0, str(item)))
     where = KeyNames(name, [LabelSet.counting(len(items), positional=True).everyone])
-    parts = [own_labels(ColumnCells(column, where)) for column in _label_columns(items, place)]
-    if repeat := first_repeat(parts):
+    parts = [tables.own_labels(ColumnCells(column, where)) for column in _label_columns(items, place)]
+    if repeat := tables.first_repeat(parts):
         text = ", ".join(part.text(repeat[0]) for part in parts)
         raise DataError(f'"{text}" is given twice as a member of `{name}`', place=where(repeat[0]), help="give it once")
     if len(parts) > 1:
         return LabelSet(parts=parts)
-    return in_time(parts[0], name).set if is_pandas(data) else LabelSet(parts[0].set.members)
+    return tables.in_time(parts[0], name).set if is_pandas(data) else LabelSet(parts[0].set.members)
 
 
 def _label_columns(items: Any, place: str) -> list[Column]:
@@ -100,24 +101,31 @@ def _label_text(label: object) -> str:
 
 def _is_single(data: object, target: Target) -> bool:
     if isinstance(data, Mapping):
-        return is_layers(data, target) and target.kind is not None
+        return is_one_number(data, target) and target.kind is not None
     if isinstance(data, Set):
         return target.kind == "hesitant"
     return isinstance(data, (*SINGLE, bytes)) or not isinstance(data, Iterable)
 
 
-def _with_axes_of(data: Any, target: Target) -> Target:
-    """A parameter declared with neither sets nor a kind takes the shape of its data."""
-    count = 0
-    while isinstance(data, list | tuple | range | np.ndarray | Mapping) and len(data) and not is_layers(data, target):
-        key = next(iter(data)) if isinstance(data, Mapping) else 0
+def _depth(data: Any, target: Target) -> tuple[int, bool]:
+    """How many indices lead to the first entry, and whether the last is a position in a list."""
+    count, key = 0, None
+    while isinstance(data, _NESTS) and len(data) and not is_one_number(data, target):
+        key = next(iter(data)) if isinstance(data, Mapping) else _Position(0)
         count, data = count + (len(key) if isinstance(key, tuple) else 1), data[key]
-    return replace(target, axes=("its index",) * count, members=(None,) * count)
+    return count, isinstance(key, _Position)
+
+
+def _indexed(target: Target, depth: int) -> Target:
+    """A parameter with neither sets nor a kind has as many indices as its data."""
+    return (
+        target if target.kind or target.axes else replace(target, axes=("its index",) * depth, members=(None,) * depth)
+    )
 
 
 def _single(data: object, target: Target) -> Value:
-    value = entries_of([data], target, KeyNames(target.name, ()))
-    if not isinstance(value, ColumnCells):
+    value = entries.entries_of([data], target, KeyNames(target.name, ()))
+    if not isinstance(value, ColumnCells) or target.words or target.fields:
         return value
     if target.kind in ("hesitant", "bool"):
         return value.hesitants() if target.kind == "hesitant" else value.truths()
@@ -132,76 +140,68 @@ def _from_array(array: NDArray[Any], target: Target) -> Array:
         message = f"{target} has {counted(count, 'set')}, but the data have {counted(array.ndim, 'dimension')}"
         raise DataError(f"{message}, of shape {array.shape}", place=f"the data for {target.name}")
     shape = array.shape[:count]
-    where = PositionNames(target.name, shape)
-    cells = numeric_entries(array.reshape(int(np.prod(shape)), *array.shape[count:]), target, where)
+    cells = entries.numeric_entries(
+        array.reshape(int(np.prod(shape)), *array.shape[count:]),
+        target,
+        lambda row: f"the data for {target.name}{list(map(int, np.unravel_index(row, shape)))}",
+    )
     return Array(tuple(LabelSet.counting(size, positional=True) for size in shape), cells)
 
 
 def _from_nested(data: Any, target: Target) -> Array:
-    entries = list(_walk(data, (), len(target.axes), target))
-    columns = zip(*(keys for keys, _ in entries), strict=True) if entries else [()] * len(target.axes)
-    parts = [_keys(column, target) for column in columns]
-    where = KeyNames(target.name, parts)
-    return _labelled(parts, entries_of([item for _, item in entries], target, where), target, where)
-
-
-def _walk(data: Any, keys: tuple[object, ...], depth: int, target: Target) -> Iterable[tuple[tuple[object, ...], Any]]:
-    """Each entry of nested dicts and lists, with the keys that lead to it."""
-    if len(keys) == depth:
-        yield keys, data
-        return
-    if len(keys) > depth or _is_single(data, target) or isinstance(data, Set):
-        shown = ", ".join(repr(key.index if isinstance(key, _Position) else key) for key in keys)
-        found = (
-            "is a Python set, which has no order"
-            if isinstance(data, Set)
-            else f"has {counted(len(keys), 'index', 'indices')}"
-        )
-        message = f"{target} has {counted(depth, 'index', 'indices')}, but this entry {found}"
-        raise DataError(message, place=f"the data for {target.name}" + (f"[{shown}]" if keys else ""))
-    labelled = isinstance(data, Mapping) or (is_pandas(data) and hasattr(data, "items") and not has_default_index(data))
-    for key, item in data.items() if labelled else ((_Position(at), item) for at, item in enumerate(data)):
-        yield from _walk(item, keys + (key if isinstance(key, tuple) else (key,)), depth, target)
-
-
-def _keys(keys: Sequence[Any], target: Target) -> Labels:
-    positions = [key.index for key in keys if isinstance(key, _Position)]
-    if not positions:
-        return Labels.of(objects(map(_label_text, keys)), from_data=True)
-    if len(positions) < len(keys):
-        raise DataError(
-            "some rows are lists and some are dicts", place=f"the data for {target.name}", help="make them alike"
-        )
-    return Labels(LabelSet.counting(max(positions) + 1, positional=True), np.array(positions))
-
-
-def _labelled(parts: list[Labels], cells: Value, target: Target, where: KeyNames) -> Array:
-    """An array whose labels are spelt as the target's known sets spell them."""
+    """The labels of dicts are spelt as the target's known sets spell them."""
+    found = list(_walk(data, (), target))
+    labels = [_keys([keys[axis] for keys, _ in found], target) for axis in range(len(target.axes))]
+    where = KeyNames(target.name, labels)
+    cells = entries.entries_of([item for _, item in found], target, where)
     labels = [
-        part if part.set.positional else in_time(as_members(part, known, name, where), name)
-        for part, name, known in zip(parts, target.axes, target.members, strict=True)
+        part if part.set.positional else tables.in_time(as_members(part, known, name, where), name)
+        for part, name, known in zip(labels, target.axes, target.members, strict=True)
     ]
-    refuse_repeats(labels, ColumnCells(NumberColumn(labels[0].codes), where), "give each entry once")
+    tables.refuse_repeats(labels, where, "give each entry once")
+    compare_orders(target, labels)
     return Array.over(labels, cells)
 
 
-def _from_pandas(data: Any, target: Target) -> Value:
+def _walk(data: Any, keys: tuple[object, ...], target: Target) -> Iterable[tuple[tuple[object, ...], Any]]:
+    """Each entry of nested dicts and lists, with the keys that lead to it."""
+    if len(keys) == len(target.axes):
+        yield keys, data
+        return
+    if len(keys) > len(target.axes) or _is_single(data, target) or isinstance(data, Set):
+        wanted, given = (counted(len(each), "index", "indices") for each in (target.axes, keys))
+        found = "is a Python set, which has no order" if isinstance(data, Set) else f"has {given}"
+        place = f"the data for {target.name}{list(keys) or ''}"
+        raise DataError(f"{target} has {wanted}, but this entry {found}", place=place)
+    labelled = isinstance(data, Mapping) or (is_pandas(data) and hasattr(data, "items") and not has_default_index(data))
+    for key, item in data.items() if labelled else ((_Position(at), item) for at, item in enumerate(data)):
+        yield from _walk(item, keys + (key if isinstance(key, tuple) else (key,)), target)
+
+
+def _keys(keys: Sequence[Any], target: Target) -> Labels:
+    if not any(are_positions := [isinstance(key, _Position) for key in keys]):
+        return Labels.of(objects(map(_label_text, keys)), from_data=True)
+    if not all(are_positions):
+        place = f"the data for {target.name}"
+        raise DataError("some rows are lists and some are dicts", place=place, help="make them alike")
+    return Labels(LabelSet.counting(max(keys) + 1, positional=True), np.array(keys))
+
+
+def _from_pandas(data: Any, target: Target, sheet: Grid | None) -> Value:
     if not hasattr(data, "iloc"):
         return value_of(data.tolist(), target)
-    if target.kind is None and not target.axes:
-        count = data.index.nlevels + data.ndim - 1
-        target = replace(target, axes=("its index",) * count, members=(None,) * count)
+    target = _indexed(target, data.index.nlevels + data.ndim - 1)
     name, positional = f"the data for {target.name}", has_default_index(data)
     if positional and _is_labelled_from_zero(target, len(data)):
-        data, positional = data.rename_axis("index"), False
+        data, positional, sheet = data.rename_axis(target.axes[0]), False, None
     if data.ndim == 2:
         if positional and has_default_index(data.head(0).T):
             return value_of(data.to_numpy(), target)
-        return arrange(table_of(sheet_of(data, name)), target, rows_count=True)
+        return arrange([sheet] if sheet else tables.sheets_of(TableSource(data), name), target)
     if positional or not target.axes:
         return value_of(data.to_numpy() if data.dtype.kind in "fiub" and not data.hasnans else data.tolist(), target)
-    sheet = grid_of_frame(data.to_frame(target.name), name)
-    return arrange(table_of(sheet, sheet.index_headers), target)
+    (grid,) = tables.sheets_of(TableSource(data.to_frame(target.name), value=(target.name,), keep=(EVERY,)), name)
+    return arrange([grid.having(source=replace(grid.source, key=grid.index_headers))], target)
 
 
 def _is_labelled_from_zero(target: Target, size: int) -> bool:

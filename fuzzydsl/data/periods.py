@@ -9,9 +9,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.data.cells.columns import TextColumn
+from fuzzydsl.data.cells.views import ColumnCells
 from fuzzydsl.data.dates import cycle_of, date_readings, moment_of, year_in
 from fuzzydsl.data.sheets import holds_words
-from fuzzydsl.values.labels import Labels, LabelSet
+from fuzzydsl.data.target import Target
+from fuzzydsl.values.labels import Labels, LabelSet, distinct, joint_codes
 from fuzzydsl.values.table import Table, as_rows
 
 _REPEATING = "month|week|day|quarter|hour"
@@ -29,6 +32,21 @@ def disorder(labels: LabelSet) -> str | None:
     if labels not in _verdicts:
         _verdicts[labels] = _disorder(labels) if labels.from_data and labels.size > 1 else None
     return _verdicts[labels]
+
+
+def compare_orders(target: Target, labels: Sequence[Labels]) -> None:
+    """A list may say something by its order, as steps do. Where a panel's lists differ in it, the order is in doubt."""
+    if target.optional is None or not len(labels) == len(target.axes) == 2:
+        return
+    experts, members = labels
+    counts = np.bincount(experts.compacted().codes)
+    if len(set(counts)) == 1 and members.set.from_data:
+        rows = np.argsort(experts.codes, kind="stable").reshape(len(counts), -1)
+        for expert, place in np.argwhere(members.codes[rows] != members.codes[rows[0]])[:1]:
+            first, other = (f"{experts.text(row)} has {members.text(row)}" for row in rows[[0, expert], place])
+            _verdicts[members.set] = (
+                f"the panel lists `{target.name}` in different orders: in place {place + 1}, {first} and {other}"
+            )
 
 
 def is_period_name(name: str | None) -> bool:
@@ -186,3 +204,17 @@ def _may_wrap(counts: Floats) -> bool:
     if (steps < 0).all():
         return len(counts) == 2 and steps[0] < -1
     return 1 in ((steps < 0).sum(), (steps > 0).sum()) or np.ptp(counts) >= len(counts)
+
+
+def joined_period(parts: Sequence[ColumnCells], unit: str) -> ColumnCells | None:
+    """Columns of years, their months, quarters or weeks, and perhaps days, as labels such as `2024-01` and `2024Q1`."""
+    labels = [cells.labels().compacted() for cells in parts]
+    first, codes = distinct(joint_codes(labels))
+    numbers = []
+    for part in labels:
+        cycle = cycle_of(part.set.members.tolist())
+        if (counts := cycle[0] if cycle else _counts(part.set, named=True)) is None:
+            return None
+        numbers.append(counts[part.codes[first]].astype(int).tolist())
+    spelling = {"quarter": "{}Q{}", "week": "{}-W{:02}"}.get(unit.lower(), "{}" + "-{:02}" * (len(parts) - 1))
+    return ColumnCells(TextColumn(list(map(spelling.format, *numbers)), codes=codes), parts[1].place)

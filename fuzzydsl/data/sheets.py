@@ -2,75 +2,89 @@
 
 from __future__ import annotations
 
+import copy
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.data.cells.columns import Column
 from fuzzydsl.data.cells.views import ColumnCells
+from fuzzydsl.data.names import folded, is_among
+from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, listing, suggestion
 from fuzzydsl.values.table import Sheet
 
 UNNAMED_INDEX = "index"
+Levels = Mapping[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True, eq=False)
-class Lines:
-    """Names the rows of a text file by their lines."""
+class RowNames:
+    """Names rows and cells in messages: by a frame's index, by a text file's lines, or as a worksheet does."""
 
     name: str
     numbers: Any  # of each row
+    style: Literal["index", "lines", "worksheet"] = "index"
+
+    def at(self, number: object) -> str:
+        return f"{self.name}:{number}" if self.style == "lines" else f"{self.name}, row {number}"
 
     def row(self, row: int) -> str:
-        return f"{self.name}:{self.numbers[row]}"
+        return self.at(self.numbers[row])
 
     def cell(self, position: int, header: str, row: int) -> str:
-        return f'{self.row(row)}, column "{header}"'
-
-
-class Rows(Lines):
-    """Names the rows of a data frame by its index, and those of a Parquet file by their numbers."""
-
-    def row(self, row: int) -> str:
-        return f"{self.name}, row {self.numbers[row]}"
-
-
-class Addresses(Rows):
-    """Names the cells of a worksheet as a spreadsheet does."""
-
-    def cell(self, position: int, header: str, row: int) -> str:
+        if self.style != "worksheet":
+            return f'{self.row(row)}, column "{header}"'
         from openpyxl.utils import get_column_letter
 
         return f'{self.name}, cell {get_column_letter(position + 1)}{self.numbers[row]}, column "{header}"'
 
 
+@dataclass(frozen=True)
+class Flaws:
+    """What a reader saw that is an error unless names explain it. Rows are given by their lines."""
+
+    ragged: Mapping[int, DataError]
+    under_gaps: Ints
+    header: int = 0  # its line, unless `read` names it
+    header_may_be_data: bool = False
+    above: tuple[tuple[str, int], ...] = ()  # the label and line of each row that is as wide as the header below it
+
+
 class Grid(Sheet):
-    def __init__(self, name: str, cells: dict[str, ColumnCells], index_headers: Iterable[str] = ()) -> None:
-        self.name, self.cells = name, cells
-        self.headers, self.size = tuple(cells), len(next(iter(cells.values())))
-        self.index_headers = tuple(header for header in index_headers if header in cells)
+    """Under a header of several rows, a column's `levels` are its name in each, and its header is those joined."""
+
+    source = TableSource()
+    title = ""  # of its worksheet
+    workbook: Sequence[str] = ()  # the titles of all that were read with it
+    hidden = ""  # such as "2 hidden rows"
+    flaws = Flaws({}, np.zeros(0, dtype=np.int64))
+
+    def __init__(self, cells: dict[str, ColumnCells], places: RowNames, index: Iterable[str], levels: Levels) -> None:
+        self.name, self.cells, self.places, self.levels = places.name, cells, places, levels
+        self.headers, self.size = tuple(cells), len(places.numbers)
+        self.index_headers = tuple(header for header in index if header in cells)
         self._by_folded: dict[str, str | None] = {}
         for header in cells:
             self._by_folded[folded(header)] = None if folded(header) in self._by_folded else header
 
     @staticmethod
-    def of(columns: Sequence[tuple[str, Column]], places: Lines, index_count: int = 0) -> Grid:
-        """The first `index_count` columns are an index, and so is a first column with no header."""
+    def of(columns: Sequence[tuple[str | Sequence[str], Column]], places: RowNames, index_count: int = 0) -> Grid:
+        """The first `index_count` columns are an index, and so are leading columns with no header."""
         cells: dict[str, ColumnCells] = {}
         index_headers: list[str] = []
-        written = [" ".join(header.split()) for header, _ in columns]
+        stacks = [_levels([names] if isinstance(names, str) else names) for names, _ in columns]
+        written = list(map(" ".join, stacks))
         for position, (header, (_, column)) in enumerate(zip(written, columns, strict=True)):
-            unnamed = not header or bool(re.fullmatch(r"Unnamed: \d+", header))
-            if unnamed and column.blank.all():
+            if not header and column.blank.all():
                 continue
-            is_index = position < index_count or (unnamed and len(cells) == len(index_headers) == 0)
-            if unnamed or (is_index and header in written[position + 1 :]):
+            is_index = position < index_count or (not header and len(cells) == len(index_headers))
+            if not header or (is_index and header in written[position + 1 :]):
                 header = UNNAMED_INDEX if is_index else f"column {position + 1}"
                 while header in written or header in cells:
                     header += "_"
@@ -81,35 +95,63 @@ class Grid(Sheet):
             index_headers += [header] * is_index
         if not cells:
             raise DataError("there are no columns here", place=places.name)
-        return Grid(places.name, cells, index_headers)
+        return Grid(cells, places, index_headers, dict(zip(written, stacks, strict=True)))
+
+    def having(self, **attributes: Any) -> Grid:
+        changed = copy.copy(self)
+        vars(changed).update(attributes)
+        return changed
+
+    def holding(self, cells: dict[str, ColumnCells], rows: Ints | None = None) -> Grid:
+        """A sheet of the same source with other cells, which are those of some `rows`."""
+        numbers = np.asarray(self.places.numbers) if isinstance(self.places.numbers, range) else self.places.numbers
+        places = self.places if rows is None else replace(self.places, numbers=numbers[rows])
+        return self.having(**vars(Grid(cells, places, self.index_headers, self.levels)))
+
+    @property
+    def names_values(self) -> bool:
+        """Whether `value` in `read` names columns."""
+        return any(map(self.find, self.source.value))
+
+    def keeps(self, name: str) -> bool:
+        """Whether `read` says that a row or a column is data, whatever it is called."""
+        return is_among(name, self.source.keep)
 
     def find(self, name: str) -> str | None:
         return name if name in self.cells else self._by_folded.get(folded(name))
 
-    def column(self, name: str) -> ColumnCells:
-        return self.cells[self._header(name)]
-
-    def take(self, rows: Ints) -> Grid:
-        rows = np.asarray(rows)
-        return Grid(self.name, {header: cells.take(rows) for header, cells in self.cells.items()}, self.index_headers)
-
-    def select(self, names: Sequence[str]) -> Grid:
-        if not len(names):
-            raise DataError("no column is chosen", place=self.name, help=f"its columns are {listing(self.headers)}")
-        return Grid(self.name, {header: self.cells[header] for header in map(self._header, names)}, self.index_headers)
-
-    def _header(self, name: str) -> str:
+    def header(self, name: str) -> str:
         if (header := self.find(name)) is None:
             advice = suggestion(name, self.headers) or f"its columns are {listing(self.headers, 12)}"
             raise DataError(f'{self.name} has no column "{name}"', place=self.name, help=advice)
         return header
 
+    def column(self, name: str) -> ColumnCells:
+        return self.cells[self.header(name)]
 
-def folded(name: str) -> str:
-    """A name without its letter case and spacing. An underscore counts as a space."""
-    return re.sub(r"[\s_\u200b\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
+    def take(self, rows: Ints) -> Grid:
+        rows = np.asarray(rows)
+        return self.holding({header: cells.take(rows) for header, cells in self.cells.items()}, rows)
+
+    def only(self, rows: Ints) -> Grid:
+        return self.holding({header: cells.only(rows) for header, cells in self.cells.items()}, rows)
+
+    def without(self, rows: Sequence[Ints]) -> Grid:
+        return self.only(np.delete(np.arange(self.size), np.concatenate(rows))) if any(map(len, rows)) else self
+
+    def select(self, names: Sequence[str]) -> Grid:
+        if not len(names):
+            raise DataError("no column is chosen", place=self.name, help=f"its columns are {listing(self.headers)}")
+        return self.holding({header: self.cells[header] for header in map(self.header, names)})
 
 
 def holds_words(sheet: Sheet, header: str) -> bool:
     cells = sheet.column(header)
     return isinstance(cells, ColumnCells) and cells.column.reading == "labels" and not cells.column.blank.all()
+
+
+def _levels(names: Sequence[str]) -> tuple[str, ...]:
+    """A name that is merged over several rows counts once."""
+    tidy = (" ".join(name.split()) for name in names if not re.fullmatch(r"Unnamed: \d+(_level_\d)?", name))
+    levels = tuple(filter(None, tidy))
+    return levels[:1] if len(set(levels)) == 1 else levels

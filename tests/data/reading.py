@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from fuzzydsl.data.accounting import chosen
 from fuzzydsl.data.arrangement import arrange
 from fuzzydsl.data.files.delimited import read_delimited
-from fuzzydsl.data.tables import table_of
+from fuzzydsl.data.source import TableSource
+from fuzzydsl.data.tables import only_sheet
 from fuzzydsl.data.target import Target
 from fuzzydsl.fuzzy.number import Fuzzy
 from fuzzydsl.fuzzy.scalar import scalars_of
@@ -13,25 +15,34 @@ from fuzzydsl.values.labels import Labels, objects
 from fuzzydsl.values.ragged import Hesitant
 
 
-def sheet(text):
-    return read_delimited(text.encode(), "f.csv")
+def whole_sheet(text, **arguments):
+    source = TableSource.of("f.csv", **arguments)
+    return chosen([read_delimited(text.encode(), "f.csv", source)], source)[0]
+
+
+def sheet(text, **arguments):
+    return only_sheet([whole_sheet(text, **arguments)])
 
 
 def label_set(members, from_data=False):
     return Labels.of(objects(members), from_data).set
 
 
-def target(declaration, taken=(), **known):
-    """From a declaration such as `a[Row, Col]: real`, with the members of the sets that are known."""
+def target(declaration, taken=(), unread=(), **known):
+    """From a declaration such as `a[Row, Col]: real`, with the members of the sets that are known.
+
+    The parameters that are `taken` are given the same table, and those `unread` nothing.
+    """
     head, _, kind = declaration.partition(": ")
     name, _, sets = head.rstrip("]").partition("[")
     axes = tuple(sets.split(", ")) if sets else ()
     members = tuple(label_set(known[axis]) if axis in known else None for axis in axes)
-    return Target(name, axes, members, kind or None, frozenset(taken))
+    others, shares = tuple(map(target, [*taken, *unread])), {target(each).name: True for each in taken}
+    return Target(name, axes, members, kind or None, others=others, shares=shares.get)
 
 
-def arranged(text, declaration, keys=(), **options):
-    return arrange(table_of(sheet(text), keys), target(declaration, **options))
+def arranged(text, declaration, read=None, **options):
+    return arrange([whole_sheet(text, **read or {})], target(declaration, **options))
 
 
 def plain(value):

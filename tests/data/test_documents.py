@@ -48,10 +48,10 @@ def write_pdf(path, *pages):
     path.write_bytes(data + table + trailer)
 
 
-def write_encrypted_pdf(path, password):
+def write_encrypted_pdf(path, password, algorithm=None):
     write_pdf(path, written("Java"))
     writer = PdfWriter(clone_from=path)
-    writer.encrypt(password, "owner")
+    writer.encrypt(password, "owner", algorithm=algorithm)
     writer.write(path)
 
 
@@ -126,8 +126,9 @@ def test_logos_backgrounds_and_blank_pages_are_not_scans(tmp_path):
     assert texts_in(tmp_path)["a.pdf"].split() == ["Java"] + ["SQL"] * 30
 
 
-def test_a_pdf_that_opens_without_a_password_is_read(tmp_path):
-    write_encrypted_pdf(tmp_path / "a.pdf", "")
+@pytest.mark.parametrize("algorithm", ["RC4-128", "AES-128", "AES-256"])
+def test_a_pdf_with_only_an_owners_password_is_read(tmp_path, algorithm):
+    write_encrypted_pdf(tmp_path / "a.pdf", "", algorithm)
     assert texts_in(tmp_path) == {"a.pdf": "Java"}
 
 

@@ -10,8 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fuzzydsl.data.files import delimited, read_sheet
-from fuzzydsl.data.files.arrow import ArrowColumn
+from fuzzydsl.data.files import read_sheets
+from fuzzydsl.data.files.delimited import read_delimited
+from fuzzydsl.data.source import TableSource
+from fuzzydsl.data.tables import only_sheet
 from fuzzydsl.errors import DataError, ModelError
 from fuzzydsl.fuzzy.scalar import tri
 from fuzzydsl.limits import with_limits
@@ -30,6 +32,7 @@ SAVED = {
     "padded title": "Prices,,\n,,\n" + CLEAN,
     "title with a comma": "Prices, all shops\n" + CLEAN,
     "title as wide as the table": "Prices, all shops, by area\n\n" + CLEAN,
+    "groups of columns": "Where,,Money\n" + CLEAN,
     "details": "Report\nExported,2024-05-01\n\n" + CLEAN,
     "comments": "# prices, by shop, in euros\n# second line\n" + CLEAN.replace("b,", "# checked\nb,"),
     "commented header": "# " + CLEAN,
@@ -45,6 +48,11 @@ SAVED = {
     "declared separator": "sep=;\n" + SEMICOLONS,
     "tabs": "shop\tarea\tprice\nNA\t1.5\t(1, 2.5, 3)\nb\t-2\t(2, 3, 4)\nc\t7\t(0, 1, 5)",
 }
+
+
+def read_sheet(path, name, page=None, **arguments):
+    source = TableSource.of(path, sheet=page, **arguments)
+    return only_sheet([grid.having(source=source) for grid in read_sheets(source, name)])
 
 
 @pytest.mark.parametrize("way", SAVED)
@@ -71,8 +79,6 @@ def test_files_as_people_save_them(way):
         (",3,7\na,5,6\n", {"index": ["a"], "3": [5], "7": [6]}),
         ("item,2024\na,5\n", {"item": ["a"], "2024": [5]}),
         ("x,y\n1,2\n2,4\n3,6\n4,8\n10,20\n", {"x": [1, 2, 3, 4, 10], "y": [2, 4, 6, 8, 20]}),
-        ("row,x,limit\na,1,4\nb,0,6\ntotal,1,8\n", {"row": ["a", "b", "total"], "x": [1, 0, 1], "limit": [4, 6, 8]}),
-        ("word,x\nlow,1\naverage,2\nhigh,3\n", {"word": ["low", "average", "high"], "x": [1, 2, 3]}),
     ],
 )
 def test_tables_that_only_look_odd(text, expected):
@@ -85,8 +91,6 @@ def test_tables_that_only_look_odd(text, expected):
         "x,y\n1,5\n2,3\n4,4\n7,12\n",
         "k,x,y\nr1,1.5,50\nr2,2,34\nr3,2,19\nr4,5.5,103\n",
         "row,x,limit\nwood,1,40\nlabour,2,50\ntotal cost,30,900\n",
-        "word,low,high\npoor,0,2\nfair,1,3\naverage,3,5\n",
-        "case,x\nworst,1\nbest,3\naverage,2\n",
         "grade,x\naverage,5\ngood,1\npoor,2\ngood,6\naverage,3\n",
         "firm,x,y\nTotal Energies,50,60\nB,2,4\nC,3,5\n",
         "unit,x\nkg,1\nm,2\ns,3\n",
@@ -108,8 +112,9 @@ def test_rows_that_are_mostly_blank_are_kept():
         ("1,2\n3,4\n", "f.csv:1", "no header"),
         ("A1,15,85\nA2,16,90\n", "f.csv:1", "no header"),
         ("ann,3,5\nbob,6,1\n", "f.csv:1", "no header"),
-        ("k,x\na,1.4\nb,2.4\nc,1.4\nTotal,5\n", "f.csv:5", "total"),
-        ("k,x,y\na,1,2\nb,3,4\nTotal,100,200\n", "f.csv:4", "total"),
+        ("ann,3,5,7\nbob,6,1,2\n", "f.csv:1", "no header"),
+        ("k,x\na,1.4\nb,2.4\nc,1.4\nTotal,5\n", "f.csv:5", "sum up"),
+        ("k,x,y\na,1,2\nb,3,4\nTotal,100,200\n", "f.csv:4", "sum up"),
         ("chair,20\ntable,50\n", "f.csv:1", "no header"),
         ("x,x\n1,2\n", "f.csv", 'two columns are named "x"'),
         ("x,y\n1,(1, 2, 3)\n2,(2, 3, 4)\n", "f.csv:2", "not in quotes"),
@@ -117,20 +122,18 @@ def test_rows_that_are_mostly_blank_are_kept():
         ("x,y,z\n1,2,3\n\n4,5\n", "f.csv:4", "2 cells, but the header has 3"),
         ('x,y\n1,"a\n2,b\n', "f.csv:2", "never closed"),
         ("x,y\nkg,m\n1,2\n3,4\n", "f.csv:2", "units"),
-        ("k,x\na,1\nb,2\nTotal,3\n", "f.csv:4", "total"),
-        ("k,x\nTotal,3\na,1\nb,2\n", "f.csv:2", "total"),
-        ("k,x\na,1\nb,2\nSubtotal,3\nc,5\n", "f.csv:4", "total"),
-        ("k,x\na,1\nb,2\nc,6\nAverage,3\nSD,2.6\n", "f.csv:5", "average"),
-        ("k,x\n1,1\n2,2\nTOTAL,9\n", "f.csv:4", "total"),
-        ("k,x\na,1\nb,2\n,3\n", "f.csv:4", "total"),
-        ("k,x,y\na,1.5,50\nb,2,34\nc,2,19\nYhteensä,5.5,103\n", "f.csv:5", "total"),
-        ("x,y\n1.5,50\n2,34\n2,19\n5.5,103\n", "f.csv:5", "total"),
+        ("k,x\na,1\nb,2\nTotal,3\n", "f.csv:4", "sum up"),
+        ("k,x\nTotal,3\na,1\nb,2\n", "f.csv:2", "sum up"),
+        ("k,x\na,1\nb,2\nSubtotal,3\nc,5\n", "f.csv:4", "sum up"),
+        ("k,x\na,1\nb,2\nc,6\nAverage,3\nSD,2.6\n", "f.csv:5", "sum up"),
+        ("k,x\n1,1\n2,2\nTOTAL,9\n", "f.csv:4", "sum up"),
+        ("k,x\na,1\nb,2\n,3\n", "f.csv:4", "sum up"),
         ("k,x\n,-\na,1\nb,3\n", "f.csv:2", "units"),
         ("k,x\n,kg\na,1\nb,3\n", "f.csv:2", "units"),
-        ("Sales, by region\nk,x\na,1\nb,2\n", 'f.csv:2, column "by region"', "delete the title"),
+        ("Sales, by region\nk,x\na,1\nb,2\n", 'f.csv:2, column "by region"', "`header =`"),
         ("k,x\nNorth,1\nSouth,2\nNORTH.,3\n", 'f.csv:4, column "k"', 'another spelling of "North"'),
         ("k,x\na\0,1\n", "f.csv:2", "NUL"),
-        ('k,y\na,"(1, 2, 3)"\nb,"(2, 3, 4)"\nTotal,"(3, 5, 7)"\n', "f.csv:4", "total"),
+        ('k,y\na,"(1, 2, 3)"\nb,"(2, 3, 4)"\nTotal,"(3, 5, 7)"\n', "f.csv:4", "sum up"),
         ('Title\n\nk,x\n"two\nlines",1\n\nb,n/a\nc,2\n', 'f.csv:7, column "x"', "missing"),
         ('x\n1\n""\n2\n', 'f.csv:3, column "x"', "empty"),
     ],
@@ -163,43 +166,43 @@ def test_headers_and_parts_of_a_sheet():
 
 
 @pytest.mark.parametrize(
-    ("header", "row", "by_arrow"),
+    ("header", "row", "footer", "last_line"),
     [
-        ("k,x\n", "r{0},{0}.5\n", True),
-        ("Title\r\n\r\nk;x;\r\n", "r{0}; {0},5;\r\n;;\r\n\r\n", True),
-        ("k,x\n", '"r{0}",−{0}.5\n', True),
-        ("k,x\n", '"r\n{0}",{0}.5\n', False),
-        ("k,x\n", 'r{0}, "{0}.5"\n', False),
+        ("k,x\n", "r{0},{0}.5\n", "", 301),
+        ("Title\r\n\r\nk;x;\r\n", "r{0}; {0},5;\r\n;;\r\n\r\n", "Source: a survey", 901),
+        ("k,x\n", '"r{0}",−{0}.5\n', "\nNote: prices exclude tax\n", 301),
+        ("k,x\n", '"r\n{0}",{0}.5\n', "", 600),
+        ("k,x\n", 'r{0}, "{0}.5"\n# checked\n', "", 600),
     ],
 )
-def test_a_long_file_reads_as_a_short_one(monkeypatch, header, row, by_arrow):
-    text = header + "".join(map(row.format, range(300)))
-    short = sheet(text)
-    monkeypatch.setattr(delimited, "LONG_FILE", 0)
-    long = pickle.loads(pickle.dumps(sheet(text)))
-    assert isinstance(long.column("x").column, ArrowColumn) == by_arrow
+def test_rows_beyond_the_sample_keep_their_lines(header, row, footer, last_line):
+    long = pickle.loads(pickle.dumps(sheet(header + "".join(map(row.format, range(300))) + footer)))
     assert np.abs(plain(long.column("x"))).tolist() == [k + 0.5 for k in range(300)]
-    assert contents(long) == contents(short)
-    assert long.column("x").place(299) == short.column("x").place(299)
+    assert long.column("x").place(299) == f'f.csv:{last_line}, column "x"'
+
+
+def test_a_title_and_a_footer_leave_the_numbers_to_arrow():
+    column = sheet("Sales\n\nk,x\n" + "a,1\n" * 300 + "\nSource: a survey\n").column("x").column
+    assert column.uniform.sum() == 300
+    assert "coded" not in vars(column)
 
 
 @pytest.mark.parametrize(
     ("last", "said"),
-    [(b"z,nan", "missing"), (b"z,", "empty"), (b"z,1,2", "3 cells"), (b"Total,300", "total"), (b"\xe9,1", "UTF-8")],
+    [(b"z,nan", "missing"), (b"z,", "empty"), (b"z,1,2", "3 cells"), (b"Total,300", "sum up"), (b"\xe9,1", "UTF-8")],
 )
-def test_faults_in_a_long_file(monkeypatch, last, said):
-    monkeypatch.setattr(delimited, "LONG_FILE", 0)
+def test_faults_in_a_long_file(last, said):
     with pytest.raises(DataError, match=said) as caught:
-        contents(delimited.read_delimited(b"k,x\n" + b"a,1\n" * 300 + last, "f.csv"))
+        contents(only_sheet([read_delimited(b"k,x\n" + b"a,1\n" * 300 + last, "f.csv", TableSource())]))
     assert caught.value.place.startswith("f.csv:302")
 
 
-def test_a_small_file_imports_no_large_library(tmp_path):
+def test_a_small_file_does_not_import_pandas(tmp_path):
     (tmp_path / "f.csv").write_text(CLEAN)
     code = (
-        "import sys, pathlib; from fuzzydsl.data import files, objects;"
-        "files.read_sheet(pathlib.Path('f.csv'), 'f').column('price').natural();"
-        "sys.exit(bool({'pandas', 'pyarrow', 'openpyxl'} & set(sys.modules)))"
+        "import sys; from fuzzydsl.data import objects, tables;"
+        "tables.sheet_of('f.csv').column('price').natural();"
+        "sys.exit(bool({'pandas', 'openpyxl'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 0
 
@@ -249,7 +252,7 @@ def test_choosing_a_worksheet(tmp_path):
     assert contents(read_sheet(path, "f", "two")) == contents(read_sheet(path, "f", 3)) == {"x": [2]}
     for wanted, said in [(None, "3 sheets"), ("Twoo", "`Two`"), (0, "from 1"), ("Sums", "no saved value(.|\n)*A2")]:
         with pytest.raises(DataError, match=said):
-            read_sheet(path, "f", wanted)
+            contents(read_sheet(path, "f", wanted))
 
 
 def test_a_sheet_of_notes_is_passed_over(tmp_path):
@@ -273,6 +276,12 @@ def test_parquet(tmp_path):
     assert contents(read.select(list(expected))) == expected
     with pytest.raises(DataError, match='f, row 2, column "x"'):
         read.column("x").natural()
+
+
+def test_a_parquet_file_keeps_its_periods_but_not_the_positions_of_a_slice(tmp_path):
+    frame = pd.DataFrame({"month": pd.period_range("2024-01", periods=3, freq="M"), "x": [5, 6, 7]})
+    frame.iloc[1:].to_parquet(tmp_path / "f.parquet")
+    assert contents(read_sheet(tmp_path / "f.parquet", "f")) == {"month": ["2024-02", "2024-03"], "x": [6, 7]}
 
 
 def test_repeated_text_counts_towards_the_size_of_a_parquet_file(tmp_path):

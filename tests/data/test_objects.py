@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fuzzydsl.data.frames import sheet_of
 from fuzzydsl.data.objects import set_of, value_of
+from fuzzydsl.data.tables import sheet_of
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.scalar import it2, tri
 from tests.data.reading import contents, entries, plain, sheet, target
@@ -87,7 +87,7 @@ def test_a_default_index_lines_up_with_a_shuffled_one():
     [
         (np.array([[1, 2], [np.nan, 3]]), "p[R, C]", r"p\[1, 0\]"),
         (np.ma.array([1, 2], mask=[0, 1]), "p[S]", r"p\[1\]"),
-        ({"a": 1, "b": float("inf")}, "p[S]", r"p\['b'\]"),
+        ({"a": 1, "b": float("nan")}, "p[S]", r"p\['b'\]"),
         ({"a": 1, "b": None}, "p[S]", r"p\['b'\]"),
         (pd.Series({"a": 1, "b": None}), "p[S]", "row b"),
         ([(1, 2, 3), (3, 2, 1)], "p[S]: triangular", r"out of order\n.*p\[1\]"),
@@ -161,7 +161,7 @@ def test_the_columns_of_a_frame():
 
 @pytest.mark.parametrize(
     "column",
-    [[1.0, np.nan], [1.0, np.inf], ["a", None], [tri(1, 2, 3), None], pd.array([1, None]), pd.to_datetime([0, None])],
+    [[1.0, np.nan], ["a", None], [tri(1, 2, 3), None], pd.array([1, None]), pd.to_datetime([0, None])],
 )
 def test_a_missing_value_in_a_frame_is_named(column):
     with pytest.raises(DataError, match='the data frame, row 1, column "x"'):

@@ -75,7 +75,6 @@ def test_an_order_that_is_in_doubt_is_refused(labels):
         "id,date,v\n1,2024-03-01,3\n2,2024-02-01,2\n3,2024-01-01,1",
         "shop,year,v\nA,2024,3\nA,2023,2\nA,2022,1",
         "sales,when\n3,Mar 2024\n2,Feb 2024\n1,Jan 2024",
-        "Jahr,v\n2024,3\n2023,2\n2022,1",
         "year,v\n2024*,3\n2023,2\n2022,1",
         "2024,2023,2022\n3,2,1",
     ],

@@ -1,6 +1,6 @@
 """Tables as the values of parameters."""
 
 from fuzzydsl.data.arrangement.filling import arrange
-from fuzzydsl.data.arrangement.roles import has_columns_for
+from fuzzydsl.data.arrangement.sharing import share_out, sheets_for
 
-__all__ = ["arrange", "has_columns_for"]
+__all__ = ["arrange", "share_out", "sheets_for"]

@@ -1,89 +1,193 @@
-"""Filling a parameter from a table."""
+"""Filling a parameter from a table, or from a sheet for each member of a set."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
-from fuzzydsl.data.arrangement.point_columns import PointColumns
-from fuzzydsl.data.arrangement.roles import Roles, roles_of
-from fuzzydsl.data.cells.views import BlockCells, ColumnCells
-from fuzzydsl.data.matching import as_members
-from fuzzydsl.data.tables import first_repeat, in_time, own_labels, refuse_repeats
+from fuzzydsl.data.accounting import refuse_twin_keys
+from fuzzydsl.data.arrangement import refusals
+from fuzzydsl.data.arrangement.axes import assigned
+from fuzzydsl.data.arrangement.margins import roles_of
+from fuzzydsl.data.arrangement.roles import Roles
+from fuzzydsl.data.cells.parsing import ERROR_VALUE
+from fuzzydsl.data.cells.views import BlockCells, StackedCells
+from fuzzydsl.data.matching import as_members, codes_in
+from fuzzydsl.data.names import resembles
+from fuzzydsl.data.periods import compare_orders
+from fuzzydsl.data.sheets import Grid
+from fuzzydsl.data.tables import first_repeat, in_time, own_labels, refuse_no_rows, refuse_repeats, which_sheet
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, counted
 from fuzzydsl.values.array import Array
-from fuzzydsl.values.labels import Labels, LabelSet, objects
-from fuzzydsl.values.table import Cells, Sheet, Table
+from fuzzydsl.values.labels import Labels, LabelSet, distinct, joint_codes, objects, united
+from fuzzydsl.values.table import Cells
 from fuzzydsl.values.value import Value
 
 
-def arrange(table: Table, target: Target, rows_count: bool = False) -> Value:
-    """An array of cells with an axis for each set, or one cell if there is no set. Blank cells are kept.
+@dataclass(frozen=True)
+class _Entries:
+    """Cells row by row, with the labels of each row and of each column, by axis."""
 
-    `rows_count` says that rows with no label are known by their position, as in a data frame.
-    """
-    sheet = table.sheet
-    roles = roles_of(table, target, rows_count)
-    cells = _values(sheet, roles)
-    if not target.axes:
-        if sheet.size != 1:
-            message = f"{target} is one value, but there are {counted(sheet.size, 'row')}"
-            raise DataError(message, place=sheet.name, help=f"give one row, or an index: `param {target.name}[S]`")
-        return cells
-    labels = _row_labels(sheet, target, roles)
-    if roles.wide is not None:
-        members = _header_labels(sheet, target, roles.wide, roles.values)
-        if not roles.keys and len(target.axes) == 1 and sheet.size != 1:
-            message = f"the columns are the members of {target}, so it takes one row, not {sheet.size}"
-            raise DataError(message, place=sheet.name)
-        if _is_in_order(labels, members, roles.wide):
-            return Array((*(part.set for part in labels.values()), members.set), cells)
-        rows, columns = np.divmod(np.arange(len(cells)), len(members))
-        labels = {axis: part.take(rows) for axis, part in labels.items()} | {roles.wide: members.take(columns)}
-    return Array.over([labels[axis] for axis in sorted(labels)], cells)
+    rows: dict[int, Labels]
+    columns: dict[int, Labels]
+    cells: Cells
+
+    def labels(self) -> list[Labels]:
+        """The labels of each cell, in the order of the axes."""
+        width = max(map(len, self.columns.values()), default=1)
+        rows, columns = np.divmod(np.arange(len(self.cells)), width)
+        parts = {axis: part.take(rows) if width > 1 else part for axis, part in self.rows.items()}
+        parts |= {axis: part.take(columns) for axis, part in self.columns.items()}
+        return [parts[axis] for axis in sorted(parts)]
+
+    def value(self) -> Value:
+        parts = self.rows | self.columns
+        in_order = all(np.array_equal(part.codes, np.arange(part.set.size)) for part in parts.values())
+        if len(self.rows) == len(self.columns) == 1 and list(parts) == sorted(parts) and in_order:
+            return Array(tuple(part.set for part in parts.values()), self.cells)  # no cell needs labels of its own
+        return Array.over(self.labels(), self.cells) if parts else self.cells
 
 
-def _is_in_order(rows: dict[int, Labels], columns: Labels, wide: int) -> bool:
-    """Whether a matrix is already laid out as its array would be, so that no cell needs labels of its own."""
-    parts = (*rows.values(), columns)
-    return wide == len(rows) == 1 and all(np.array_equal(part.codes, np.arange(part.set.size)) for part in parts)
+def arrange(sheets: Sequence[Grid], target: Target) -> Value:
+    """An array of cells with an axis for each set, or one cell if there is no set. Blank cells are kept."""
+    if len(sheets) == 1:
+        return _entries(sheets[0], target).value()
+    axis = sheet_axis(sheets, target)
+    if axis is not None and target.members[axis] is None:
+        refusals.refuse_derived_sheets(sheets, target.axes[axis])
+    part = target if axis is None else target.without(target.axes[axis])
+    pages = [_entries(grid, part) for grid in sheets]
+    labels = [page.labels() for page in pages]
+    if len(set(map(len, labels))) > 1 or (axis is None and len({len(page.cells) for page in pages}) > 1):
+        raise which_sheet(sheets)
+    cells = StackedCells.of([page.cells for page in pages])
+    stacked = [united([_spelt_like(each, column[0]) for each in column]) for column in zip(*labels, strict=True)]
+    if axis is not None:
+        titles = Labels.of(objects(grid.title for grid in sheets), from_data=True)
+        titles = as_members(titles, target.members[axis], target.axes[axis], lambda at: sheets[at].name)
+        of_cells = np.arange(len(pages)).repeat([len(page.cells) for page in pages])
+        stacked.insert(axis, in_time(titles, target.axes[axis]).take(of_cells))
+        compare_orders(target, stacked)
+        return Array.over(stacked, cells)
+    error = which_sheet(sheets)
+    if len(target.required) > 1:
+        error.help = f"{refusals.pooling(target)}; {error.help}"
+    if not stacked or len(distinct(joint_codes(stacked))[0]) != len(pages[0].cells):
+        raise error
+    return Array.over(*_agreed(stacked, cells, target, str(error.help) if len(target.required) > 1 else None))
 
 
-def _values(sheet: Sheet, roles: Roles) -> Cells:
-    if isinstance(roles.values, PointColumns):
-        return roles.values.cells(sheet)
-    columns = [cells for cells in map(sheet.column, roles.values) if isinstance(cells, ColumnCells)]
-    return columns[0] if len(columns) == 1 else BlockCells(tuple(columns))
+def sheet_axis(sheets: Sequence[Grid], target: Target) -> int | None:
+    """The set whose members are the sheets: that of a panel, or else one that a sheet has no labels for."""
+    unnamed = [k for k, name in enumerate(target.axes) if not any(resembles(h, name) for h in sheets[0].headers)]
+    if target.optional is not None or not unnamed or len(target.axes) < 2:
+        return 0 if target.optional is not None and 0 in unnamed else None
+    axis = assigned(target, unnamed, [[grid.title for grid in sheets]])[0]
+    try:
+        whole = roles_of(sheets[0], target)
+    except DataError as error:
+        try:
+            roles_of(sheets[0], target.without(target.axes[axis]))
+        except DataError:
+            raise error from None
+        return axis
+    return axis if whole.across and len(whole.values) == 1 and target.is_called(whole.values[0].name) else None
 
 
-def _row_labels(sheet: Sheet, target: Target, roles: Roles) -> dict[int, Labels]:
-    labels = {}
-    for axis, name in enumerate(target.axes):
-        if header := roles.keys.get(axis):
-            cells = sheet.column(header)
-            labels[axis] = in_time(as_members(own_labels(cells), target.members[axis], name, cells.place), header, name)
-        elif axis != roles.wide:
-            labels[axis] = LabelSet.counting(sheet.size, positional=True).everyone
+def _entries(grid: Grid, target: Target) -> _Entries:
+    if not target.may_be_empty:
+        refuse_no_rows(grid)
+    roles = roles_of(grid, target)
+    refusals.refuse_unread(grid, target, roles.margins)
+    grid, fields = roles.grid, [each.cells(roles.grid) for each in roles.values]
+    rows = _row_labels(roles, target)
+    columns = {axis: _header_labels(roles, target, axis) for axis in roles.across}
+    if columns and not roles.may_repeat and (repeat := first_repeat(list(columns.values()))):
+        first, second = (roles.values[at].name for at in repeat[::-1])
+        message = f'the columns "{first}" and "{second}" are the same member of `{target.axes[max(columns)]}`'
+        raise DataError(message, place=grid.name, help="remove one of them")
+    for axis, other in ((axis, other) for axis in rows for other in columns):
+        if target.axes[axis] == target.axes[other]:
+            rows[axis] = _spelt_like(rows[axis], columns[other])
+            if target.is_pairwise and target.members[axis] is None and axis in roles.keys:
+                down, across = (list(map(str, each.set.members)) for each in (rows[axis], columns[other]))
+                refusals.refuse_unpaired(grid, down, across)
+    entries = _Entries(rows, columns, fields[0] if len(fields) == 1 else BlockCells(tuple(fields)))
+    if roles.may_repeat and (rows or columns):
+        labels, cells = _agreed(entries.labels(), entries.cells, target, None)
+        return _Entries(dict(zip(roles.axes, labels, strict=True)), {}, cells)
+    if not rows and grid.size != 1:
+        message = f"the columns are the members of {target}, so it takes one row, not {grid.size}"
+        if not columns:
+            message = f"{target} is one value, but there are {counted(grid.size, 'row')}"
+        raise DataError(message, place=grid.name, help="give one row, or a column of keys and a set for it")
+    if not columns:
+        compare_orders(target, entries.labels())
     if roles.keys:
         headers = " and ".join(f'"{roles.keys[axis]}"' for axis in sorted(roles.keys))
         advice = (
-            f"{target} takes one row for each {headers}; remove one of the two, or name the key columns like its sets"
+            f"{target} takes one row for each {headers}; remove one of the two, or add a set for what tells them apart"
         )
-        if headers.lower() == '"year"' and any(map(sheet.find, ("quarter", "month", "week"))):
-            advice = "a period is one label: write the year and its part in one column, as in 2024-01 or 2024Q1"
-        refuse_repeats(list(labels.values()), sheet.column(roles.keys[min(roles.keys)]), advice)
+        if any(resembles(header, "expert") for header in grid.headers if header not in roles.keys.values()):
+            advice = refusals.pooling(target)
+        refuse_repeats([rows[axis] for axis in sorted(rows)], grid.column(roles.keys[min(roles.keys)]).place, advice)
+    return entries
+
+
+def _row_labels(roles: Roles, target: Target) -> dict[int, Labels]:
+    labels = {}
+    for axis, header in roles.keys.items():
+        cells, name = roles.grid.column(header), target.axes[axis]
+        if target.members[axis] is None:
+            refuse_twin_keys(roles.grid, header)
+        labels[axis] = in_time(as_members(own_labels(cells), target.members[axis], name, cells.place), header, name)
+    if roles.counted is not None:
+        labels[roles.counted] = LabelSet.counting(roles.grid.size, positional=True).everyone
     return labels
 
 
-def _header_labels(sheet: Sheet, target: Target, axis: int, headers: tuple[str, ...] | PointColumns) -> Labels:
-    assert isinstance(headers, tuple)
-    name, given = target.axes[axis], Labels.of(objects(headers), from_data=True)
+def _header_labels(roles: Roles, target: Target, axis: int) -> Labels:
+    name, headers, grid = target.axes[axis], roles.across[axis], roles.grid
+    given = Labels.of(objects(headers), from_data=True)
     try:
-        labels = as_members(given, target.members[axis], name, lambda at: f'{sheet.name}, column "{headers[at]}"')
+        for at in (at for at, header in enumerate(headers) if ERROR_VALUE.fullmatch(header)):
+            raise DataError(f'the header "{headers[at]}" is a spreadsheet\'s error value', place=grid.name)
+        labels = as_members(given, target.members[axis], name, lambda at: f'{grid.name}, column "{headers[at]}"')
     except DataError as error:
-        error.trail.append(f"the headers are read as members of `{name}`; `columns = [...]` leaves a column out")
+        known = target.members[axis]
+        strangers = np.flatnonzero(codes_in(known or given.set, given.set)[given.codes] < 0)
+        call = grid.source.call(
+            skip_columns=[headers[at] for at in strangers] or [*filter(ERROR_VALUE.fullmatch, headers)]
+        )
+        error.trail.append(f"the headers are read as members of `{name}`; if one is not data, write {call}")
         raise
-    if repeat := first_repeat([labels]):
-        message = f'the columns "{headers[repeat[1]]}" and "{headers[repeat[0]]}" are the same member of `{name}`'
-        raise DataError(message, place=sheet.name, help="remove one of them")
     return in_time(labels, name)
+
+
+def _spelt_like(labels: Labels, model: Labels) -> Labels:
+    """The labels in the letter case and spacing of others, where those have them."""
+    codes = codes_in(model.set, labels.set)
+    if labels.set.positional or np.array_equal(codes, model.set.locate(labels.set.everyone)):
+        return labels
+    spelt = np.where(codes >= 0, model.set.members[codes], labels.set.members.astype(object))
+    return Labels.of(spelt, from_data=True).take(labels.codes)
+
+
+def _agreed(labels: list[Labels], cells: Cells, target: Target, advice: str | None) -> tuple[list[Labels], Cells]:
+    """One of each entry that is written several times, as a weight is beside every rating. All must be alike."""
+    order = np.argsort(blank := cells.blank(), kind="stable")
+    first, codes = distinct(joint_codes(labels)[order])
+    texts = Labels.of(objects(map(str.casefold, cells.typed()))).codes[order]
+    if (differs := (texts != texts[first[codes]]) & ~blank[order]).any():
+        row, earlier = int(order[differs.argmax()]), int(order[first[codes[differs.argmax()]]])
+        entry = f"{target.name}[{', '.join(part.text(row) for part in labels)}]"
+        error = DataError(
+            f"`{entry}` is given two different values", place=cells.place(row), help=advice or "make them alike"
+        )
+        error.trail.append(f"it is first given at {cells.place(earlier)}")
+        raise error
+    kept = np.sort(order[first])
+    return [part.take(kept) for part in labels], cells.take(kept)

@@ -6,23 +6,27 @@ import datetime
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.data.cells import forms, parsing
-from fuzzydsl.data.cells.decimals import label_with_point, scan_with_mark
-from fuzzydsl.data.cells.forms import Kind, Scan
+from fuzzydsl.data.cells.decimals import BARE_FRACTION, label_with_point, scan_with_mark
+from fuzzydsl.data.cells.forms import CurvedText, Kind, Scan
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.number import Quantity
 from fuzzydsl.fuzzy.scalar import FuzzyNumber
-from fuzzydsl.values.labels import Labels, objects
+from fuzzydsl.values.compound import CompoundNumber
+from fuzzydsl.values.labels import Labels, distinct, objects
 
+# An error value, a fraction, or a number of a declared kind such as `P(0.8, 0.5)`.
+_NO_WORD = re.compile(rf"{parsing.ERROR_VALUE.pattern}|{BARE_FRACTION.pattern}|\w+ ?\((?=.*\.\d)[-\d.,; ()]+\)")
 _MOST_CATEGORIES = 1000  # a column with more distinct words holds names or free text
 
 
@@ -43,7 +47,7 @@ class Column(ABC):
     @cached_property
     def coded(self) -> tuple[list[str], Ints]:
         texts, codes = self._encode()
-        return list(map(str.strip, texts)), codes
+        return [text if type(text) is CurvedText else text.strip() for text in texts], codes
 
     @cached_property
     def scan(self) -> Scan:
@@ -58,21 +62,19 @@ class Column(ABC):
     def labels(self) -> Labels:
         """Blank cells have the label ""."""
         texts, codes = self.coded
-        if self.mark == "," or not "".join(texts).isascii():
+        if self.mark.startswith(",") or not "".join(texts).isascii():
             texts = [label_with_point(unicodedata.normalize("NFC", text), self.mark) for text in texts]
         return Labels.of(objects(texts), from_data=True).take(codes)
 
     @cached_property
     def uniform(self) -> Quantity | None:
-        """The whole column, if every cell is a sound number of the same kind."""
+        """The whole column, if every cell is a sound number of the same kind. A blank from NumPy is NaN."""
         if self.numbers is not None:
             return self.numbers
-        if len({form.layers for form in self.scan.forms}) > 1:
-            return None
-        try:
-            return parsing.quantities(self.scan, self.coded[1])
-        except (DataError, parsing.UnfitCell):
-            return None
+        if len({form.layers for form in self.scan.forms}) <= 1 and parsing.are_quantities(self.scan).all():
+            with suppress(DataError):
+                return parsing.quantities(self.scan, self.coded[1])
+        return None
 
     @cached_property
     def reading(self) -> str:
@@ -86,19 +88,36 @@ class Column(ABC):
         )
         if truths and not words and truths > numeric:
             return "truths"
-        if numeric and numeric >= words:
+        fractions = (BARE_FRACTION.fullmatch(self.coded[0][at]) for at in np.flatnonzero(self.scan.are(*forms.NUMERIC)))
+        if numeric >= max(words, 1) and not (counts[self.scan.are(*forms.NUMERIC)].sum() == numeric and all(fractions)):
             return "hesitants" if hesitant else "quantities"
         return "labels"
 
     @cached_property
-    def twins(self) -> tuple[int, int] | None:
-        """Two rows that spell one word differently, as "North" and "NORTH" do. Codes such as "Aaa" are too short."""
+    def has_words(self) -> bool:
+        """Whether it holds labels, and is not only blanks, dashes and fractions."""
+        if self.reading != "labels":
+            return False
+        words = np.flatnonzero(~self.scan.are(Kind.BLANK, Kind.MISSING))[:_MOST_CATEGORIES]
+        return not all(_NO_WORD.fullmatch(self.coded[0][at]) for at in words)
+
+    @cached_property
+    def absent(self) -> Bools:
+        """The rows that are blank, or hold a spreadsheet's error value such as `#N/A`."""
+        if self.numbers is not None or "#" not in "".join(self.coded[0]):
+            return self.blank
+        return (
+            self.blank | np.fromiter(map(bool, map(parsing.ERROR_VALUE.fullmatch, self.coded[0])), bool)[self.coded[1]]
+        )
+
+    def twins(self, pattern: str) -> tuple[int, int] | None:
+        """Two rows that spell one word of a pattern differently, as "North" and "NORTH" do."""
         labels = self.labels
         members = labels.set.members.tolist()
         seen: dict[str, int] = {}
         for code, label in enumerate(members if len(members) <= _MOST_CATEGORIES else []):
             word = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().rstrip(".").split())
-            if re.fullmatch(r"\D{4,}", word) and seen.setdefault(word, code) != code:
+            if re.fullmatch(pattern, word) and seen.setdefault(word, code) != code:
                 return int((labels.codes == seen[word]).argmax()), int((labels.codes == code).argmax())
         return None
 
@@ -106,15 +125,18 @@ class Column(ABC):
         texts, codes = self.coded
         return texts[codes[row]]
 
-    def quantities(self, rows: Ints) -> Quantity:
-        return parsing.quantities(self.scan, self.coded[1][rows])
+    def part(self, rows: Ints) -> Column:
+        """`take`, remembered: several parameters leave the same margins out, and the rest is parsed once."""
+        parts = vars(self).setdefault("parts", {})
+        if (key := rows.tobytes()) not in parts:
+            parts[key] = self.take(rows)
+        return cast(Column, parts[key])
 
-    def first_numbers(self) -> Floats:
-        """The first number in each cell, or NaN."""
-        if self.numbers is not None:
-            return self.numbers
-        firsts = np.append(self.scan.numbers, np.nan)[self.scan.offsets[:-1]]
-        return np.where(self.scan.are(*forms.NUMERIC), firsts, np.nan)[self.coded[1]]
+    def take(self, rows: Ints) -> Column:
+        """Some rows as a column of their own."""
+        texts, codes = self.coded
+        first, kept = distinct(codes[rows])
+        return TextColumn([texts[code] for code in codes[rows[first]].tolist()], self.mark, kept)
 
     def rows_matching(self, pattern: str) -> Ints:
         """The rows whose text starts with a pattern, in any letter case."""
@@ -124,11 +146,14 @@ class Column(ABC):
 
 
 class TextColumn(Column):
-    def __init__(self, texts: Sequence[str], mark: str = ".") -> None:
-        self.texts, self.size, self.mark = texts, len(texts), mark
+    """A text for each row; or distinct texts, with the `codes` of the rows."""
+
+    def __init__(self, texts: Sequence[str], mark: str = ".", codes: Ints | None = None) -> None:
+        self.texts, self.codes = forms.coded(texts) if codes is None else (list(texts), codes)
+        self.size, self.mark = len(self.codes), mark
 
     def _encode(self) -> tuple[list[str], Ints]:
-        return forms.coded(self.texts)
+        return self.texts, self.codes
 
 
 class NumberColumn(Column):
@@ -144,11 +169,11 @@ class NumberColumn(Column):
 
     @cached_property
     def numbers(self) -> Floats | None:
-        return self.first_numbers() if np.isfinite(self.values).all() else None
+        return self.values.astype(float, copy=False) if np.isfinite(self.values).all() else None
 
     @cached_property
     def uniform(self) -> Quantity | None:
-        return self.numbers
+        return self.values.astype(float, copy=False)
 
     @cached_property
     def blank(self) -> Bools:
@@ -163,13 +188,8 @@ class NumberColumn(Column):
     def text(self, row: int) -> str:
         return cell_text(self.values[row].item())
 
-    def quantities(self, rows: Ints) -> Quantity:
-        found = self.values[rows].astype(float)
-        parsing.refuse(~np.isfinite(found))
-        return found
-
-    def first_numbers(self) -> Floats:
-        return self.values.astype(float, copy=False)
+    def take(self, rows: Ints) -> Column:
+        return NumberColumn(self.values[rows])
 
     def rows_matching(self, pattern: str) -> Ints:
         return np.zeros(0, dtype=np.int64)
@@ -188,12 +208,19 @@ def cell_text(item: object) -> str:
             return "" if item != item else repr(float(item)).removesuffix(".0")
         case Fraction():
             return cell_text(float(item))
-        case FuzzyNumber(points, None):
-            return _listed(points, "[]" if len(points) == 2 else "()")
-        case FuzzyNumber(upper, lower):
-            return _listed([lower, upper], "[]")
-        case Mapping() if set(item) == {"lower", "upper"}:
-            return _listed([item["lower"], item["upper"]], "[]")
+        case FuzzyNumber(is_curved=True):
+            curved = CurvedText(item)
+            curved.number = item
+            return curved
+        case FuzzyNumber():
+            return cell_text(item.json_data())
+        case {"lower": lower, "upper": upper, **heights} if heights.keys() <= {"height", "upper_height"}:
+            layers = [_layer(lower, heights.get("height", 1)), _layer(upper, heights.get("upper_height", 1))]
+            return _listed(layers if heights else [lower, upper], "[]")
+        case {"points": points, "height": height, **others} if not others:
+            return _layer(points, height)
+        case CompoundNumber():
+            return f"{item.kind}{item}"
         case np.ndarray():
             return cell_text(item.tolist())
         case list() | tuple() | range():
@@ -206,6 +233,10 @@ def cell_text(item: object) -> str:
             return "" if item != item else re.sub(r" 00:00:00([-+].*)?$", "", item.isoformat(" "))
     text = str(item)
     return "" if text == "<NA>" else text
+
+
+def _layer(points: Any, height: object) -> str:
+    return f"({cell_text(points)[1:-1]}; {cell_text(height)})"
 
 
 def _listed(items: Sequence[object], brackets: str) -> str:

@@ -14,6 +14,12 @@ import numpy as np
 
 from fuzzydsl.data.cells.forms import NUMERIC, Form, Kind, Scan, form_of, scan, with_plain_signs
 
+# A mark is "." or ",", alone if the file shows it.
+UNSETTLED = ",?"  # only the semicolons between the cells suggest commas, so `1,200` has two readings
+_DECLARED = "!"  # after a mark that the user named, so that the other groups thousands
+# Small numbers only: `2023/24` and `01/02` are dates.
+_FRACTION = re.compile(r"(?<![\d/.])([1-9]\d{0,2}(?:\.\d+)?) ?/ ?([1-9]\d{0,2}(?:\.\d+)?|0\.\d*[1-9]\d*)(?![\d/.])")
+BARE_FRACTION = re.compile(f"-?{_FRACTION.pattern}")
 _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _BARE = re.compile(r"0(?:[,'’\s]?0)+")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
@@ -21,23 +27,27 @@ _DECIMAL = re.compile(r"[-+]?[0-9]+([.,])[0-9]+(?:[eE][-+]?[0-9]+)?")
 _GROUPED = re.compile(r"([-+]?[1-9][0-9]{0,2}([.,'’\s])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)([.,])([0-9]+))?")
 
 
-def sheet_mark(cells: Iterable[str], separator: str) -> str:
+def sheet_mark(cells: Iterable[str], separator: str, declared: str | None = None) -> str:
     """The decimal mark of a file, from a sample of its cells. Semicolons go with decimal commas."""
-    if separator in ("", ","):
-        return "."
+    if declared or separator in ("", ","):
+        return declared + _DECLARED if declared else "."
     marks = _evident_marks(cells)
-    return "," if "," in marks or (separator == ";" and not marks) else "."
+    return "," if "," in marks else UNSETTLED if separator == ";" and not marks else "."
 
 
 def scan_with_mark(texts: Sequence[str], mark: str) -> Scan:
     """Scan a column of a sheet whose decimal mark is `mark`."""
     found = scan(texts)
     bare = _having(found, [bool(_BARE.fullmatch(outline)) for outline in found.outlines])
-    changes = _bracketed(texts, found, mark)
-    if bare or mark == ",":
-        marks = _evident_marks(texts) or {mark}
+    changes = _bracketed(texts, found, mark[0])
+    if bare or mark[0] == ",":
+        marks = {mark} if _DECLARED in mark else _evident_marks(texts) or {mark}
         rows = bare if marks == {"."} else bare + np.flatnonzero(found.are(Kind.NUMBER)).tolist()
         changes |= {row: _bare(with_plain_signs(texts[row]), marks) for row in rows}
+    for row in _having(found, [bool(re.search("0 ?/ ?0", outline)) for outline in found.outlines]):
+        changes[row] = _FRACTION.sub(
+            lambda parts: repr(float(parts[1]) / float(parts[2])), changes.get(row) or texts[row]
+        )
     if not changes:
         return found
     found = scan([changes.get(row) or text for row, text in enumerate(texts)])
@@ -48,7 +58,7 @@ def scan_with_mark(texts: Sequence[str], mark: str) -> Scan:
 def label_with_point(text: str, mark: str) -> str:
     """A label that is a number, spelt as a model would spell it."""
     plain = with_plain_signs(text)
-    if mark == ",":
+    if mark[0] == ",":
         plain = plain.replace(",", ".")
     return plain if plain != text and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", plain) else text
 
@@ -68,6 +78,10 @@ def _evident_marks(texts: Iterable[str]) -> set[str]:
 
 def _bare(text: str, marks: set[str]) -> str | None:
     """A number with a decimal point and no grouping, or None if it has two readings."""
+    if declared := next((mark[0] for mark in marks if _DECLARED in mark), None):
+        if (found := _GROUPED.fullmatch(text)) and found[2] != declared and found[3] in (None, declared):
+            return f"{found[1].replace(found[2], '')}.{found[4] or 0}"
+        return None if ",."[declared == ","] in text else text.replace(",", ".")
     if found := _MAYBE_THOUSANDS.fullmatch(text):
         return text.replace(",", ".") if marks == {found[1]} else None
     if _DECIMAL.fullmatch(text):

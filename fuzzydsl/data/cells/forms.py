@@ -15,6 +15,7 @@ from functools import lru_cache
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, offsets_of
+from fuzzydsl.fuzzy.scalar import FuzzyNumber
 
 _NUMBER = re.compile(r"([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)")
 _PLAIN = str.maketrans("\N{MINUS SIGN}\N{EN DASH}－０１２３４５６７８９．，（）", "---0123456789.,()")
@@ -25,7 +26,14 @@ _PAIR = re.compile(r"[(\[]([(\[][0,; ]+[)\]])[,;]?([(\[][0,; ]+[)\]])[)\]]")
 _SPREADS = re.compile(r"\((?:0,0,0|0;0;0|0 0 0)\)_?lr|lr\((?:0,0,0|0;0;0)\)")
 _HESITANT = re.compile(rf"\{{(?:{_ITEMS})\}}|hesitant\((?:{_ITEMS})\)")
 _CALLS = {"interval(0,0)": 2, "tri(0,0,0)": 3, "trap(0,0,0,0)": 4}
-_NEARLY_A_NUMBER = re.compile(r"[(\[{].*0.*|[-<>≤≥~≈]?[$€£¥₹]?0(?:[,' ]0|,00)*[%‰$€£¥₹*]?|[-+]?inf(?:inity)?")
+_NEARLY_A_NUMBER = re.compile(r"[(\[{].*0.*|[<⟨〈〈‹].*0.*0.*[>⟩〉〉›]|[-<>≤≥~≈]?[$€£¥₹]?0(?:[,' ]0|,00)*[%‰$€£¥₹*]?")
+
+
+class CurvedText(str):
+    """The cell of a curved number from Python. No text says all of it, so the number travels along."""
+
+    number: FuzzyNumber
+    __hash__, __eq__ = object.__hash__, object.__eq__
 
 
 class Kind(Enum):
@@ -36,32 +44,37 @@ class Kind(Enum):
     FALSE = auto()
     GARBLED = auto()  # meant as a number, such as `5%` or `(1, 2`
     AMBIGUOUS = auto()  # has two readings, such as `1,234`
+    INFINITY = auto()
+    MINUS_INFINITY = auto()
     NUMBER = auto()
     POINTS = auto()
     SPREADS = auto()
     LAYERS = auto()
+    GAUSSIAN = auto()
+    CURVED = auto()  # as a curved number is printed, which gives only its points
     HESITANT = auto()
     LIST = auto()  # in square brackets: points, or the elements of a hesitant value
 
 
-NUMERIC = (Kind.NUMBER, Kind.POINTS, Kind.SPREADS, Kind.LAYERS, Kind.HESITANT, Kind.LIST)
-MEANT_AS_NUMBERS = (*NUMERIC, Kind.GARBLED, Kind.AMBIGUOUS)
+NUMERIC = (Kind.NUMBER, Kind.POINTS, Kind.SPREADS, Kind.LAYERS, Kind.GAUSSIAN, Kind.CURVED, Kind.HESITANT, Kind.LIST)
+MEANT_AS_NUMBERS = (*NUMERIC, Kind.GARBLED, Kind.AMBIGUOUS, Kind.INFINITY, Kind.MINUS_INFINITY)
 _WORDS = {"": Kind.BLANK, "true": Kind.TRUE, "false": Kind.FALSE} | dict.fromkeys(_MISSING, Kind.MISSING)
 
 
 @dataclass(frozen=True)
 class Form:
-    """What a cell holds. `layers` and `heights` are positions among its numbers."""
+    """What a cell holds. `layers` and their `heights` are positions among its numbers."""
 
     kind: Kind
     layers: tuple[range, ...] = ()
-    heights: tuple[int, ...] = ()
+    heights: tuple[range, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Scan:
     """Text `t` has the outline `outlines[codes[t]]` and the numbers `offsets[t]:offsets[t + 1]`."""
 
+    texts: Sequence[str]
     outlines: list[str]
     forms: list[Form]
     codes: Ints
@@ -81,7 +94,7 @@ def scan(texts: Sequence[str]) -> Scan:
     outlines, codes = coded("0".join(pieces[::2]).split("\n")[: len(texts)])
     counts = np.array([outline.count("0") for outline in outlines], dtype=np.int64)
     numbers = np.fromiter(map(float, pieces[1::2]), float, len(pieces) // 2)
-    return Scan(outlines, list(map(form_of, outlines)), codes, offsets_of(counts[codes]), numbers)
+    return Scan(texts, outlines, list(map(form_of, outlines)), codes, offsets_of(counts[codes]), numbers)
 
 
 def coded(texts: Sequence[str]) -> tuple[list[str], Ints]:
@@ -100,6 +113,10 @@ def kind_of(text: str) -> Kind:
     return form_of(_NUMBER.sub("0", with_plain_signs(text))).kind
 
 
+def looks_numeric(text: str) -> bool:
+    return kind_of(text) in MEANT_AS_NUMBERS
+
+
 @lru_cache(maxsize=4096)
 def form_of(outline: str) -> Form:
     tight = re.sub(r"(?<!0) | (?!0)", "", " ".join(outline.lower().replace("’", "'").split()))
@@ -107,10 +124,16 @@ def form_of(outline: str) -> Form:
         return Form(Kind.NUMBER, (range(1),))
     if tight in _WORDS:
         return Form(_WORDS[tight])
+    if re.fullmatch(r"[-+]?(?:inf|infinity|∞)", tight):
+        return Form(Kind.MINUS_INFINITY if tight[0] == "-" else Kind.INFINITY)
     if tight in _CALLS:
         return Form(Kind.POINTS, (range(_CALLS[tight]),))
     if _SPREADS.fullmatch(tight):
         return Form(Kind.SPREADS, (range(3),))
+    if tight in ("gaussian(0,0)", "gaussian(0;0)"):
+        return Form(Kind.GAUSSIAN, (range(2),))
+    if tight.startswith(("curved(", "curved[")):
+        return Form(Kind.CURVED)
     if _HESITANT.fullmatch(tight):
         return Form(Kind.HESITANT)
     return _layer(tight) or _pair(tight) or Form(Kind.GARBLED if _NEARLY_A_NUMBER.fullmatch(tight) else Kind.WORD)
@@ -122,7 +145,7 @@ def _layer(outline: str, start: int = 0) -> Form | None:
     end = start + (found[1] or found[2] or found[3]).count("0")
     if found[2]:
         return Form(Kind.LIST, (range(start, end),))
-    heights = tuple(range(end, start + outline.count("0")))
+    heights = (range(end, start + outline.count("0")),)
     return Form(Kind.POINTS, (range(start, end),), heights) if end - start in (3, 4) else None
 
 
@@ -132,4 +155,5 @@ def _pair(outline: str) -> Form | None:
     first, second = _layer(found[1]), _layer(found[2], found[1].count("0"))
     if not (first and second and all(2 <= len(form.layers[0]) <= 4 for form in (first, second))):
         return None
-    return Form(Kind.LAYERS, first.layers + second.layers, first.heights + second.heights)
+    heights = tuple(form.heights[0] if form.heights else range(0) for form in (first, second))
+    return Form(Kind.LAYERS, first.layers + second.layers, heights)

@@ -9,7 +9,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cache
 from itertools import accumulate, compress, count
 from string import digits
@@ -39,7 +38,7 @@ def count_mentions(texts: Sequence[str], skills: Sequence[str]) -> Ints:
 
     A text is read from left to right, the longest match wins, and no token is used twice.
     """
-    vocabulary = _Vocabulary(skills)
+    vocabulary = _SkillIndex(skills)
     counts = np.zeros((len(texts), len(skills)), dtype=np.int64)
     for row, text in enumerate(texts):
         counts[row] = np.bincount(np.fromiter(vocabulary.mentions(text), dtype=np.int64), minlength=len(skills))
@@ -66,30 +65,23 @@ def _tokens_and_gaps(text: str) -> tuple[list[str], list[str]]:
     return parts[1::2], parts[2::2]
 
 
-class _Gap(IntEnum):
-    """How firmly two tokens are held apart."""
-
-    WRAP = 0  # a word broken over two lines
-    SPACE = 1
-    STOP = 2  # the end of a phrase or of an item in a list
-
-    @staticmethod
-    def of(gap: str) -> _Gap:
-        return _Gap.WRAP if _WRAP.fullmatch(gap) else _Gap.STOP if _STOP.search(gap) else _Gap.SPACE
+def _firmness(gap: str) -> int:
+    """How firmly two tokens are held apart: 0 in a word broken over two lines, 1 by a space, 2 at a phrase's end."""
+    return 0 if _WRAP.fullmatch(gap) else 2 if _STOP.search(gap) else 1
 
 
 @dataclass(frozen=True)
-class _Spelling:
+class _Phrase:
     """One way to write a skill: its tokens, joined and case-folded, and its gaps by the letters before them."""
 
     letters: str
-    gaps: dict[int, _Gap]
+    gaps: dict[int, int]
 
     @staticmethod
-    def of(tokens: Sequence[str], gaps: Sequence[str]) -> _Spelling:
+    def of(tokens: Sequence[str], gaps: Sequence[str]) -> _Phrase:
         folded = [token.casefold() for token in tokens]
         positions = accumulate(map(len, folded[:-1]))
-        return _Spelling("".join(folded), dict(zip(positions, map(_Gap.of, gaps), strict=False)))
+        return _Phrase("".join(folded), dict(zip(positions, map(_firmness, gaps), strict=False)))
 
     @property
     def is_short(self) -> bool:
@@ -108,32 +100,29 @@ class _Spelling:
             return tokens[0] in (self.letters.upper(), self.letters.capitalize())
         if len(tokens) == 1:
             return True
-        found = _Spelling.of(tokens, gaps).gaps
-        return all(gap <= self.gaps.get(position, _Gap.WRAP) for position, gap in found.items())
+        found = _Phrase.of(tokens, gaps).gaps
+        return all(gap <= self.gaps.get(position, 0) for position, gap in found.items())
 
 
-class _Vocabulary:
+class _SkillIndex:
     """The spellings of all the skills, found by their letters."""
 
     def __init__(self, skills: Sequence[str]) -> None:
-        self._exact: dict[str, list[tuple[int, _Spelling]]] = {}
-        self._plural: dict[str, list[tuple[int, _Spelling]]] = {}
-        for skill, name in enumerate(skills):
-            for spelling in _spellings(name):
-                self._refuse_twin(skills, skill, spelling)
-                self._exact.setdefault(spelling.letters, []).append((skill, spelling))
-                for plural in spelling.plurals():
-                    self._plural.setdefault(plural, []).append((skill, spelling))
-        self._prefixes = {form[: end + 1] for form in (*self._exact, *self._plural) for end in range(len(form))}
-        self._may_open = cache(lambda token: self._may_match(token.casefold()))
-
-    def _refuse_twin(self, skills: Sequence[str], skill: int, spelling: _Spelling) -> None:
-        for other, known in self._exact.get(spelling.letters, []):
-            if other != skill and known == spelling:
-                raise ModelError(
-                    f'the skills "{skills[other]}" and "{skills[skill]}" share a spelling, so only one would count',
-                    help='make them one skill, with its spellings listed as in "Go|Golang"',
-                )
+        self._forms: dict[str, list[tuple[int, _Phrase]]] = {}
+        owners = [(skill, spelling) for skill, name in enumerate(skills) for spelling in _spellings(name)]
+        for skill, spelling in owners:
+            for other, known in self._forms.setdefault(spelling.letters, []):
+                if other != skill and known == spelling:
+                    message = (
+                        f'the skills "{skills[other]}" and "{skills[skill]}" share a spelling, so only one would count'
+                    )
+                    raise ModelError(message, help='make them one skill, with its spellings listed as in "Go|Golang"')
+            self._forms[spelling.letters].append((skill, spelling))
+        for skill, spelling in owners:  # a plural yields to a skill that is spelt so
+            for plural in spelling.plurals():
+                self._forms.setdefault(plural, []).append((skill, spelling))
+        self._prefixes = {form[: end + 1] for form in self._forms for end in range(len(form))}
+        self._may_open = cache(lambda token: token.casefold() in self._prefixes or self._readings(token.casefold()))
 
     def mentions(self, text: str) -> Iterator[int]:
         """The skill of each mention."""
@@ -143,9 +132,6 @@ class _Vocabulary:
             if start >= unused and (match := self._longest_match(tokens, gaps, start)):
                 skill, unused = match
                 yield skill
-
-    def _may_match(self, letters: str) -> bool:
-        return letters in self._prefixes or letters.rstrip(digits) in self._exact
 
     def _longest_match(self, tokens: list[str], gaps: list[str], start: int) -> tuple[int, int] | None:
         """The skill that the most tokens from `start` on spell, and the position after them."""
@@ -160,14 +146,12 @@ class _Vocabulary:
                 break
         return longest
 
-    def _readings(self, letters: str) -> list[tuple[int, _Spelling]]:
+    def _readings(self, letters: str) -> list[tuple[int, _Phrase]]:
         """What the letters may spell: a skill as it is, else its plural, else the skill with a version number."""
-        return (
-            self._exact.get(letters, []) + self._plural.get(letters, []) + self._exact.get(letters.rstrip(digits), [])
-        )
+        return self._forms.get(letters, []) + self._forms.get(letters.rstrip(digits), [])
 
 
-def _spellings(skill: str) -> Iterator[_Spelling]:
+def _spellings(skill: str) -> Iterator[_Phrase]:
     for written in skill.split("|"):
         tokens, gaps = _tokens_and_gaps(written)
         if not tokens:
@@ -175,4 +159,4 @@ def _spellings(skill: str) -> Iterator[_Spelling]:
                 f'the skill "{skill}" has {"a spelling with " if "|" in skill else ""}no word to look for',
                 help='write a skill as a text would, such as "C++", or list its spellings, as in "Go|Golang"',
             )
-        yield _Spelling.of(tokens, gaps)
+        yield _Phrase.of(tokens, gaps)

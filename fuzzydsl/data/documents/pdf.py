@@ -12,8 +12,8 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fuzzydsl import limits
 from fuzzydsl.errors import DataError, listing
-from fuzzydsl.limits import enforce
 
 if TYPE_CHECKING:
     from pypdf import PageObject
@@ -24,18 +24,18 @@ _OUTLINE_CURVES = 1000  # lettering drawn as outlines takes more curves than a b
 
 
 def pdf_text(path: Path) -> str:
-    from pypdf import PdfReader
-    from pypdf.errors import DependencyError, FileNotDecryptedError, LimitReachedError
+    from pypdf import PdfReader, apply_configuration
+    from pypdf.errors import FileNotDecryptedError, LimitReachedError
 
-    with _pypdf_complaints() as complaints:
+    most = limits.current()["unzipped"]
+    with _pypdf_complaints() as complaints, apply_configuration(zlib_maximum_output_length=most):
         try:
-            pages = list(PdfReader(path).pages)
-            _check_contents(pages)
-            texts = [_page_text(page) for page in pages]
-        except (FileNotDecryptedError, DependencyError):
-            raise DataError("is encrypted", help="save it without a password or restrictions") from None
+            texts = list(map(_page_text, PdfReader(path).pages))
+        except FileNotDecryptedError:
+            raise DataError("is encrypted", help="save it without a password to open it") from None
         except LimitReachedError:
-            raise DataError("is too large or too deeply nested to unpack", help="export it again") from None
+            message = f"is too large or too deeply nested to unpack: the limit is {most:,} bytes"
+            raise DataError(message, help="export it again") from None
         # pypdf reads on past a stream or a form that it cannot decode, and the text in it is lost.
         if any(complaint.name == "pypdf.filters" or "XFormObject" in complaint.msg for complaint in complaints):
             raise ValueError("a stream cannot be decoded")
@@ -43,22 +43,6 @@ def pdf_text(path: Path) -> str:
         where = f"page{'s' if len(scanned) > 1 else ''} {listing(scanned)}"
         raise DataError(f"has a scan or a picture in place of text on {where}", help="run text recognition (OCR) on it")
     return "\n".join(filter(None, texts))
-
-
-def _check_contents(pages: Sequence[PageObject]) -> None:
-    """Bound the unpacked size of the pages, and test the checksums, which pypdf ignores."""
-    from pypdf.generic import ArrayObject, StreamObject
-
-    size = 0
-    for page in pages:
-        contents = page.get("/Contents", ArrayObject()).get_object()
-        for part in contents if isinstance(contents, list) else [contents]:
-            if isinstance(stream := part.get_object(), StreamObject):
-                size += len(stream.get_data())
-                enforce("unzipped", size, "unpacks to at least {} bytes")
-                if stream.get("/Filter") in ("/FlateDecode", ["/FlateDecode"]):
-                    packed = StreamObject.get_data(stream)  # the base class gives the bytes as they are stored
-                    zlib.decompressobj().decompress(packed, len(stream.get_data()) + 1)
 
 
 def _page_text(page: PageObject) -> str | None:
@@ -72,12 +56,23 @@ def _page_text(page: PageObject) -> str | None:
             picture_areas.append(abs(placement[0] * placement[3] - placement[1] * placement[2]))
 
     text = page.extract_text(visitor_operand_before=watch)
+    _check_sums(page)
     words = len(WORD.findall(text))
     if not words:
         has_picture = operators[b"INLINE IMAGE"] or (operators[b"Do"] and len(page.images))
         return None if has_picture or operators[b"c"] > _OUTLINE_CURVES else text
     mostly_picture = sum(picture_areas) > abs(page.mediabox.width * page.mediabox.height) / 2
     return None if mostly_picture and words < _STAMP_WORDS else text
+
+
+def _check_sums(page: PageObject) -> None:
+    """pypdf reads on past a wrong checksum without a word, and the text may then be garbled."""
+    from pypdf.generic import ArrayObject, StreamObject
+
+    contents = page.get("/Contents", ArrayObject()).get_object()
+    for stream in (part.get_object() for part in (contents if isinstance(contents, list) else [contents])):
+        if isinstance(stream, StreamObject) and stream.get("/Filter") in ("/FlateDecode", ["/FlateDecode"]):
+            zlib.decompressobj().decompress(StreamObject.get_data(stream), len(stream.get_data()) + 1)
 
 
 @contextmanager

@@ -1,5 +1,5 @@
 """Data files as sheets."""
 
-from fuzzydsl.data.files.opening import read_sheet
+from fuzzydsl.data.files.opening import read_sheets
 
-__all__ = ["read_sheet"]
+__all__ = ["read_sheets"]

@@ -1,118 +1,183 @@
-"""CSV and TSV. Arrow reads a long, regular file; the `csv` module reads the rest, and finds what is wrong in them."""
+"""CSV and TSV, read by Arrow. Importing this module imports pyarrow."""
 
 from __future__ import annotations
 
-import csv
-import io
 import re
 from collections import Counter
-from itertools import chain, islice
+from itertools import islice
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
+from fuzzydsl.crisp.sparse import Ints
+from fuzzydsl.data.cells.decimals import sheet_mark
 from fuzzydsl.data.files import layout
+from fuzzydsl.data.files.arrow import ArrowColumn, taken, to_numpy
 from fuzzydsl.data.files.layout import Row
-from fuzzydsl.data.sheets import Grid, Lines
-from fuzzydsl.errors import DataError
+from fuzzydsl.data.sheets import Grid, RowNames
+from fuzzydsl.data.source import TableSource
+from fuzzydsl.errors import DataError, counted
 
-LONG_FILE = 400_000  # bytes, beyond which Arrow repays the time to import it
-_SEPARATORS = "\t;,"
 _NO_SEPARATOR = "\x1f"
 _LINE_END = re.compile(rb"\r\n?|\n")
-_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_DECLARATION = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\[[^\[\]\n]*\]|\{[^{}\n]*\}')
 _END = "\0"  # a last line of our own, which a quote that is never closed swallows
+_QUOTING = 'close it, or write a quote inside a quoted cell as `""`'
 
 
-def read_delimited(content: bytes, name: str) -> Grid:
-    if len(content) > LONG_FILE and (grid := _read_long(content, name)):
-        return grid
-    text, separator = _with_separator(_decoded(content, name))
-    return layout.grid_of(_rows(text, separator, name), name, Lines, separator)
+def read_delimited(content: bytes, name: str, source: TableSource) -> Grid:
+    """The first lines give the separator and the header. Python sees a later row only if it has another width."""
+    content = _as_utf8(content, name, source)
+    if declared := _DECLARATION.match(content):
+        content = content[declared.end() :]
+    separator = source.separator or (declared[1].decode() if declared else _separator(_head(content, source).decode()))
+    if separator == " ":
+        content = re.sub(rb"(?m)^ +| +(?=[ \r\n])", b"", content)
+    elif f'{separator} "'.encode() in content:
+        content = content.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    table, lines, odd = _parsed(_head(content, source), 0, separator, 1, name)
+    firsts = table.column(0).to_pylist()
+    sample = [Row(int(line), odd.get(row, [firsts[row] or ""])) for row, line in enumerate(lines)]
+    header, rows = layout.split_at_header([row for row in sample[:-1] if row.filled], name, source)
+    extent = max(row.extent for row in header)
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) >= extent)
+    width = max(widths, key=widths.__getitem__, default=extent)
+    first = next(row.line for row in sample if row.line > header[-1].line)
+    table, lines, odd = _parsed(content, first - 1, separator, width, name)
+    del content
+    if table.column(0)[-1].as_py() != _END:
+        raise DataError("a double quote in this row is never closed", place=f"{name}:{lines[-1]}", help=_QUOTING)
+    mark = sheet_mark((text for row in rows for text in row.filled), separator, source.decimal)
+    columns = [ArrowColumn(_filled(texts[:-1]), mark) for texts in table.columns]
+    for column in columns[extent:]:
+        for row in np.flatnonzero(~column.blank)[: layout.SAMPLE_ROWS]:
+            odd.setdefault(int(row), [each.text(row) for each in columns])
+    places = RowNames(name, lines[:-1], "lines")
+    ragged = {
+        int(lines[row]): _ragged(cells, extent, separator, places.row(row))
+        for row, cells in odd.items()
+        if row < len(lines) - 1 and (len(cells) < extent or "".join(cells[extent:]).strip())
+    }
+    # In a file of one column, `""` is an empty cell and not a blank row.
+    empty = to_numpy(pc.cast(pc.is_null(table.column(0)), pa.int8()))[:-1] > 0 if separator == _NO_SEPARATOR else None
+    return layout.grid_of(sample, header, columns[:extent], places, source, ragged, empty)
 
 
-def _decoded(content: bytes, name: str) -> str:
-    advice = 'save it as UTF-8: in Excel, choose "CSV UTF-8"'
+def _as_utf8(content: bytes, name: str, source: TableSource) -> bytes:
+    encoding = source.encoding or "utf-8"
+    guess = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") or b"\0" in content[:100] else "cp1252"
+    advice = f'save it as UTF-8 (in Excel, "CSV UTF-8"), or name its encoding, as in {source.call(encoding=guess)}'
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = len(_LINE_END.findall(error.object, 0, error.start)) + 1
-        raise DataError("this file is not UTF-8 text", place=f"{name}:{line}", help=advice) from None
-    if "\0" in text:
+        if source.encoding or not content.isascii():
+            content = content.decode(encoding).removeprefix("\ufeff").encode()
+    except LookupError:
+        raise DataError(f'there is no encoding "{encoding}"', place=name, help=advice) from None
+    except UnicodeError as error:
+        line = len(_LINE_END.findall(content, 0, getattr(error, "start", 0))) + 1
+        raise DataError(f"this file is not {encoding.upper()} text", place=f"{name}:{line}", help=advice) from None
+    if b"\0" in content:
         line = len(_LINE_END.findall(content, 0, content.index(0))) + 1
         raise DataError("this file holds a NUL character, so it is not UTF-8 text", place=f"{name}:{line}", help=advice)
-    return text
+    return content
 
 
-def _with_separator(text: str) -> tuple[str, str]:
-    """The text without Excel's `sep=;`, and the separator that splits the most lines alike."""
-    if declared := _DECLARATION.match(text):
-        return text[declared.end() :], declared[1]
-    lines = _ENCLOSED.sub("0", text[:100_000]).splitlines()
-    lines = [line for line in lines if line.strip() and not line.startswith("# ")][: layout.SAMPLE_ROWS]
+def _start_of_line(content: bytes, skipped: int) -> int:
+    found = next(islice(_LINE_END.finditer(content), skipped - 1, None), None) if skipped else None
+    return found.end() if found else len(content) if skipped else 0
+
+
+def _head(content: bytes, source: TableSource) -> bytes:
+    return content[: _start_of_line(content, layout.SAMPLE_ROWS + max(source.header, default=0))]
+
+
+def _separator(text: str) -> str:
+    """The separator that splits the most lines alike."""
+    lines = [line for line in _ENCLOSED.sub("0", text).splitlines() if line.strip() and not line.startswith("# ")]
     if lines and not re.search(r"[\t;,|]", lines[0]) and all(re.fullmatch(r"[-−]?\d+(,\d+)?", x) for x in lines[1:]):
-        return text, _NO_SEPARATOR
+        return _NO_SEPARATOR
 
     def agreement(separator: str) -> int:
         counts = Counter(line.rstrip(separator).count(separator) or separator in line for line in lines)
         return max((many for count, many in counts.items() if count), default=0)
 
     # A bar also lists the spellings of a skill, so it separates only if it does so from the first line.
-    best = max(_SEPARATORS + "|" * ("|" in "".join(lines[:1])), key=agreement)
+    best = max("\t;," + "|" * ("|" in "".join(lines[:1])), key=agreement)
     if agreement(best) > 1 or (lines and best in lines[-1] and best in lines[0]):
-        return text, best
+        return best
     widths = {len(line.split()) for line in lines}
     spaced = len(widths) == 1 and widths != {1} and all(re.fullmatch(r"[-+\d.eE\s]+", line) for line in lines[1:])
-    return text, " " if spaced and len(lines) > 1 else _NO_SEPARATOR
+    return " " if spaced and len(lines) > 1 else _NO_SEPARATOR
 
 
-def _rows(text: str, separator: str, name: str, is_sample: bool = False) -> list[Row]:
-    """The rows that are not blank. In a file of one column, `""` is an empty cell."""
-    reader = csv.reader(chain(io.StringIO(text, newline=""), [_END]), delimiter=separator, skipinitialspace=True)
-    rows: list[Row] = []
-    line = 1
+def _parsed(content: bytes, skipped: int, separator: str, width: int, name: str) -> tuple[Any, Ints, dict[int, Any]]:
+    """The rows after the skipped lines, cut or padded to a width; their lines; and the cells of those that were."""
+    body = b"".join([memoryview(content)[_start_of_line(content, skipped) :], b"\n", _END.encode()])
+    table, others = _read_csv(body, separator, width, name)
+    odd = {}
+    if others:
+        widest = max(width, *(row.actual_columns for row in others))
+        texts = (row.text + '"' * (row.text != _END == row.text[-1]) for row in others)
+        padded = "\n".join(
+            text + separator * (widest - row.actual_columns) for text, row in zip(texts, others, strict=True)
+        )
+        extra = _read_csv(padded.encode(), separator, widest, name)[0]
+        cells = zip(*(column.to_pylist() for column in extra.columns), strict=True)
+        odd = {row.number - 1: list(each[: row.actual_columns]) for row, each in zip(others, cells, strict=True)}
+        positions = np.append(np.delete(np.arange(table.num_rows + len(odd)), list(odd)), list(odd))
+        table = taken(pa.concat_tables([table, extra.select(range(width))]), np.argsort(positions, kind="stable"))
+    heights = np.ones(table.num_rows, dtype=np.int64)
+    if b'"' in body and max(body.count(b"\n"), body.count(b"\r")) >= table.num_rows:
+        heights += sum(to_numpy(pc.count_substring(_filled(texts), "\n")) for texts in table.columns)
+        heights[list(odd)] = [1 + row.text.count("\n") for row in others]
+    return table, skipped + 1 + heights.cumsum() - heights, odd
+
+
+def _read_csv(content: bytes, separator: str, width: int, name: str) -> tuple[Any, list[Any]]:
+    """The rows that have `width` cells, as texts, and the others as they are written."""
+    headers, others = list(map(str, range(width))), []
+
+    def set_aside(row: Any) -> str:
+        others.append(row)
+        return "skip"
+
     try:
-        for cells in reader:
-            if "".join(cells).strip() or (separator == _NO_SEPARATOR and cells == [""] and rows and '""' in text):
-                rows.append(Row(line, cells))
-            line = reader.line_num + 1
-    except csv.Error:
-        rows.append(Row(line, []))
-    if is_sample or rows[-1].cells == [_END]:
-        return rows[:-1]
-    advice = 'close it, or write a quote inside a quoted cell as `""`'
-    raise DataError("a double quote in this row is never closed", place=f"{name}:{rows[-1].line}", help=advice)
+        return csv.read_csv(
+            pa.BufferReader(content),
+            csv.ReadOptions(column_names=headers, use_threads=False, block_size=1 << 22),  # threads lose the lines
+            csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=b'"' in content,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(headers, pa.string()),
+                null_values=[""],
+                strings_can_be_null=separator == _NO_SEPARATOR,
+                quoted_strings_can_be_null=False,
+            ),
+        ), others
+    except pa.ArrowInvalid:
+        raise DataError("a row is too long: a double quote may never be closed", place=name, help=_QUOTING) from None
 
 
-def _read_long(content: bytes, name: str) -> Grid | None:
-    """The table, if each line under the header is blank or is one whole row."""
-    from fuzzydsl.data.files import arrow
-
-    ends = [found.end() for found in islice(_LINE_END.finditer(content), layout.SAMPLE_ROWS)]
-    if len(ends) < layout.SAMPLE_ROWS:
-        return None
-    text, separator = _with_separator(_decoded(content[: ends[-1]], name))
-    header, sample = layout.split_at_header(_rows(text, separator, name, is_sample=True), name, Lines)
-    if not sample or len(sample[0].cells) < header.extent or not separator.isascii() or separator == " ":
-        return None
-    first, mark = sample[0].line, layout.mark_of(sample, separator)
-    start = ends[first - 2]
-    columns = arrow.delimited_columns(memoryview(content)[start:], separator, len(sample[0].cells), mark)
-    if not columns or not all(column.blank.all() for column in columns[header.extent :]):
-        return None
-    if content.find(b'"', start) >= 0 and not _is_plainly_quoted(content, start, separator, columns[0].size):
-        return None
-    columns, lines = columns[: header.extent], np.arange(first, first + columns[0].size)
-    if columns[0].blank.any():
-        blank = np.all([column.blank for column in columns], axis=0)
-        columns, lines = [arrow.without_rows(column, blank) for column in columns], lines[~blank]
-    has_notes = len(columns) > 1 and not any(column.text(len(lines) - 1) for column in columns[1:])
-    if has_notes or (b"#" in content and content.find(b"\n# ", start) >= 0):
-        return None
-    return layout.checked_grid(header, columns, Lines(name, lines))
+def _filled(texts: Any) -> Any:
+    return texts.fill_null("") if texts.null_count else texts
 
 
-def _is_plainly_quoted(content: bytes, start: int, separator: str, rows: int) -> bool:
-    """Whether no quoted cell spans lines, follows a space or stands for a whole row."""
-    lines = max(content.count(b"\n", start), content.count(b"\r", start)) + (content[-1] not in b"\r\n")
-    return lines == rows and f'{separator} "'.encode() not in content and not re.search(rb'\n""[\r\n]', content)
+def _ragged(cells: list[str], width: int, separator: str, place: str) -> DataError:
+    count = max(Row(0, cells).extent, min(len(cells), width))
+    message = f"this row has {counted(count, 'cell')}, but the header has {width}"
+    advice = f"put a cell that holds `{separator}` in double quotes, or name the extra column"
+    if count < width:
+        advice = f"give every row all its cells, with `{separator}` for an empty one"
+    elif any(re.match(r"\s*\w*[(\[{][^)\]}]*$", text) for text in cells):
+        message += ": a fuzzy number is not in quotes"
+        advice = 'put the whole cell in double quotes: `"(1, 2, 3)"`'
+    elif separator == ",":
+        advice += "; a decimal comma or a thousands separator also splits a cell"
+    return DataError(message, place=place, help=advice)

@@ -1,22 +1,27 @@
-"""Finding the table among the rows of a text file or a worksheet: titles above it, notes below it, and its header."""
+"""Finding the table among the rows of a text file or a worksheet: titles above it, its header, and notes below it."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
-from fuzzydsl.data.cells.columns import Column, TextColumn
-from fuzzydsl.data.cells.decimals import sheet_mark
-from fuzzydsl.data.cells.forms import MEANT_AS_NUMBERS, Kind, kind_of
-from fuzzydsl.data.sheets import Grid, Lines
-from fuzzydsl.data.stray_rows import refuse_stray_rows
-from fuzzydsl.errors import DataError, counted
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Bools
+from fuzzydsl.data.cells.columns import Column
+from fuzzydsl.data.cells.forms import Kind, kind_of, looks_numeric
+from fuzzydsl.data.names import folded
+from fuzzydsl.data.points import are_points
+from fuzzydsl.data.sheets import Flaws, Grid, RowNames
+from fuzzydsl.data.source import TableSource
+from fuzzydsl.errors import DataError
 
 SAMPLE_ROWS = 200
-_NOTE = re.compile(r"[#*]+ |```|(?:sources?|notes?) ?:", re.IGNORECASE)
+_NOTE = re.compile(r"```|(?:(?:data )?sources?|(?:foot)?notes?|n\.?b\.?) ?:", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -34,72 +39,108 @@ class Row(NamedTuple):
 
     @property
     def has_numbers(self) -> bool:
-        return any(map(_is_numeric, self.filled))
+        return any(map(looks_numeric, self.filled))
 
 
-def grid_of(rows: Sequence[Row], name: str, naming: type[Lines], separator: str) -> Grid:
-    """The table in rows that are not blank. A worksheet has no `separator`, and its rows may end early."""
-    header, body = split_at_header(rows, name, naming)
-    width = header.extent
-    if width > 1:
-        body = _without_notes(body, width)
-    places = naming(name, [row.line for row in body])
-    if not separator:
-        width = max(len(row.cells) for row in (header, *body))
-    for position, row in enumerate(body):
-        if len(row.cells) != width:
-            if separator and (len(row.cells) < width or row.extent > width):
-                raise _ragged(row, width, separator, places.row(position))
-            row.cells[:] = (row.cells + [""] * width)[:width]
-    mark = mark_of(body, separator)
-    columns = [TextColumn(texts, mark) for texts in zip(*(row.cells for row in body), strict=True)]
-    return checked_grid(header, columns or [TextColumn(())] * width, places)
-
-
-def checked_grid(header: Row, columns: Sequence[Column], places: Lines) -> Grid:
-    headers = (header.cells + [""] * len(columns))[: len(columns)]
-    headers[0] = re.sub(r"^\s*# *(?=\S)(?!of )", "", headers[0])  # NumPy writes its header as a comment
-    grid = Grid.of(list(zip(headers, columns, strict=True)), places)
-    refuse_stray_rows(grid, places)
-    return grid
-
-
-def mark_of(body: Sequence[Row], separator: str) -> str:
-    return sheet_mark((text for row in body[:SAMPLE_ROWS] for text in row.filled), separator)
-
-
-def split_at_header(rows: Sequence[Row], name: str, naming: type[Lines]) -> tuple[Row, Sequence[Row]]:
+def split_at_header(rows: Sequence[Row], name: str, source: TableSource) -> tuple[Sequence[Row], Sequence[Row]]:
+    """The rows of the header and those under it, among the first that are not blank."""
     if not rows:
         raise DataError("this file is empty", place=name, help="it needs a row of column names, and the data below")
+    if source.header:
+        if len(header := [row for row in rows if row.line in source.header]) < len(source.header):
+            raise DataError("`header` names a line that is blank, or past the end", place=name)
+        return header, [row for row in rows if row.line > header[-1].line]
     sample = rows[:SAMPLE_ROWS]
     widths = Counter(len(row.filled) for row in sample if not row.cells[0].startswith("#"))
     usual = max(widths, key=lambda width: (widths[width] * min(width, 4), width), default=1)
     start = next((at for at in range(len(sample) - 1) if not _is_title(sample[at:], usual)), len(sample) - 1)
-    header, body = rows[start], rows[start + 1 :]
-    if _is_data(header, body[:SAMPLE_ROWS]):
-        advice = (
-            "add a first row that names the columns; if these numbers are their names, leave the cell before them empty"
-        )
-        place = naming(name, [header.line]).row(0)
-        raise DataError("this file has no header: its first row holds data", place=place, help=advice)
-    return header, body
+    stacks = [(top, top + depth) for depth in (3, 2) for top in range(max(start - depth + 1, 0), start + 1)]
+    top, end = next(((a, b) for a, b in stacks if b < len(rows) and _is_stacked(rows[a:b])), (start, start + 1))
+    end += end - top > 1 and rows[end].extent == 1  # pandas writes the index's name on a line of its own
+    return rows[top:end], rows[end:]
+
+
+def grid_of(
+    top: Sequence[Row],
+    header: Sequence[Row],
+    columns: Sequence[Column],
+    places: RowNames,
+    source: TableSource,
+    ragged: Mapping[int, DataError],
+    blank: Bools | None = None,
+) -> Grid:
+    """The table in the columns under a header, without blank rows, comments and notes. `top` has the first rows."""
+    lines = np.asarray(places.numbers)
+
+    def row_at(row: int) -> Row:
+        return Row(int(lines[row]), [column.text(row) for column in columns])
+
+    empty = np.flatnonzero(columns[0].blank if blank is None else blank)
+    for column in columns[1:]:
+        empty = empty[column.take(empty).blank] if len(empty) else empty
+    kept = np.delete(np.arange(len(lines)), empty)
+    under_gaps = lines[kept[1:]][np.diff(lines[kept]) > 1]
+    if len(columns) > 1:
+        comments = [row for row in columns[0].rows_matching("# ") if _is_comment(row_at(row), len(columns))]
+        kept = kept[~np.isin(kept, comments)] if comments else kept
+        last = list(map(row_at, kept[-SAMPLE_ROWS:]))
+        kept = kept[: len(kept) - _count_notes(last)]
+    if len(kept) < len(lines):
+        columns = [column.take(kept) for column in columns]
+    names = _names(header, len(columns))
+    names[0] = (re.sub(r"^\s*# *(?=\S)(?!of )", "", names[0][0]), *names[0][1:])  # NumPy writes a header as a comment
+    grid = Grid.of(list(zip(names, columns, strict=True)), replace(places, numbers=lines[kept]))
+    first = [Row(0, [cells.text(row) for cells in grid.cells.values()]) for row in range(min(grid.size, 20))]
+    if source.header:
+        return grid.having(flaws=Flaws(ragged, under_gaps))
+    line, in_doubt = header[0].line, len(header) == 1 and _may_be_data(header[0], first)
+    wide = (row for row in top[:SAMPLE_ROWS] if row.line < line and row.extent == len(columns) and row.filled[2:])
+    return grid.having(flaws=Flaws(ragged, under_gaps, line, in_doubt, tuple((r.filled[0], r.line) for r in wide)))
+
+
+def _names(header: Sequence[Row], width: int) -> list[tuple[str, ...]]:
+    """Each column's name in each row. A name above others stands for the blank cells to its right."""
+    rows = [[*map(str.strip, row.cells), *[""] * width][:width] for row in header]
+    for level, cells in enumerate(rows[:-1]):
+        for at in range(1, width):
+            is_in_group = all(above[at] == above[at - 1] for above in rows[:level])
+            if not cells[at] and is_in_group and any(below[at] and below[at - 1] for below in rows[level + 1 :]):
+                cells[at] = cells[at - 1]
+    return list(zip(*rows, strict=True))
+
+
+def _is_stacked(rows: Sequence[Row]) -> bool:
+    """Whether the first row names groups of columns, under which the same names recur, or those of points."""
+    if any(len(row.filled) == 1 == row.extent for row in rows):
+        return False
+    names = [tuple(map(folded, each)) for each in _names(rows, max(row.extent for row in rows)) if any(each)]
+    groups = [tuple(each[1:] for each in group) for top, group in groupby(names, lambda each: each[0]) if top]
+    groups = [group for group in groups if len(group) > 1 and all(map(all, group))]
+    if len(set(names)) < len(names) or any(len({each[level] for each in names}) == 1 for level in range(len(rows))):
+        return False
+    is_beside_key = not all(row.cells[0].strip() for row in rows) or len(rows[0].filled) > 2
+    has_points = is_beside_key and len(rows) == 2 and any(are_points([each[0] for each in group]) for group in groups)
+    is_needed = len({each[:-1] for each in names}) < len(names)
+    return is_needed and (has_points or len(set(groups)) < len(groups))
 
 
 def _is_title(rows: Sequence[Row], usual: int) -> bool:
     """Whether the first of the rows comes before the header, where most rows have `usual` filled cells."""
     row, below = rows[:2]
     count, apart = len(row.filled), below.line > row.line + 1
-    if row.filled[:1] and row.filled[0].startswith("#"):
+    if row.filled[0].startswith("#"):
         return count != usual or below.cells[0].startswith("#") or (len(rows) > 2 and _heads_numbers(rows[1:]))
     if count == 1 and usual > 1:
         names_second_column = row.extent == below.extent and not row.cells[0].strip() and usual == 2
         return not names_second_column
     if len(rows) < 3:
         return False
+    if count < usual == len(below.filled) and row.cells[0].strip() and _heads_numbers(rows[1:]):
+        return True  # it names groups of columns
     if count < usual and row.extent < max(each.extent for each in rows[1:8]):
         # A short row that is followed at once by data is the header of a ragged table.
         ahead = next((each for each in rows[1:] if len(each.filled) > count), below)
-        return not ahead.has_numbers or (apart and ahead is below and not _is_data(below, rows[2:]))
+        return not ahead.has_numbers or (apart and ahead is below and not _may_be_data(below, rows[2:]))
     return (apart or count == 1 < len(row.filled[0].split())) and _heads_numbers(rows[1:])
 
 
@@ -108,68 +149,32 @@ def _heads_numbers(rows: Sequence[Row]) -> bool:
     return words and len(rows[0].filled) >= len(rows[1].filled) - 1 and rows[1].has_numbers
 
 
-def _is_data(header: Row, body: Sequence[Row]) -> bool:
-    """Numbers may head a wide table if they are years, are evenly spaced, or are the labels of its rows."""
-    if not header.filled:
-        return False
+def _may_be_data(header: Row, body: Sequence[Row]) -> bool:
+    """Numbers head a table beyond doubt after an empty corner, or as years, a count or the labels of its rows."""
     first, *rest = header.filled
     labels = [row.filled[0] for row in body if row.filled]
-    if header.extent > len(header.filled) and all(row.extent == len(row.filled) for row in body[:1]):
-        return False
-    if _are_years(header.filled) and not any(_are_years(row.filled) for row in body):
+    if not header.cells[0].strip() and body and len(body[0].filled) > len(header.filled):
         return False
     stem = re.sub(r"\d+", "0", first)
+    if all(re.fullmatch(r"(19|20)\d\d", text) for text in header.filled) and len(rest) > 1:
+        return any(re.fullmatch(r"(19|20)\d\d", label) for label in labels)
     if stem != first and labels and all(re.sub(r"\d+", "0", label) == stem for label in labels):
         return True
-    numbers = [text for text in rest if _is_numeric(text)]
-    if len(numbers) < len(rest) or not rest or _is_numeric(first):
-        return len(numbers) == len(rest) and _is_numeric(first)
-    if not all(re.fullmatch(r"-?[0-9]+([.,][0-9]+)?", text) for text in numbers):
-        return any(text[0] in "([{" for text in numbers)
-    values = [float(text.replace(",", ".")) for text in numbers]
-    if set(numbers) == set(labels) or all(1900 <= value <= 2100 for value in values):
-        return False
-    steps = {round(after - before, 9) for before, after in pairwise(values)}
-    return len(steps) != 1 or steps == {0} or (len(values) == 2 and values not in ([0, 1], [1, 2]))
-
-
-def _are_years(texts: Sequence[str]) -> bool:
-    years = [int(text) for text in texts if re.fullmatch(r"(?:19|20)[0-9]{2}", text)]
-    return len(years) == len(texts) > 2 and {after - before for before, after in pairwise(years)} in ({1}, {-1})
-
-
-def _is_numeric(text: str) -> bool:
-    return kind_of(text) in MEANT_AS_NUMBERS
+    if looks_numeric(first) or not rest or not all(map(looks_numeric, rest)):
+        return all(map(looks_numeric, header.filled))
+    if not all(re.fullmatch(r"-?[0-9]+([.,][0-9]+)?", text) for text in rest):
+        return any(text[0] in "([{" for text in rest)
+    values = [float(text.replace(",", ".")) for text in rest]
+    counts = values[0] in (0, 1) and len(values) > 1 and (np.diff(values) == 1).all()
+    return not (counts or set(rest) == set(labels) or all(1900 <= value <= 2100 for value in values))
 
 
 def _is_comment(row: Row, width: int) -> bool:
-    return row.cells[0].startswith("# ") and not (Row(row.line, row.cells[1:]).has_numbers or len(row.filled) == width)
+    return not (Row(row.line, row.cells[1:]).has_numbers or len(row.filled) == width)
 
 
-def _without_notes(body: Sequence[Row], width: int) -> Sequence[Row]:
-    """Leave out comment lines, and the lines of prose under the table."""
-    kept = [row for row in body if not _is_comment(row, width)]
-    end = len(kept)
-    while end > 1 and len(kept[end - 1].filled) == 1 and not kept[end - 1].has_numbers:
-        end -= 1
-    for start in range(end, len(kept)):
-        text, apart = kept[start].filled[0], kept[start].line > kept[start - 1].line + 1
-        if _NOTE.match(text) or (apart and len(text.split()) > 2):
-            return kept[:start]
-    return kept
-
-
-def _ragged(row: Row, width: int, separator: str, place: str) -> DataError:
-    count = max(row.extent, min(len(row.cells), width))
-    message = f"this row has {counted(count, 'cell')}, but the header has {width}"
-    if count < width:
-        return DataError(
-            message, place=place, help=f"give every row all its cells, with `{separator}` for an empty one"
-        )
-    if any(re.match(r"\s*\w*[(\[{][^)\]}]*$", text) for text in row.cells):
-        advice = 'put the whole cell in double quotes: `"(1, 2, 3)"`'
-        return DataError(f"{message}: a fuzzy number is not in quotes", place=place, help=advice)
-    advice = f"put a cell that holds `{separator}` in double quotes, or name the extra column"
-    if separator == ",":
-        advice += "; a decimal comma or a thousands separator also splits a cell"
-    return DataError(message, place=place, help=advice)
+def _count_notes(rows: Sequence[Row]) -> int:
+    """How many of the last rows are a note. It starts with its name: a lone label may be a row with empty cells."""
+    are_data = (row.has_numbers or (len(row.filled) != 1 and not _NOTE.match(row.cells[0])) for row in rows)
+    end = max((at for at, is_data in enumerate(are_data, 1) if is_data), default=1)
+    return next((len(rows) - at for at in range(end, len(rows)) if _NOTE.match(rows[at].filled[0])), 0)

@@ -5,20 +5,20 @@ from __future__ import annotations
 from pathlib import Path
 
 from fuzzydsl import limits
-from fuzzydsl.data.files.delimited import read_delimited
 from fuzzydsl.data.sheets import Grid
+from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, suggestion
-from fuzzydsl.values.table import Sheet
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _PARQUET = (".parquet", ".pq")
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".json", ".xml", ".pdf", ".docx", ".zip", ".gz", ".fuzzy")
 
 
-def read_sheet(path: Path, shown_as: str, sheet: str | int | None = None) -> Sheet:
-    """A CSV, TSV, xlsx or Parquet file. `sheet` is the name of a worksheet, or its number from 1."""
+def read_sheets(source: TableSource, shown_as: str) -> list[Grid]:
+    """The table in a CSV, TSV or Parquet file, or those on the sheets of a workbook."""
+    path = source.origin
     try:
-        return _read(path, shown_as, sheet)
+        return _read(path, shown_as, source)
     except FileNotFoundError:
         nearby = [other.name for other in path.parent.glob("*")]
         advice = suggestion(path.name, nearby) or f"it was looked for at {path.absolute()}"
@@ -27,7 +27,7 @@ def read_sheet(path: Path, shown_as: str, sheet: str | int | None = None) -> She
         raise DataError(f"this file cannot be read: {error.strerror or error}", place=shown_as) from None
 
 
-def _read(path: Path, shown_as: str, sheet: str | int | None) -> Grid:
+def _read(path: Path, shown_as: str, source: TableSource) -> list[Grid]:
     suffix = path.suffix.lower()
     if path.is_dir():
         advice = "name a file in it; `documents(...)` reads a folder of texts"
@@ -38,14 +38,20 @@ def _read(path: Path, shown_as: str, sheet: str | int | None) -> Grid:
     if suffix in _WORKBOOKS:
         from fuzzydsl.data.files.workbooks import read_workbook
 
-        return read_workbook(path, shown_as, sheet)
-    if sheet is not None:
+        return read_workbook(source, shown_as)
+    if source.sheet:
         raise DataError("only a workbook has sheets", place=shown_as, help="leave out `sheet =`")
     if suffix in _PARQUET:
         from fuzzydsl.data.files.parquet import read_parquet
 
-        return read_parquet(path, shown_as)
+        return [read_parquet(path, shown_as)]
+    from fuzzydsl.data.files.delimited import read_delimited
+
+    return [read_delimited(_content(path, shown_as), shown_as, source)]
+
+
+def _content(path: Path, shown_as: str) -> bytes:
     with path.open("rb") as file:  # a pipe has no size to check beforehand
         content = file.read() if path.is_file() else file.read(limits.current()["unzipped"] + 1)
     limits.enforce("unzipped", len(content), "this file has at least {} bytes", place=shown_as)
-    return read_delimited(content, shown_as)
+    return content

@@ -5,41 +5,31 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
+from pyarrow.types import is_dictionary
 
 from fuzzydsl import limits
-from fuzzydsl.data.cells.columns import Column, NumberColumn, TextColumn, cell_text
-from fuzzydsl.data.files.arrow import ArrowColumn
-from fuzzydsl.data.sheets import Grid, Rows
-from fuzzydsl.data.stray_rows import refuse_stray_rows
+from fuzzydsl.data.frames import grid_of_frame
+from fuzzydsl.data.sheets import Grid
 from fuzzydsl.errors import DataError
 
 
 def read_parquet(path: Path, shown_as: str) -> Grid:
-    """A data frame's stored index becomes the first columns."""
+    """The data frame that the file stores, with its rows counted from 1."""
     try:
         everything = range(parquet.read_metadata(path).num_columns)
         with parquet.ParquetFile(path, read_dictionary=list(everything)) as file:
             table = _unpacked(file, shown_as)
-        stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        plain = [each.with_type(each.type.value_type) if is_dictionary(each.type) else each for each in table.schema]
+        table = table.cast(pa.schema(plain, table.schema.metadata))
+        frame = table.to_pandas(split_blocks=True, integer_object_nulls=True)
     except (pa.ArrowException, OSError, ValueError) as error:
         raise DataError("this is not a Parquet file, or it is damaged", place=shown_as) from error
-    index = [name for name in stored if name in table.column_names]
-    columns = sorted(zip(table.column_names, table.columns, strict=True), key=lambda pair: pair[0] not in index)
-    named = [("" if name.startswith("__index_level_") else name, _column(values)) for name, values in columns]
-    # pandas stores a RangeIndex as its three numbers, not as a column.
-    ranges = [
-        (str(each["name"]), NumberColumn(each["start"] + each["step"] * np.arange(table.num_rows)))
-        for each in stored
-        if isinstance(each, dict) and each.get("name")
-    ]
-    places = Rows(shown_as, range(1, table.num_rows + 1))
-    grid = Grid.of([*ranges, *named], places, len(ranges) + len(index))
-    refuse_stray_rows(grid, places)
-    return grid
+    if frame.index.names == [None] and len(frame.columns) == table.num_columns:  # the positions of a slice
+        frame = frame.reset_index(drop=True)
+    return grid_of_frame(frame, shown_as, range(1, len(frame) + 1))
 
 
 def _unpacked(file: Any, shown_as: str) -> pa.Table:
@@ -61,18 +51,6 @@ def _unpacked(file: Any, shown_as: str) -> pa.Table:
 def _expanded_size(values: pa.Array) -> int:
     if pa.types.is_list(values.type) or pa.types.is_large_list(values.type):
         return _expanded_size(values.flatten())
-    if not pa.types.is_dictionary(values.type):
+    if not is_dictionary(values.type):
         return int(values.nbytes)
     return int(pc.sum(pc.binary_length(values.dictionary).take(values.indices)).as_py() or 0)
-
-
-def _column(values: pa.ChunkedArray) -> Column:
-    if pa.types.is_dictionary(values.type):
-        values = values.cast(values.type.value_type)
-    if pa.types.is_floating(values.type) or (pa.types.is_integer(values.type) and not values.null_count):
-        return NumberColumn(values.to_numpy())
-    if pa.types.is_string(values.type) or pa.types.is_large_string(values.type):
-        return ArrowColumn(values.fill_null(""))
-    if getattr(values.type, "extension_name", "") == "pandas.period":
-        return TextColumn(list(map(cell_text, values.to_pandas().tolist())))
-    return TextColumn(list(map(cell_text, values.to_pylist())))

@@ -2,111 +2,109 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 import zipfile
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 import openpyxl
-from openpyxl.worksheet.formula import ArrayFormula, DataTableFormula
+from openpyxl.utils import column_index_from_string
 
 from fuzzydsl import limits
-from fuzzydsl.data.cells.columns import cell_text
+from fuzzydsl.data import names
+from fuzzydsl.data.cells.columns import TextColumn, cell_text
+from fuzzydsl.data.cells.decimals import sheet_mark
+from fuzzydsl.data.cells.parsing import UNCALCULATED
 from fuzzydsl.data.files import layout
 from fuzzydsl.data.files.layout import Row
-from fuzzydsl.data.sheets import Addresses, Grid, folded
+from fuzzydsl.data.sheets import Grid, RowNames
+from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, FuzzyError, counted, listing, suggestion
 
+# In its fast mode, openpyxl tells none of these.
+_FORMULA = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"([^>]*)>\s*<(?:\w+:)?f[ >/]')
+_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):\1(\d+)"')
+_HIDDEN = rb'<(?:\w+:)?%b [^>]*\bhidden="(?:1|true)"'
+_NEVER_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 
-def read_workbook(path: Path, shown_as: str, sheet: str | int | None) -> Grid:
+
+def read_workbook(source: TableSource, shown_as: str) -> list[Grid]:
+    """The sheets that are asked for, or else all the visible ones that hold more than notes."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(source.origin) as archive:
             size = sum(part.file_size for part in archive.infolist())
-        limits.enforce("unzipped", size, "this workbook unpacks to {} bytes", place=shown_as)
-        with warnings.catch_warnings(action="ignore"):  # about styles and other parts that hold no data
-            title, rows = _read(path, shown_as, sheet)
+            limits.enforce("unzipped", size, "this workbook unpacks to {} bytes", place=shown_as)
+            parts = (archive.read(name) for name in archive.namelist() if name.endswith("workbook.xml"))
+            is_stale = any(map(_NEVER_CALCULATED.search, parts))
+        with (
+            warnings.catch_warnings(action="ignore"),  # about styles and other parts that hold no data
+            source.origin.open("rb") as file,
+            closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,
+        ):
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            wanted = [_sheet_named(book.worksheets, shown_as, each) for each in source.sheet]
+            pages = [(sheet.title, *_contents(sheet, is_stale)) for sheet in wanted or visible or book.worksheets]
     except (FuzzyError, PermissionError):
         raise
     except Exception as error:  # on a damaged file, the ZIP and XML parsers raise errors of almost every type
         advice = "open it in a spreadsheet program, and save it as .xlsx with no password"
         raise DataError("this is not an xlsx workbook, or it is damaged", place=shown_as, help=advice) from error
-    return layout.grid_of(rows, f'{shown_as}, sheet "{title}"', Addresses, "")
+    if not wanted:
+        pages = [page for page in pages if page[1]] or pages[:1]
+        pages = [(title, rows, hidden) for title, rows, hidden in pages if not _is_notes(title, rows)] or pages
+    titles = [title for title, _, _ in pages]
+    return [
+        _grid(rows, f'{shown_as}, sheet "{title}"', source).having(title=title, workbook=titles, hidden=hidden)
+        for title, rows, hidden in pages
+    ]
 
 
-def _read(path: Path, shown_as: str, sheet: str | int | None) -> tuple[str, list[Row]]:
-    with path.open("rb") as file, closing(openpyxl.load_workbook(file, read_only=True)) as book:
-        title = _chosen(book.worksheets, shown_as, sheet).title
-        rows = _rows(book[title])
-    if any(text.startswith("=") for row in rows for text in row.cells):
-        with path.open("rb") as file, closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
-            rows = _with_saved_values(rows, book[title], f'{shown_as}, sheet "{title}"')
-    return title, [row for row in rows if row.filled]
-
-
-def _chosen(sheets: list[Any], shown_as: str, wanted: str | int | None) -> Any:
+def _sheet_named(sheets: list[Any], shown_as: str, wanted: str | int) -> Any:
     titles = [sheet.title for sheet in sheets]
-    if wanted is None:
-        filled = [sheet for sheet in sheets if sheet.sheet_state == "visible" and _is_filled(sheet)]
-        if len(filled) > 1:
-            filled = [sheet for sheet in filled if not _is_prose(sheet)] or filled
-        if len(filled) > 1:
-            message = f"this workbook has {len(filled)} sheets with data: {listing(sheet.title for sheet in filled)}"
-            advice = f'choose one in the model: `read("{shown_as}", sheet = "{filled[0].title}")`'
-            raise DataError(message, place=shown_as, help=advice)
-        return (filled or sheets)[0]
     for sheet in sheets:
-        if folded(sheet.title) == folded(str(wanted)) and (isinstance(wanted, str) or wanted > len(sheets)):
+        if names.is_among(sheet.title, [wanted]) and (isinstance(wanted, str) or wanted > len(sheets)):
             return sheet
+    if isinstance(wanted, int) and 1 <= wanted <= len(sheets):
+        return sheets[wanted - 1]
+    advice = f"it has {counted(len(sheets), 'sheet')}, counted from 1: {listing(titles)}"
     if isinstance(wanted, str):
-        advice = suggestion(wanted, titles) or f"its sheets are {listing(titles)}"
-        raise DataError(f'this workbook has no sheet "{wanted}"', place=shown_as, help=advice)
-    if not 1 <= wanted <= len(sheets):
-        advice = f"it has {counted(len(sheets), 'sheet')}, counted from 1: {listing(titles)}"
-        raise DataError(f"this workbook has no sheet {wanted}", place=shown_as, help=advice)
-    return sheets[wanted - 1]
+        advice, wanted = suggestion(wanted, titles) or f"its sheets are {listing(titles)}", f'"{wanted}"'
+    raise DataError(f"this workbook has no sheet {wanted}", place=shown_as, help=advice)
 
 
-def _is_filled(sheet: Any) -> bool:
-    sheet.reset_dimensions()
-    return any(value is not None for row in sheet.iter_rows(values_only=True) for value in row)
-
-
-def _is_prose(sheet: Any) -> bool:
-    """Whether it is a sheet of notes: one text to a row, and a sentence among them."""
-    longest = 0
-    for row in sheet.iter_rows(values_only=True):
-        values = [value for value in row if value is not None]
-        if len(values) > 1 or not all(isinstance(value, str) for value in values):
-            return False
-        longest = max(longest, len("".join(values).split()))
-    return longest > 2
-
-
-def _rows(sheet: Any) -> list[Row]:
+def _contents(sheet: Any, is_stale: bool) -> tuple[list[Row], str]:
+    """The rows that are not blank, and how many rows and columns are hidden."""
     sheet.reset_dimensions()  # some programs state them wrongly
-    rows = []
-    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        row = Row(line, list(map(_text, values)))
-        if extent := row.extent:
-            rows.append(Row(line, row.cells[:extent]))
-    return rows
+    rows = {line: list(map(cell_text, values)) for line, values in enumerate(sheet.iter_rows(values_only=True), 1)}
+    with sheet._get_source() as part:
+        markup = part.read()
+    for letters, line, attributes in _FORMULA.findall(markup):
+        cells, at = rows[int(line)], column_index_from_string(letters.decode()) - 1
+        # XlsxWriter stores 0 for a formula, and asks for it to be calculated on loading.
+        if (is_stale and cells[at] == "0") or not (cells[at] or b'"str"' in attributes):
+            cells[at] = UNCALCULATED
+    for letters, top, bottom in _MERGED_DOWN.findall(markup):
+        at = column_index_from_string(letters.decode()) - 1
+        for line in range(int(top) + 1, min(int(bottom), len(rows)) + 1):
+            if any(rows[line]) and at < min(len(rows[line]), len(rows[int(top)])):
+                rows[line][at] = rows[int(top)][at]
+    hidden = {part: len(re.findall(_HIDDEN % part[:3].encode(), markup)) for part in ("row", "column")}
+    said = [counted(hidden["row"], "hidden row")] * bool(hidden["row"]) + ["hidden columns"] * bool(hidden["column"])
+    return [row for line, cells in rows.items() if (row := Row(line, cells)).filled], " and ".join(said)
 
 
-def _text(value: object) -> str:
-    return "=" if isinstance(value, ArrayFormula | DataTableFormula) else cell_text(value)
+def _is_notes(title: str, rows: list[Row]) -> bool:
+    """Whether a sheet is named as notes, or has one text to a row and a sentence among them."""
+    if names.matches(rf"{names.REMARKS}|(?:read ?me|about|instructions)$", title):
+        return True
+    is_prose = all(len(row.filled) == 1 and not row.has_numbers for row in rows)
+    return is_prose and any(len(row.filled[0].split()) > 2 for row in rows)
 
 
-def _with_saved_values(rows: list[Row], sheet: Any, name: str) -> list[Row]:
-    sheet.reset_dimensions()
-    by_line = {row.line: row.cells for row in rows}
-    for line, cells in enumerate(sheet.iter_rows(), 1):
-        texts = by_line.get(line, [])
-        for position, cell in enumerate(cells[: len(texts)]):
-            if cell.value is not None or cell.data_type in ("s", "str"):
-                texts[position] = _text(cell.value)
-            elif texts[position].startswith("="):
-                place = f"{name}, cell {cell.coordinate}"
-                advice = "open the workbook in a spreadsheet program and save it again"
-                raise DataError("this formula has no saved value", place=place, help=advice)
-    return rows
+def _grid(rows: list[Row], name: str, source: TableSource) -> Grid:
+    header, body = layout.split_at_header(rows, name, source)
+    width, mark = max(row.extent for row in (*header, *body)), sheet_mark((), "", source.decimal)
+    texts = list(zip(*((row.cells + [""] * width)[:width] for row in body), strict=True)) or [()] * width
+    columns = [TextColumn(each, mark) for each in texts]
+    return layout.grid_of(rows, header, columns, RowNames(name, [row.line for row in body], "worksheet"), source, {})

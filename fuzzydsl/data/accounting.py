@@ -1,0 +1,236 @@
+"""Rows and columns that may not be data. None is left out on a guess: it is skipped or kept by name, or an error."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Ints
+from fuzzydsl.data import names
+from fuzzydsl.data.cells.forms import Kind, kind_of, looks_numeric
+from fuzzydsl.data.cells.parsing import quoted
+from fuzzydsl.data.names import is_among, matches
+from fuzzydsl.data.sheets import Grid, holds_words
+from fuzzydsl.data.source import TableSource
+from fuzzydsl.errors import DataError, listing, suggestion
+
+_LEADING = 3  # how far to the right a row's label is looked for
+_SAMPLE = 20
+
+
+class Labelled(NamedTuple):
+    """The rows that have one label in a column."""
+
+    header: str
+    label: str
+    rows: Ints
+
+
+def chosen(sheets: Sequence[Grid], source: TableSource) -> list[Grid]:
+    """The sheets with only the rows and columns that `read` asks for. What it skips must be in one of them."""
+    unmet, kept = dict.fromkeys([*source.skip_columns, *source.skip_rows]), []
+    for grid in sheets:
+        cells = {header: replace(each, source=source) for header, each in grid.cells.items()}
+        grid, dropped, skipped = grid.having(source=source, cells=cells if source.is_file else grid.cells), [], set()
+        for item in source.skip_rows:
+            found = [each.rows for each in labelled(grid, f"{names.spelt(item)} *$")] if isinstance(item, str) else []
+            dropped.append(np.concatenate([*found, np.flatnonzero(np.asarray(grid.places.numbers) == item)]))
+            if len(dropped[-1]):
+                unmet.pop(item, None)
+        for name in source.skip_columns:
+            if found_columns := {each for each in grid.headers if is_among(name, [each, *grid.levels.get(each, ())])}:
+                skipped |= found_columns
+                unmet.pop(name, None)
+        wanted = grid.headers if source.columns is None else [*(source.key or ()), *source.columns, *source.value]
+        kept.append(grid.select([name for name in wanted if grid.find(name) not in skipped]).without(dropped))
+    for item in unmet:
+        what = "column" if item in source.skip_columns else "row"
+        advice = suggestion(str(item), sheets[0].headers) if what == "column" else "give a row's label, or its line"
+        raise DataError(f"there is no {what} {quoted(str(item))} to skip", place=sheets[0].name, help=advice)
+    return kept
+
+
+def labelled(grid: Grid, pattern: str, headers: Sequence[str] = ()) -> list[Labelled]:
+    """The rows with a label like the pattern: in a column that labels the rows, or first in their row."""
+    leading = grid.headers[:_LEADING]
+    top = [_texts(grid, row) for row in range(min(grid.size, _LEADING))]
+    words = (each for each, *texts in zip(grid.headers, *top, strict=True) if set(map(kind_of, texts)) == {Kind.WORD})
+    keys = {*headers, *grid.index_headers, *map(grid.find, grid.source.key or ()), leading[0], next(words, None)}
+    found = []
+    for header in (header for header in grid.headers if header in keys or header in leading):
+        cells = grid.cells[header]
+        rows = cells.column.rows_matching(pattern)
+        for before in leading[: leading.index(header)] if header not in keys and len(rows) else ():
+            rows = rows[grid.cells[before].blank()[rows]]
+        texts, codes = cells.column.take(rows).coded if len(rows) else ([], rows)
+        found += [Labelled(header, text, rows[codes == code]) for code, text in enumerate(texts)]
+    return sorted((each for each in found if len(each.rows)), key=lambda each: each.rows[0])
+
+
+def refuse_flaws(grid: Grid, set_names: Sequence[str] = (), may_end_early: bool = False) -> None:
+    """Refuse a sheet that is not one table of data under a header."""
+    flaws, source, lines = grid.flaws, grid.source, np.asarray(grid.places.numbers)
+    first = grid.headers[0]
+    is_named = any(names.resembles(first, name) for name in [*set_names, *(source.key or ())])
+    if flaws.header_may_be_data and not (is_named or matches(names.LABELS, first)):
+        call = source.call(header=flaws.header)
+        advice = f"add a first row that names the columns; if these are their names, write {call}"
+        place = grid.places.at(flaws.header)
+        raise DataError("this file has no header: its first row holds data", place=place, help=advice)
+    if not grid.size:
+        return
+    if len(flaws.under_gaps):
+        _refuse_rows_under_a_gap(grid)
+    for row in np.flatnonzero(np.isin(lines, list(flaws.ragged))).tolist() if flaws.ragged else ():
+        error = flaws.ragged[lines[row]]
+        if not (may_end_early and grid.cells[grid.headers[-1]].blank()[row]):
+            skip = f"; if it is not data, write {_skipping(grid, [row])}"
+            advice = str(error.help) + skip * (not any(map(looks_numeric, _texts(grid, row))))
+            raise DataError(error.message, place=error.place, help=advice)
+
+
+def refuse_stray_rows(
+    grid: Grid, keys: Sequence[str], is_member: Callable[[str, str], bool] | None = None, owners: Sequence[str] = ()
+) -> None:
+    """Refuse units and summaries. `is_member(header, label)` says that the model knows a label.
+
+    Where rows have no keys, a word that recurs in its column, as "average" may, is a category.
+    The `owners` are the parameters that a row could be for.
+    """
+    units, first = _words_over_numbers(grid, 0), _texts(grid, 0)
+    is_marked = len(units) > 1 or (units and (units[0][0] in "([" or not first[0]))
+    if is_marked and not any(map(looks_numeric, _texts(grid, 0, keys))):
+        message = f"this row holds units or headings such as {quoted(units[0])}, not data"
+        advice = f"leave it out with {_skipping(grid, [0])}"
+        if owners and not first[0]:
+            advice = (
+                f"if it is for a parameter ({listing(owners)}), write that name in its first cell; if not, {advice}"
+            )
+        if all(first) and grid.source.is_file and grid.index_headers:
+            advice += f"; if it is the header, write {grid.source.call(header=int(grid.places.numbers[0]))}"
+        raise DataError(message, place=grid.places.row(0), help=advice)
+    strays: list[Labelled] = []
+    for each in labelled(grid, f"{names.SUMMARY}|{names.BESIDE_SUMMARY}", [*keys, *grid.headers[:_LEADING]]):
+        is_total, is_key = matches(names.TOTAL, each.label), each.header in keys
+        is_label = is_total or is_key or (len(each.rows) == 1 and _opens_its_row(grid, each))
+        is_kept = grid.keeps(each.label) or (is_member and is_member(each.header, each.label))
+        if is_label and not is_kept and (strays or matches(names.SUMMARY, each.label)):
+            strays.append(each)
+    if strays:
+        labels = list(dict.fromkeys(each.label for each in strays))
+        raise in_doubt(grid, "row", labels, "may sum up the others", grid.places.row(int(strays[0].rows[0])))
+    blank = grid.cells[header := grid.headers[0]].blank()
+    is_unlabelled = not keys and grid.size > 2 and blank[-1] and blank.sum() == 1 and holds_words(grid, header)
+    if is_unlabelled and not grid.keeps(header):
+        advice = f"leave it out with {_skipping(grid, [-1])}, or keep it with {grid.source.call(keep=[header])}"
+        raise DataError(
+            "only the last row has no label: it may sum up the others", place=grid.places.row(-1), help=advice
+        )
+
+
+def refuse_margins_above(grid: Grid, is_claimed: Callable[[str], bool]) -> None:
+    """Refuse a parameter's row above the header, where it would pass for a title, or for the header itself."""
+    above, header = dict(grid.flaws.above), grid.flaws.header
+    if header and is_claimed(first := grid.headers[0]):
+        labels = list(takewhile(is_claimed, map(grid.cells[first].text, range(min(grid.size, _SAMPLE)))))
+        if len(labels) < grid.size and len(_words_over_numbers(grid, len(labels))) == len(grid.headers) - 1 > 1:
+            above, header = above | {first: header}, int(grid.places.numbers[len(labels)])
+    for label in filter(is_claimed, above):
+        advice = f"move such rows under the header, or leave them out with {grid.source.call(header=header)}"
+        place = grid.places.at(above[label])
+        raise DataError(
+            f"the row {quoted(label)} is named for a parameter, but is above the header", place=place, help=advice
+        )
+
+
+def refuse_stray_columns(grid: Grid, members: Sequence[str], has_labels: bool) -> None:
+    """Refuse summaries and serial numbers among columns that are taken as data without being named."""
+    members = [name for name in members if not grid.keeps(name)]
+    if nameless := [name for name in members if name in grid.cells and name not in {*grid.levels, *grid.index_headers}]:
+        raise in_doubt(grid, "column", nameless, "may belong to another: there is no name in the header", grid.name)
+    summary = f"{names.SUMMARY}|{names.SCORE}" if len(members) > 1 else names.SUMMARY
+    if summaries := [name for name in members if matches(summary, name)]:
+        raise in_doubt(grid, "column", summaries, "may sum up the others", grid.name)
+    if has_labels and (serials := [name for name in members if name in grid.cells and _is_serial(grid, name)]):
+        raise in_doubt(grid, "column", serials[:1], "may only number the rows", grid.name)
+
+
+def refuse_twin_keys(grid: Grid, header: str) -> None:
+    """Refuse `Ash` beside `ASH` among the labels of a new set."""
+    if grid.source.is_file and not grid.keeps(header) and holds_words(grid, header):
+        grid.cells[header].refuse_twins("..+", f"write {grid.source.call(keep=[header])}")
+
+
+def counts_rows(grid: Grid, header: str) -> bool:
+    """Whether a column is 1, 2, 3, ... or 0, 1, 2, ..."""
+    cells = grid.cells[header]
+    if not grid.size or cells.column.text(0) not in ("0", "1", "1.", "01"):
+        return False
+    numbers = cells.column.uniform
+    return isinstance(numbers, np.ndarray) and np.array_equal(numbers - numbers[0], np.arange(grid.size))
+
+
+def _is_serial(grid: Grid, header: str) -> bool:
+    """Three rows can count by chance, so a column named as a variable is, such as `x1`, is exempt."""
+    if matches(names.IDENTIFIER, header) and not matches(names.ENDPOINT, header):
+        return not holds_words(grid, header)
+    is_telling = grid.size > 2 or (grid.size == 2 and header == grid.headers[0])
+    return is_telling and not re.fullmatch(r"\w|.*\d", header) and counts_rows(grid, header)
+
+
+def in_doubt(grid: Grid, part: str, labels: list[str], cause: str, place: str) -> DataError:
+    it, call = "it" if len(labels) == 1 else "them", grid.source.call
+    message = f"the {part}{'s' * (len(labels) > 1)} {listing(map(quoted, labels))} {cause}"
+    advice = f"leave {it} out with {call(**{f'skip_{part}s': labels})}, or keep {it} as data with {call(keep=labels)}"
+    return DataError(message, place=place, help=advice)
+
+
+def _refuse_rows_under_a_gap(grid: Grid) -> None:
+    """A blank row makes no difference if the rows under it are like those above."""
+    starts = np.flatnonzero(np.isin(grid.places.numbers, grid.flaws.under_gaps))
+    for start in starts.tolist() if len(starts) <= _LEADING else []:
+        blanks = (cells.blank() for cells in grid.cells.values())
+        is_unlike = start > 1 and any(blank[start:].all() and not blank[:start].any() for blank in blanks)
+        label = next(filter(None, _texts(grid, start)), "")
+        if (is_unlike or (start and _is_a_header(grid, start))) and not grid.keeps(label):
+            skipped, kept = _skipping(grid, range(start, grid.size)), grid.source.call(keep=[label])
+            message = f"the rows under the gap, from {quoted(label)} on, are not like the table above it"
+            advice = f"leave them out with {skipped}, or keep them as data with {kept}"
+            raise DataError(message, place=grid.places.row(start), help=advice)
+
+
+def _is_a_header(grid: Grid, row: int) -> bool:
+    kinds = {kind_of(text) for text in _texts(grid, row) if text}
+    return kinds == {Kind.WORD} and any(map(looks_numeric, _texts(grid, row - 1)))
+
+
+def _words_over_numbers(grid: Grid, row: int) -> list[str]:
+    """The words in a row whose columns hold numbers in the next few."""
+    below, tops = range(row + 1, min(grid.size, row + _SAMPLE)), _texts(grid, row)
+    return [
+        top
+        for top, cells in zip(tops, grid.cells.values(), strict=True)
+        if (kind_of(top) is Kind.WORD or (top == "-" and not tops[0])) and not top.startswith("#")
+        if len(below) > 1 and all(looks_numeric(cells.text(each)) for each in below)
+    ]
+
+
+def _opens_its_row(grid: Grid, found: Labelled) -> bool:
+    before = _texts(grid, int(found.rows[0]))[: grid.headers.index(found.header)]
+    return all(not text or looks_numeric(text) for text in before)
+
+
+def _skipping(grid: Grid, rows: Sequence[int]) -> str:
+    lines = [int(line) if isinstance(line, np.integer) else line for line in np.asarray(grid.places.numbers)[rows]]
+    if len(lines) > _SAMPLE:
+        return f"`skip_rows = {lines[0]}..{lines[-1]}` in {grid.source.call()}"
+    return grid.source.call(skip_rows=lines)
+
+
+def _texts(grid: Grid, row: int, leaving: Sequence[str] = ()) -> list[str]:
+    return [cells.text(row) for header, cells in grid.cells.items() if header not in leaving]

@@ -1,0 +1,136 @@
+"""Giving each column of a table its role.
+
+A long table has a key column for each set and one field of values. In a wide table the headers are the members of
+the sets that have no column.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from fuzzydsl.data import accounting, names
+from fuzzydsl.data.arrangement import keys, refusals, wide
+from fuzzydsl.data.arrangement.axes import are_members
+from fuzzydsl.data.arrangement.roles import Margin, Roles
+from fuzzydsl.data.names import is_among, matches
+from fuzzydsl.data.points import TableField, fields_of
+from fuzzydsl.data.sheets import Grid
+from fuzzydsl.data.tables import filled_down
+from fuzzydsl.data.target import Target
+from fuzzydsl.errors import DataError
+
+
+def cast(grid: Grid, target: Target, in_margin: bool = False) -> Roles:
+    """Names come first: those of the sets, and then of the values. The number of keys then tells long from wide."""
+    accounting.refuse_flaws(grid, target.axes, may_end_early=in_margin or target.is_pairwise)
+    is_numbered = grid.source.key == () or not (grid.source.is_file or grid.index_headers)
+    roles = Roles(grid, target, in_margin, _fields(grid, target, in_margin), is_numbered)
+    others = keys.key_by_name(roles)
+    _find_named_values(roles)
+    labels = keys.unnamed_keys(roles, others)
+    roles.grid = filled_down(roles.grid, [*roles.keys.values(), *labels])
+    unkeyed, required = roles.unkeyed(), roles.unkeyed(required=True)
+    data = [each for each in roles.data() if each is not roles.own]
+    is_single = roles.own or (len(data) == 1 and not roles.has_member(data[0].levels, unkeyed[len(labels) :]))
+    may_count = not (labels or roles.keys or in_margin)
+    if len(labels) == len(unkeyed) or (len(labels) == len(required) and is_single):
+        roles.assign(labels, [], unkeyed if len(labels) == len(unkeyed) else required)
+    elif may_count and len(required) == 1 and (not data or (roles.rows_are_numbered if roles.own else is_single)):
+        roles.counted = required[0]  # one column of values, in the order of the set
+    else:
+        wide.cast_headers(roles, labels, may_count)
+    if not roles.across:
+        _choose_values(roles)
+    if not in_margin:
+        _account_for_the_rest(roles)
+    return roles
+
+
+def _fields(grid: Grid, target: Target, in_margin: bool) -> list[TableField]:
+    """For a crisp parameter, bare points that no other takes are members, as `low, mid, high` may be scenarios."""
+    fields = []
+    for each in fields_of(grid, (target, *target.others)):
+        is_loose = len(each.headers) == 2 or not each.levels or target.kind is None or each.spreads
+        if is_loose and not (each.is_single or target.is_fuzzy or in_margin or _owner(grid, target, each)):
+            fields += [TableField(grid.levels.get(header) or (header,), ((header,),)) for header in each.headers]
+        else:
+            fields.append(each)
+    return fields
+
+
+def _owner(grid: Grid, target: Target, each: TableField) -> Target | None:
+    """The other parameter that a field is named for. Bare points go to one that has no column of its own."""
+    for other in () if grid.keeps(each.name) else target.others:
+        takes_points = not each.levels and other.is_fuzzy and not any(map(other.claims, grid.headers))
+        called = list(filter(other.is_called, each.levels))
+        if any(len(name) > 1 for name in called) or ((takes_points or called) and target.shares(other.name)):
+            return other
+    return None
+
+
+def _find_named_values(roles: Roles) -> None:
+    target, grid, free = roles.target, roles.grid, roles.free
+    if grid.names_values or (grid.source.value and all(each.is_single for each in free)):
+        headers = tuple(map(grid.header, grid.source.value))
+        if len(headers) > max(4, len(target.fields)):
+            raise DataError("`value` takes one column, or the 2 to 4 points of a fuzzy number", place=grid.name)
+        roles.own = TableField(headers[:1], (headers,), any(f.spreads and f.layers == (headers,) for f in free))
+        roles.free = [roles.own, *(each for each in free if not set(each.headers) & set(headers))]
+    elif not roles.in_margin:
+        named = [each for each in free if any(map(target.is_called, each.levels))]
+        if len(named) > 1 and all(len(each.levels) == 2 for each in named) and len(roles.unkeyed()) == 1:
+            # A group of columns under its name, as with a weight from each expert.
+            roles.free = [replace(f, levels=tuple(n for n in f.levels if not target.is_called(n))) for f in named]
+            return
+        named = [each for each in named if len(each.levels) == 1]
+        named = [each for each in named if each.name == target.name] or named
+        named = [each for each in named if is_among(each.name, [target.name])] or named
+        if len(named) > 1:
+            raise refusals.which_values(roles, named)
+        bare = (each for each in free if not each.levels and target.is_fuzzy)
+        generic = ["value", *([] if target.is_numeric else [str(target.kind)])]
+        roles.own = next(iter([*named, *bare, *(each for each in free if is_among(each.name, generic))]), None)
+    others = (each for each in roles.free if each is not roles.own or not each.levels)
+    roles.theirs = {each: other for each in others if (other := _owner(grid, target, each))}
+
+
+def _choose_values(roles: Roles) -> None:
+    """The one field of a long table: that which is named for the values, or the only one left."""
+    further = [each for each in roles.free if each.is_single and keys.is_keyed_for_another(each.name, roles.target)]
+    roles.may_repeat = any(roles.holds_labels(each.name) for each in further)
+    data = roles.data()
+    if not roles.own:
+        captions = [each for each in data if matches(names.IDENTIFIER, each.name) and roles.holds_labels(each.name)]
+        spare = [*further, *captions * bool(roles.keys)]
+        data = [each for each in data if each.name not in roles.grid.index_headers and each not in spare] or data
+        data = data or list(roles.theirs) * roles.in_margin
+        if len(data) != 1:
+            raise refusals.which_values(roles, data)
+    values, grid = roles.own or data[0], roles.grid
+    after = grid.headers[grid.headers.index(values.headers[-1]) + 1 :][:1]
+    height = next((each.name for each in data if each.name in after and is_among(each.name, ["height"])), None)
+    if height and values.heights[:1] == ("",) and not grid.keeps(height):  # as in `p_low, p_center, p_high, height`
+        values = replace(values, heights=(height, *values.heights[1:]))
+    roles.values = [values]
+    roles.has_more = len(data) > 1 or bool(roles.theirs)
+
+
+def _account_for_the_rest(roles: Roles) -> None:
+    """Note the columns of other parameters, and refuse the rows that may not be data."""
+    grid, target, is_wide = roles.grid, roles.target, bool(roles.across)
+    keyed = [target.axes[axis] for axis in roles.axes if axis not in roles.across]
+    for each, other in roles.theirs.items():
+        if (other.fits_beside(keyed) or not (is_wide or keyed)) and each not in roles.values:
+            label = next(filter(other.is_called, each.levels), each.name)
+            roles.margins.append(Margin(other, "column", label, grid.name, is_in_doubt=is_wide))
+    axes = {header: axis for axis, header in roles.keys.items()}
+
+    def is_member(header: str, label: str) -> bool:
+        is_word = is_among(header, ["word", "term"]) or (header not in axes and not matches(names.TOTAL, label))
+        return is_word or (header in axes and are_members(target, axes[header], [label]))
+
+    if grid.size:
+        owners = [f"`{o.name}`" for o in target.others if o.fits_beside([target.axes[axis] for axis in roles.across])]
+        accounting.refuse_stray_rows(grid, list(axes), is_member, owners)
+        if is_wide:
+            refusals.refuse_symbols(roles)

@@ -1,0 +1,232 @@
+"""Where names do not settle how a table fills a parameter, and what to tell the user. No advice drops data unasked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fuzzydsl.data import accounting, names
+from fuzzydsl.data.arrangement.axes import are_members
+from fuzzydsl.data.arrangement.roles import Margin, Roles
+from fuzzydsl.data.cells.columns import Column, TextColumn
+from fuzzydsl.data.cells.parsing import quoted
+from fuzzydsl.data.points import TableField, like_points, point_in
+from fuzzydsl.data.sheets import Grid
+from fuzzydsl.data.tables import first_repeat
+from fuzzydsl.data.target import Target
+from fuzzydsl.errors import DataError, listing
+
+
+def refuse_unread(grid: Grid, target: Target, margins: Sequence[Margin]) -> None:
+    source = grid.source
+    for owner, part, label, place, is_in_doubt in margins:
+        shares = target.shares(owner.name)
+        if not shares and len(label) > 1 and (is_in_doubt or shares is None):
+            ways = [f"to use it, {source.giving(owner.name)}"]
+            if is_in_doubt:
+                ways.append(f"to keep it as data for `{target.name}`, write {source.call(keep=[label])}")
+            left = {"sheet": grid.title} if part == "sheet" else {f"skip_{part}s": [label]}
+            ways.append(f"to leave it out, write {source.call(**left)}")
+            message = f"the {part} {quoted(label)} is named for {owner}, but `{owner.name}` is not given it"
+            raise DataError(message, place=place, help="; ".join(ways))
+
+
+def which_values(roles: Roles, fields: list[TableField]) -> DataError:
+    grid, target, headers = roles.grid, roles.target, [each.name for each in fields]
+    call = grid.source.call
+    if not fields:
+        message, advice = f"no column is left for the values of {target}", f'add a column named "{target.name}"'
+        for each, other in list(roles.theirs.items())[:1]:
+            message += f": {quoted(each.name)} is named for `{other.name}`"
+            advice += f", or take that one with {call(value=each.headers)}"
+        return DataError(message, place=grid.name, help=advice)
+    if all(names.matches(names.PANELLIST, header) for header in headers):
+        return to_be_pooled(grid, target, f"the columns {listing(headers)}")
+    ways = []
+    if target.is_fuzzy and 2 <= len(fields) <= 4 and all(each.is_single for each in fields):
+        ways.append(f"if they are the points of one number, write {call(value=headers)}")
+    ways.append(f"if one holds the values and the others are not needed, name it in {call(value='...')}")
+    ways.append(f"if each is an expert's, {pooling(target)}")
+    message = f"which column holds the values of {target}? There are {listing(headers)}"
+    return DataError(message, place=grid.name, help="; ".join(ways))
+
+
+def no_key(roles: Roles, axes: Sequence[int], headers: Sequence[str]) -> DataError:
+    grid, target, keys = roles.grid, roles.target, list(roles.keys.values())
+    name = target.axes[axes[0] if axes else 0]
+    message, ways = f"no column holds the labels of `{name}` for {target}", [f'add a column named "{name}"']
+    if headers and grid.cells[headers[0]].column.reading != "labels":
+        message += f': "{headers[0]}" holds numbers, which may be data'
+        ways.append(f'if "{headers[0]}" is that column, write {grid.source.call(key=[*keys, headers[0]])}')
+        if len(headers) == len(axes) + 1 > 2 and first_repeat([grid.cells[headers[0]].column.labels]):
+            ways.append(f"if each row is one entry, write {grid.source.call(key=[*keys, *headers[:-1]])}")
+        if not keys:
+            ways.append(f"to number the rows from 1, write {grid.source.call(key=[])}")
+    return DataError(message, place=grid.name, help="; ".join(ways))
+
+
+def refuse_transposed(roles: Roles) -> None:
+    """No name says which set the rows are. Margins that fit only the other way round put the order in doubt."""
+    target, grid, call = roles.target, roles.grid, roles.grid.source.call
+    (down,), (across,) = roles.keys, roles.across
+    rows, columns = target.axes[down], target.axes[across]
+    if rows == columns or are_members(target, across, roles.across[across]):
+        return
+    over = {name: [each for each in target.others if each.required == [name]] for name in (rows, columns)}
+    margins = [f.name for f in roles.values if len(f.name) > 1 and any(o.claims(f.name) for o in over[columns])]
+    cells = [grid.cells[name].column for name in margins if name in grid.cells]
+    margins += [row.label for o in over[rows] for row in accounting.labelled(grid, o.pattern) if row.label[1:]]
+    # One such name alone may be a member, as the weight of a laptop is, unless its cells are words or shares.
+    sums = [column.uniform.sum() for column in cells if isinstance(column.uniform, np.ndarray)]
+    if (
+        len(margins) > 1
+        or any(column.has_words for column in cells)
+        or any(abs(s - 1) < 0.02 or s == 100 for s in sums)
+    ):
+        message = f"are the rows `{columns}`, as {listing(map(quoted, margins))} would suggest, or `{rows}`?"
+        ways = [f"if they are `{a}`, write {call(across=b)}" for a, b in ((columns, rows), (rows, columns))]
+        ways.append("or head their labels with the name of the set")
+        raise DataError(message, place=grid.name, help="; ".join(ways))
+
+
+def refuse_misplaced_sets(roles: Roles, corner: Sequence[str]) -> None:
+    """Each name in the corner is that of its row of the header, though the last may be that of the key column."""
+    grid, sets = roles.grid, roles.target.axes
+    across, down = [sets[axis] for axis in roles.across], [sets[axis] for axis in roles.keys]
+    named = [next((each for each in sets if names.resembles(name, each)), None) for name in corner]
+    fits = all(name in (None, *across[row : row + 1]) for row, name in enumerate(named[:-1]))
+    if not (roles.in_margin or grid.source.across or (fits and named[-1] in (None, *across[-1:], *down))):
+        rows = [name or "..." for name in [*named[:-1], None]][: len(across)]
+        message = f"the corner of the header, {listing(map(quoted, corner))}, does not say where each set is"
+        advice = f"name the set in each row of the header, as in {grid.source.call(across=rows)}"
+        raise DataError(message, place=grid.name, help=advice)
+
+
+def refuse_unnamed_points(roles: Roles, is_stacked: bool) -> None:
+    """Refuse columns such as `C1_a, C1_b, C1_c`. In a header of several rows, words under a name are members."""
+    grid, call = roles.grid, roles.grid.source.call
+    ends = like_points(grid, [each for each in roles.values if not grid.keeps(each.name)])
+    is_a_word = is_stacked and any(len(end) > 2 for end in ends.values())
+    is_known = any(are_members(roles.target, axis, list(ends)) for axis in roles.unkeyed(required=True))
+    if ends and not (is_a_word or is_known):
+        advice = f"if they are, write {call(value=list(dict.fromkeys(ends.values())))}"
+        advice += f"; if each is a member by itself, write {call(keep=list(ends))}"
+        message = f"the columns {listing(map(quoted, ends))} may be the points of fuzzy numbers"
+        raise DataError(message, place=grid.name, help=advice)
+
+
+def refuse_stray_members(roles: Roles) -> None:
+    """Refuse the columns of a wide table that hold text among numbers, a summary, or only some of the points."""
+    grid, target, keys = roles.grid, roles.target, list(roles.keys.values())
+    fields = [f for f in roles.values if not (grid.keeps(f.name) or roles.has_member(f.levels, list(roles.across)))]
+    singles = [each.name for each in fields if each.is_single]
+    texts = [name for name in singles if target.is_numeric and roles.holds_words(name) and not roles.is_scaled(name)]
+    # With a scale, a word that it lacks is reported by its cell, unless its column tells repeated rows apart.
+    if texts and not roles.in_margin and (not target.words or roles.repeat(keys, texts[0])):
+        raise _text_among_numbers(roles, texts)
+    members = list(dict.fromkeys(name for each in fields for name in each.levels))
+    accounting.refuse_stray_columns(grid, members, has_labels=any(map(roles.holds_words, keys)))
+    groups, strays = [each for each in fields if not each.is_single], list(filter(point_in, singles))
+    if groups and not roles.in_margin and (strays or not target.is_fuzzy):
+        headers = strays or groups[0].headers
+        cause = "the other points of that number are missing" if target.is_fuzzy else f"{target} is {target.kind}"
+        message = f"{listing(map(quoted, headers))} are named as points, but {cause}"
+        advice = f"if each is a member by itself, write {grid.source.call(keep=headers)}"
+        raise DataError(message, place=grid.name, help=advice)
+
+
+def refuse_symbols(roles: Roles) -> None:
+    """Refuse members such as `w` and `A+`, which papers give to margins, if another set has a parameter of its own."""
+    grid, target = roles.grid, roles.target
+    parts = [(axis, "row", grid.cells[header].column) for axis, header in roles.keys.items()]
+    parts += [(axis, "column", TextColumn(labels)) for axis, labels in roles.across.items()]
+    for axis, part, labels in parts:
+        beside = [[name] for name in target.axes if name != target.axes[axis]]
+        is_open = target.members[axis] is None
+        _refuse_directions(grid, target, target.axes[axis], part, labels)
+        if is_open and labels.text(len(labels.blank) - 1) == "All" and not grid.keeps("All"):  # as pandas adds it
+            raise accounting.in_doubt(grid, part, ["All"], "may sum up the others", grid.name)
+        if not (is_open and (others := [o for o in target.others if o.required in beside])):
+            continue
+        # One with a default would take it without a word, beside a row such as `Normalised weight`.
+        unread = [other.name for other in others if other.has_default and target.shares(other.name) is not False]
+        patterns = [names.SYMBOL, *(rf".*\b{names.spelt(n)}" for n in unread if len(n) > 3)]
+        patterns += [names.MARGIN] * any(o.has_default and o.required != [target.optional] for o in others)
+        at = labels.rows_matching("|".join(patterns))
+        found = [label for label in dict.fromkeys(map(labels.text, at)) if not grid.keeps(label)]
+        if found := [label for label in found if not names.is_in_series(label, labels.coded[0])]:
+            place = grid.places.row(int(at[0])) if part == "row" else grid.name
+            cause = "may be weights, directions or ideals, or sum up the others"
+            error = accounting.in_doubt(grid, part, found, cause, place)
+            error.help = f"give such a {part} the name of its parameter; or {error.help}"
+            raise error
+
+
+def _refuse_directions(grid: Grid, target: Target, set_name: str, part: str, labels: Column) -> None:
+    """Refuse `price (min)` beside `quality (max)`, if a parameter of truths over their set is given nothing."""
+    for other in target.others:
+        if other.kind == "bool" and other.takes_default and other.required == [set_name]:
+            found = [label for label in map(labels.text, labels.rows_matching(names.DIRECTED)) if not grid.keeps(label)]
+            if found and not all(names.matches(names.IN_MINUTES, label) for label in found):
+                own, keep = "row" if part == "column" else "column", grid.source.call(keep=found)
+                message = f"{listing(map(quoted, found))} may give values for {other}, which is not read from a label"
+                advice = f'put them in a {own} called "{other.name}"; if they do not, write {keep}'
+                raise DataError(message, place=grid.name, help=advice)
+
+
+def refuse_unpaired(grid: Grid, rows: list[str], columns: list[str]) -> None:
+    """Each member of a pairwise matrix has a row and a column, except at the two ends of a bare triangle."""
+    lone_rows, lone_columns = [x for x in rows if x not in columns], [x for x in columns if x not in rows]
+    if lone_rows and lone_columns and (rows[0] in lone_rows or columns[0] in lone_columns):
+        return
+    for part, other, lone in (("column", "row", lone_columns), ("row", "column", lone_rows)):
+        if lone := [label for label in lone if not grid.keeps(label)]:
+            raise accounting.in_doubt(grid, part, lone, f"may not belong to the matrix: no {other} matches", grid.name)
+
+
+def refuse_derived_sheets(sheets: Sequence[Grid], set_name: str) -> None:
+    grid, call = sheets[0], sheets[0].source.call
+    found = [each.title for each in sheets if names.matches(names.DERIVED_SHEET, each.title)]
+    if (found := [title for title in found if not grid.keeps(title)]) and grid.source.is_file:
+        message = f"{listing(map(quoted, found))} may be worked out from the other sheets, not a member of `{set_name}`"
+        others = [title for title in grid.workbook if title not in found]
+        ways = [f"leave it out with {call(sheet=others)}"] * bool(others) + [f"keep it with {call(keep=found)}"]
+        raise DataError(message, place=grid.name.rpartition(", sheet ")[0], help=", or ".join(ways))
+
+
+def _text_among_numbers(roles: Roles, headers: list[str]) -> DataError:
+    grid, target, keys, header = roles.grid, roles.target, list(roles.keys.values()), headers[0]
+    cells, call = grid.cells[header], grid.source.call
+    labels = [grid.cells[key].column.labels for key in (*keys, header)]
+    if keys and first_repeat(labels[:-1]) and not first_repeat(labels):
+        return to_be_pooled(grid, target, f"the rows, by the column {quoted(header)},")
+    row = int(cells.blank().argmin())
+    scale = f"{{{quoted(cells.text(row))}: {'tri(7, 9, 10)' if target.is_fuzzy else '9'}, ...}}"
+    ways = [f"if they are words for numbers, give their scale, as in {call(scale=scale)}"]
+    if len(headers) < len(roles.values):
+        ways.append(f"if they are not data, write {call(skip_columns=headers)}")
+    if len(keys) == len(headers) == 1 < len(roles.values):
+        ways.append(f"if they label the rows, write {call(key=[header], skip_columns=keys)}")
+    if len(roles.values) == 2 and len(headers) == 1:
+        ways.append(f"if they are a further key, write {call(key=[*keys, header])}")
+    message = f"the column {quoted(header)} holds text such as {quoted(cells.text(row))}, but {target} takes numbers"
+    return DataError(message, place=cells.place(row), help="; ".join(ways))
+
+
+def to_be_pooled(grid: Grid, target: Target, what: str) -> DataError:
+    message = f"{what} hold several values for each entry of {target}"
+    return DataError(message, place=grid.name, help=pooling(target))
+
+
+def groups_left(roles: Roles, lists: list[list[str]]) -> DataError:
+    if all(map(all, lists)):
+        return to_be_pooled(roles.grid, roles.target, f"the groups of columns {listing(dict.fromkeys(lists[0]))}")
+    loose = [top for top, *rest in zip(*lists, strict=True) if not all(rest)]
+    advice = f"name each column in every row of the header, or write {roles.grid.source.call(skip_columns=loose)}"
+    return DataError(f"the column {quoted(loose[0])} is in no group of columns", place=roles.grid.name, help=advice)
+
+
+def pooling(target: Target) -> str:
+    declared = f"param {target.name}[{', '.join(target.axes)}]{f': {target.kind}' * bool(target.kind)}"
+    return f"pool them: declare `set Expert` and `{declared} with panel = Expert` (after `replace`, in a variant)"

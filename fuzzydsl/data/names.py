@@ -1,0 +1,94 @@
+"""What the name of a row, a column or a sheet says about it. Letter case and spacing never count."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+EVERY = "\0"  # in a list of names, it stands for all
+_AFTER = r" ?(?:\(.*\)|\[.*\])?[ :.%]*$"  # a unit, or punctuation
+_TOTALS = "totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|Σ|合计|合計|итого"
+_STATISTICS = (
+    r"average|avg\.?|mean|median|m(?:ax|in)(?:imum)?|rank(?:ing)?(?:[ _]order)?|std\.?(?: ?dev)?|stdev|overall"
+)
+_QUALIFIER = "(?:(?:grand|sub|column|row|overall|weighted|final|geometric|arithmetic)[- _]?)?"
+_OF = "(?:[ _](?:score|rating|value)s?| of .*)?"
+_IDEAL = "(?:(?:anti|positive|negative)[- ]?)?ideal(?: solution| best| worst)?"
+
+# These are also matched by Arrow, so they keep to what Python and RE2 share.
+TOTAL = rf"(?:{_QUALIFIER}(?:{_TOTALS}){_OF}|.* total){_AFTER}"
+SUMMARY = rf"{TOTAL}|(?:{_QUALIFIER}(?:{_STATISTICS}){_OF}|{_IDEAL}|standard deviation|aggregated){_AFTER}"
+BESIDE_SUMMARY = rf"(?:sd|n|count|all|best|worst|range|variance){_AFTER}"  # ordinary labels, unless they follow one
+_WORKED_OUT = "summary|results?|aggregat(?:ed|ion)|normali[sz](?:ed|ation)|weighted|pooled|consensus"
+DERIVED_SHEET = rf"{SUMMARY}|(?:.*[ _])?(?:{_WORKED_OUT})(?:[ _].*)?$|(?:combined|group|all|template){_AFTER}"
+# What papers call the margins of a matrix.
+SYMBOL = rf"(?:w_?[ij]?|importance|[afsv] ?\^?[-−+*⁺⁻]|f?[pn]is|best|worst|(?:max|min|cost|benefit) ?/.+){_AFTER}"
+# These may also be real labels, so they are in doubt only where a default would hide the mistake.
+MARGIN = (
+    rf"(?:wts?|ω|priority(?: vector)?|is[ _]?(?:benefit|cost)|objective|optimi[sz]ation|sign|(?:best|worst) values?"
+    rf"|sd|all|range|variance){_AFTER}"
+)
+# Such a label is an ordinary one in a series: of grades, of cases, of letters, of compass points or of states.
+_CASES = "base(?:line)?|(?:most )?likely|expected|normal|nominal|typical|mid(?:dle)?|medium|good"
+_SERIES = {
+    "[af][-−+]": r"^(?:aa+|[bcdo]+|ab)[-−+]$",
+    "best|worst": rf"^(?:{_CASES})(?: case)?$",
+    "sd": "^(?!sd)[a-z]{2}$",
+    "priority": "^(?:standard|express|economy|regular)$",
+    "w": r"^v\nw$|^w\nx$|\A(?=[\s\S]*^n$)(?=[\s\S]*^e$)[\s\S]*^s$",
+}
+DIRECTED = r".*\S ?[(\[](?:(?:min|max)(?:imi[sz]e)?|cost|benefit|[-−+↑↓])[)\]] *$"
+IN_MINUTES = r".*[(\[]min[)\]] *$"
+SCORE = rf"{_QUALIFIER}(?:score|closeness|cc_?i|place|position){_AFTER}"
+REMARKS = rf"(?:remarks?|notes?|comments?|descriptions?){_AFTER}"
+SERIAL = r"(?:#|(?:s|sl|sr|serial)?[. ]*n[or]\.?|s/?n|serial|row|index|obs|observation)$"
+ENDPOINT = r"(?:from|to|origin|destination|src|dst)$"
+IDENTIFIER = rf"{SERIAL}|{ENDPOINT}|(?:case|item|key|label|name|(?:.*[ _])?(?:id|code))$"
+# What a column of labels is commonly called, where numbers in the rest of the header leave it in doubt.
+LABELS = rf"{IDENTIFIER}|(?:alt|alternative|option|crit|criterion|criteria|product|supplier|level|alpha)s?$|.*[\\/]"
+_PANELLISTS = "dm|decision[- _]?maker|expert|judge|rater|respondent|evaluator|assessor|appraiser|reviewer|panell?ist"
+PANELLIST = rf"(?:{_PANELLISTS})s?[ _#.-]*\d*$"
+
+
+def folded(name: str) -> str:
+    """A name without its letter case and spacing. An underscore counts as a space."""
+    return re.sub(r"[\s_\u200b\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def matches(pattern: str, text: str) -> bool:
+    return bool(re.match(pattern, text, re.IGNORECASE))
+
+
+def is_among(name: str, names: Iterable[object]) -> bool:
+    return not {folded(name), EVERY}.isdisjoint(folded(str(each)) for each in names)
+
+
+def spelt(name: str) -> str:
+    """A pattern for a name in any spacing."""
+    return r"[\s_]*".join(map(re.escape, re.sub(r"[\s_]+", "", name)))
+
+
+def pattern_of(names: Iterable[str], sets: Iterable[str] = ()) -> str:
+    """A pattern for what is named like a parameter, as `Criteria weights (%)` is like `weight[Crit]`."""
+    stems = [name.removesuffix("s") if len(name) > 3 else name for name in names]
+    plurals = [f"{stem[:-1]}ies" for stem in stems if len(stem) > 3 and stem.endswith("y")]
+    choices = [spelt(stem) + "(?:e?s|age)?" * (len(stem) > 2) for stem in stems + plurals]
+    named = f"(?:{'|'.join(choices)})"
+    if whose := "|".join(f"{spelt(name)}[a-z]*" for name in sets if len(name) > 2):
+        named = f"(?:(?:{whose})[ _])?{named}(?: of (?:the )?(?:{whose}))?"
+    return named + _AFTER
+
+
+def resembles(header: str, set_name: str) -> bool:
+    """As "criterion" resembles `Crit`, and "product" `Products`."""
+    shorter, longer = sorted((folded(header), folded(set_name)), key=len)
+    if shorter == longer or (matches(PANELLIST, shorter) and matches(PANELLIST, longer) and header[-1].isalpha()):
+        return True
+    return len(shorter) >= 3 and longer.startswith(shorter) and not re.search(r"\d", header)
+
+
+def is_in_series(label: str, labels: Iterable[str]) -> bool:
+    """Whether the other labels make an ordinary one of a symbol, as `V` before it does of `W`."""
+    series = (others for own, others in _SERIES.items() if matches(f"(?:{own})$", label))
+    return any(re.search(others, "\n".join(labels), re.IGNORECASE | re.MULTILINE) for others in series)

@@ -1,0 +1,191 @@
+"""Rows, columns, sheets and numbers that look like data of a ranking or a weighting, and where the advice leads."""
+
+import re
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import fuzzydsl
+from fuzzydsl.errors import DataError
+from fuzzydsl.fuzzy.scalar import tri
+from tests.models.cases import EXAMPLES
+
+PAIRS = "criterion,a,b,c\na,1,3,5\nb,1/3,1,2\nc,1/5,1/2,1"
+MATRIX = "alt,price,quality\nAsh,250,7\nBirch,200,5\n"
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def solved(template, data='"f.csv"', text=None):
+    if text is not None:
+        Path("f.csv").write_text(text)
+    call = data if data.startswith("read") else f"read({data})"
+    return fuzzydsl.parse(f"extends {template}({call})").solve()
+
+
+def advised(template, message, data='"f.csv"', text=None):
+    """The calls that the error prints."""
+    with pytest.raises(DataError, match=message) as caught:
+        solved(template, data, text)
+    return re.findall(r"`(read\(.*?\))`", caught.value.help)
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, text in sheets.items():
+        sheet = book.create_sheet(title)
+        for line in text.splitlines():
+            sheet.append(line.split(","))
+    book.save("f.xlsx")
+    return '"f.xlsx"'
+
+
+@pytest.mark.parametrize(
+    ("text", "stray"),
+    [
+        ("criterion,a,b,Weight\na,1,3,0.75\nb,1/3,1,0.25", 'column "Weight"'),
+        (",a,b,Priority vector\na,1,3,0.75\nb,,1,0.25", 'column "Priority vector"'),
+        (",Eigenvector,a,b\na,0.75,1,3\nb,0.25,1/3,1", 'column "Eigenvector"'),
+        (",a,b\na,1,3\nb,1/3,1\nWeight,0.75,0.25", 'row "Weight"'),
+    ],
+)
+def test_a_pairwise_matrix_gains_no_member_from_its_margin(text, stray):
+    skipped, _ = advised("fuzzy_ahp", stray, text=text)
+    assert solved("fuzzy_ahp", skipped)["crisp_weight"].to_dict() == pytest.approx({"a": 0.75, "b": 0.25})
+
+
+@pytest.mark.parametrize("text", [",b,c\na,3,5\nb,,2", ",a,b\nb,1/3,\nc,1/5,1/2"])
+def test_a_bare_triangle_is_the_whole_matrix(text):
+    whole = solved("fuzzy_ahp", text=PAIRS)["crisp_weight"].to_dict()
+    assert solved("fuzzy_ahp", text=text)["crisp_weight"].to_dict() == pytest.approx(whole)
+
+
+def test_a_nameless_file_does_not_replace_what_the_model_computes():
+    model, panel = fuzzydsl.load(EXAMPLES / "decisions/ahp_vikor.fuzzy"), EXAMPLES / "decisions/panel.xlsx"
+    result, own = model.solve(panel), model.solve()["weight"].tolist()
+    assert result["weight"].tolist() == own != fuzzydsl.load("fuzzy_vikor").solve(panel)["weight"].tolist()
+    assert "weight: ahp.weight, as the model says, and not from" in result.to_json()
+    assert model.solve(panel, weight=[1, 2, 3, 4])["weight"].tolist() != own
+
+
+def test_a_nameless_file_replaces_data_that_are_written_in_the_model():
+    Path("f.csv").write_text(MATRIX + "weight,3,1")
+    model = fuzzydsl.parse("extends topsis(weight = 1 / len(Crit))")
+    assert model.solve("f.csv")["weight"].tolist() == [3, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "k"),
+    [(",a,b\na,1,0.2\nb,,1", 5), (",a,b\na,1,1/5\nb,5,1", 5), (",b\na,0.3333333", 3), (";a;b\na;1;0,25\nb;4,0;1", 4)],
+)
+def test_a_reciprocal_that_is_stored_as_a_number(text, k):
+    judgement = solved("fuzzy_ahp", '"f.csv", scale = fuzzy_saaty', text)["judgement"]
+    found = judgement.to_numpy().ravel()[1]
+    assert (found.low, found.center, found.high) == pytest.approx((1 / (k + 1), 1 / k, 1 / (k - 1)))
+
+
+@pytest.mark.parametrize("cell", ["0.33", "2.5", "1/2.5", "12"])
+def test_a_number_off_the_scale_does_not_stay_crisp(cell):
+    with pytest.raises(DataError, match=rf"{cell} would stay crisp.*\n.*f.csv:2"):
+        solved("fuzzy_ahp", '"f.csv", scale = fuzzy_saaty', f",a,b\na,1,{cell}\nb,,1")
+
+
+def test_a_scale_of_numbers_leaves_a_row_that_has_none_of_them():
+    result = solved("fuzzy_topsis", '"f.csv", scale = fuzzy_saaty', "alt,p,q\nAsh,2,7\nBirch,3,5\nweight,0.6,0.4")
+    assert [each.center for each in result["weight"]] == [0.6, 0.4]
+
+
+def test_a_scale_of_numbers_reads_python_data():
+    model = fuzzydsl.parse("import scales\nset S\nparam p[S]: triangular with scale = fuzzy_saaty")
+    for data in ([3, 5], ["3", "5.00"]):
+        assert model.solve(p=data)["p"].tolist() == [tri(2, 3, 4), tri(4, 5, 6)]
+    for data in ([3, 2.5], ["3", "2.5"]):
+        with pytest.raises(DataError, match="would stay crisp"):
+            model.solve(p=data)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "alt,q_left,q_mid,q_right\nAsh,4,5,6",
+        "alt,q_left,q,q_right\nAsh,4,5,6",
+        "alt,crit,left,center,right\nAsh,q,4,5,6",
+        ",q,,\nalt,Left,Mid,Right\nAsh,4,5,6",
+    ],
+)
+def test_left_mid_right_may_be_points_or_spreads(text):
+    calls = advised("decision_matrix", "three points, or a centre", text=text)
+    found = [solved("decision_matrix", call)["rating"].to_numpy().item() for call in calls]
+    assert found == [tri(4, 5, 6), tri(1, 5, 11)]
+
+
+@pytest.mark.parametrize("title", ["Total", "Mean", "Summary", "Results", "Aggregated matrix", "Normalized"])
+def test_a_worked_out_sheet_is_no_expert(title):
+    data = workbook(Ann=MATRIX, Bob=MATRIX, **{title: MATRIX}, weights="crit,weight\nprice,0.9\nquality,0.1")
+    skipped, kept = (solved("decision_matrix", call) for call in advised("decision_matrix", title, data))
+    assert (list(skipped["Expert"]), list(kept["Expert"])) == (["Ann", "Bob"], ["Ann", "Bob", title])
+    assert [each.center for each in skipped["weight"]] == pytest.approx([0.9, 0.1])
+
+
+def test_an_unlabelled_row_of_directions_is_to_be_named():
+    with pytest.raises(DataError, match=r"help: if it is for a parameter \(.*`benefit`\), write that name"):
+        solved("fuzzy_topsis", text="alt,price,quality\n,min,max\nAsh,250,7\nBirch,200,5")
+
+
+@pytest.mark.parametrize("header", ["evaluator", "Assessor", "reviewer", "panelist", "Panellist"])
+def test_names_for_a_panellist(header):
+    result = solved(
+        "decision_matrix", text=f"supplier,{header},p,q\nAsh,Ann,3,7\nAsh,Bob,5,5\nElm,Ann,5,9\nElm,Bob,7,3"
+    )
+    assert (list(result["Alt"]), list(result["Expert"])) == (["Ash", "Elm"], ["Ann", "Bob"])
+
+
+@pytest.mark.parametrize(
+    "label", ["All", "SD", "Range", "Best value", "Wt", "Priority", "is_benefit", "Objective", "Optimization"]
+)
+def test_a_margin_is_no_alternative(label):
+    skipped, kept = advised("fuzzy_topsis", f'row "{label}"', text=f"{MATRIX}{label},1,1")
+    assert [list(solved("fuzzy_topsis", call)["Alt"])[-1] for call in (skipped, kept)] == ["Birch", label]
+
+
+@pytest.mark.parametrize("label", ["Rank order", "Avg. score", "All"])
+def test_a_margin_is_no_criterion(label):
+    skipped, _ = advised("fuzzy_topsis", f'column "{label}"', text=f"alt,p,q,{label}\nAsh,3,7,2\nElm,5,9,1")
+    assert list(solved("fuzzy_topsis", skipped)["Crit"]) == ["p", "q"]
+
+
+@pytest.mark.parametrize("labels", [["ND", "SD"], ["Express", "Priority"]])
+def test_such_labels_may_be_real(labels):
+    result = solved("fuzzy_topsis", text="alt,Range,Priority,Min order\n{},3,7,5\n{},5,9,4".format(*labels))
+    assert (list(result["Alt"]), list(result["Crit"])) == (labels, ["Range", "Priority", "Min order"])
+
+
+@pytest.mark.parametrize(
+    "points",
+    ["{0} pessimistic,{0} most likely,{0} optimistic", "{0} worst case,{0} base case,{0} best case", "{0},{0}.1,{0}.2"],
+)
+def test_advice_names_every_point(points):
+    text = f"alt,{points.format('C1')},{points.format('C2')}\nAsh,1,2,3,4,5,6\nElm,2,3,4,6,7,8"
+    as_points, _ = advised("decision_matrix", "may be the points", text=text)
+    assert solved("decision_matrix", as_points)["rating"].to_numpy().ravel()[:2].tolist() == [
+        tri(1, 2, 3),
+        tri(4, 5, 6),
+    ]
+
+
+@pytest.mark.parametrize("template", ["topsis", "fuzzy_topsis"])
+@pytest.mark.parametrize("header", ["price (min),quality (max)", "price [cost],quality", "price (-),quality (+)"])
+def test_directions_in_headers_are_not_ignored(template, header):
+    text = MATRIX.replace("price,quality", header).replace("Birch,200,5", "Birch,200,7")
+    (kept,) = advised(template, "may give values for `benefit", text=text)
+    assert solved(template, kept)["place"]["Ash"] == 1
+    assert solved(template, text=text + "type,cost,benefit\n")["place"]["Birch"] == 1
+
+
+def test_a_unit_in_a_header_is_no_direction():
+    assert solved("topsis", text=MATRIX.replace("price", "uptime (min)"))["place"]["Ash"] == 1
