@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from time import monotonic
 from types import MappingProxyType
 
 from fuzzydsl.errors import ModelError, Span, UsageError, suggestion
@@ -14,12 +16,35 @@ DEFAULTS: Mapping[str, int] = MappingProxyType(
         "nesting": 200,  # levels of brackets and operators in one expression
         "set_size": 10_000_000,  # members of one set
         "rows": 50_000_000,  # index combinations that one expression expands to
+        "columns": 20_000_000,  # crisp variables in one problem
+        "calls": 100_000,  # calls of functions that one call leads to
+        "model_size": 10_000_000,  # bytes in one model file
         "cells": 100_000,  # runs in one sweep
         "unzipped": 500_000_000,  # bytes in one data file or document, once unpacked
     }
 )
 
 _current: ContextVar[Mapping[str, int]] = ContextVar("limits", default=DEFAULTS)
+_deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+
+
+class OutOfTime(Exception):
+    """The time limit was reached while a model was being evaluated."""
+
+
+@contextmanager
+def until(deadline: float) -> Iterator[None]:
+    """Let evaluation inside go on up to a time on the monotonic clock."""
+    token = _deadline.set(deadline)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def check_clock() -> None:
+    if monotonic() > _deadline.get():
+        raise OutOfTime
 
 
 def current() -> Mapping[str, int]:

@@ -148,8 +148,9 @@ def test_a_solver_that_is_missing_or_misspelt(solve, monkeypatch):
     assert solve(text)[1]["values"]["x"] == close(np.log(2), 1e-6)
     assert "did you mean `highs`" in solve(text, "--solver", "hihgs")[1]
     monkeypatch.setitem(sys.modules, "cyipopt", None)
-    status, message = solve(text)
-    assert status == 2 and "needs Ipopt" in message and "pip install" in message
+    assert solve(text)[1]["values"]["x"] == close(np.log(2), 1e-6)
+    status, message = solve(text, "--solver", "ipopt")
+    assert status == 2 and "needs Ipopt" in message and "conda install" in message
 
 
 def test_another_optimum_than_the_papers_gets_a_note(command):

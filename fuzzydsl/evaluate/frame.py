@@ -1,37 +1,88 @@
-"""One model with its data: the values of its declarations, each worked out when first needed."""
+"""One model with its data: the values of its declarations, each worked out when first needed.
+
+A frame never changes what its variables are. Compiling or solving gives a new frame, which shares the data.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
 
-from fuzzydsl.crisp.problem import Problem
+from fuzzydsl.crisp.problem import Origin, Problem
 from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.data.sheets import Grid
+from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import ModelError, Note
-from fuzzydsl.evaluate import declarations, expressions, formula, variables
-from fuzzydsl.evaluate.host import Host, Outcome
-from fuzzydsl.evaluate.scope import Scope
-from fuzzydsl.evaluate.supplies import CircularError, Supply
+from fuzzydsl.evaluate.memo import Memo
 from fuzzydsl.resolve.model import ResolvedModel
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import Labels, objects
+from fuzzydsl.values.payoff import Objectives, Payoff
 from fuzzydsl.values.table import Table
 from fuzzydsl.values.value import Value
 
-# How far a solver may leave points out of order.
-_SOLVED_SLACK = 1e-6
+if TYPE_CHECKING:
+    from fuzzydsl.evaluate.binding.sources import Share, Supply
+    from fuzzydsl.evaluate.formulas.formula import Design
+    from fuzzydsl.evaluate.host import Host, InnerSolve
+    from fuzzydsl.evaluate.scope import Scope
+
+Statement = TypeVar("Statement", bound=nodes.Declaration)
+# Each block of rows with its shadow prices, or else why there are none.
+RowPrices = Sequence[tuple[Origin, Floats]] | str
 
 
 @dataclass(eq=False)
-class Frame:
-    """`inputs` are what the caller gives for sets, tables and parameters: see `supplies`.
+class ModelData:
+    """What has been worked out of a model so far, and does not depend on its variables."""
 
-    While `problem` is set, variables are its columns. After `adopt`, they are numbers. Data are shared by both.
+    # Whether a label in a joined column must be known, may differ in case and spacing, or is taken as typed.
+    key_matching: Literal["checked", "forgiving", "exact"] = "checked"
+    values: dict[str, Value] = field(default_factory=dict)
+    supplies: dict[str, list[Supply]] = field(default_factory=dict)
+    shares: dict[bool, dict[str, Share]] = field(default_factory=dict)  # of whole files: the caller's, and its own
+    constants: dict[nodes.Node, Value] = field(default_factory=dict)  # a formula's summaries of its training rows
+    design: Design | None = None
+    payoff: Payoff | None = None
+    notes: list[Note] = field(default_factory=list)
+    outcomes: list[InnerSolve] = field(default_factory=list)  # of its `solve` statements
+    spellings: Memo = field(default_factory=Memo)
+    # The declarations that are being worked out, innermost last. A recurrence has a memo, which its steps share.
+    pending: dict[str, Memo | None] = field(default_factory=dict)
+
+    def copy(self) -> ModelData:
+        return replace(self, values=dict(self.values), notes=list(self.notes), outcomes=list(self.outcomes), pending={})
+
+
+@dataclass(frozen=True)
+class Unknowns:
+    """The variables as the columns of a problem."""
+
+    problem: Problem
+    omits_payoff: bool = False  # the problem gives the payoff table, and so lacks the statements that read it
+
+
+@dataclass(frozen=True)
+class Solved:
+    """The variables as numbers."""
+
+    prices: RowPrices | None = None
+    omits_payoff: bool = False
+    slack: float = 1e-6  # how far a solver may leave the points of a fuzzy number out of order
+
+
+@dataclass(frozen=True, eq=False)
+class Frame(ABC):
+    """`inputs` are what the caller gives for sets, tables and parameters: see `sources`.
+
+    The abstract methods are how the lower parts of the evaluator reach the higher. `Evaluator` supplies them.
     """
 
     model: ResolvedModel
@@ -39,38 +90,111 @@ class Frame:
     host: Host
     outer: Frame | None = None
     fitting: tuple[nodes.Formula, Table] | None = None  # takes the place of a `formula` statement
-    values: dict[str, Value] = field(default_factory=dict)
-    supplies: dict[str, list[Supply]] = field(default_factory=dict)
-    constants: dict[nodes.Node, Value] = field(default_factory=dict)  # a formula's summaries of its training rows
-    notes: list[Note] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)  # of its `solve` statements, so far
-    pending: set[str] = field(default_factory=set)
-    problem: Problem | None = None
-    slack: float = 0.0
+    data: ModelData = field(default_factory=ModelData)
+    variables: Unknowns | Solved | None = None
+    varying: dict[str, Value] = field(default_factory=dict, init=False)  # the values that depend on variables
+    warnings: list[Note] = field(default_factory=list, init=False)
 
-    evaluate = staticmethod(expressions.evaluate)
+    @abstractmethod
+    def evaluate(self, node: nodes.Expr, scope: Scope) -> Value: ...
+
+    @abstractmethod
+    def work_out(self, node: nodes.Declaration) -> Value: ...
+
+    @abstractmethod
+    def constrain(self, problem: Problem, origin: Origin, scope: Scope, condition: nodes.Expr) -> None:
+        """Add rows for a `where` on values that hold variables."""
+
+    @abstractmethod
+    def objectives(self) -> Objectives: ...
+
+    @abstractmethod
+    def objective_positions(self, name: str) -> Value: ...
+
+    @property
+    @abstractmethod
+    def design(self) -> Design | None:
+        """The regression data that a formula gives, if there is one."""
+
+    @abstractmethod
+    def derives(self, name: str) -> bool:
+        """Whether a formula gives this set or parameter."""
+
+    @abstractmethod
+    def derived(self, name: str) -> Supply | None:
+        """What a formula gives for this set or parameter."""
+
+    @abstractmethod
+    def advice_for(self, name: str) -> str | None:
+        """How a fit could give this parameter a value."""
+
+    def with_unknowns(self, problem: Problem, omits_payoff: bool = False) -> Frame:
+        """The same model and data, whose variables are the columns of a new problem."""
+        return replace(self, variables=Unknowns(problem, omits_payoff))
+
+    def with_solution(self, variables: Mapping[str, Value], prices: RowPrices | None = None) -> Frame:
+        """The same model and data, whose variables have these values."""
+        solved = replace(self, variables=Solved(prices, self.omits_payoff))
+        solved.varying.update(variables)
+        return solved
+
+    @property
+    def problem(self) -> Problem | None:
+        return self.variables.problem if isinstance(self.variables, Unknowns) else None
+
+    @property
+    def slack(self) -> float:
+        return self.variables.slack if isinstance(self.variables, Solved) else 0.0
+
+    @property
+    def omits_payoff(self) -> bool:
+        return self.variables is not None and self.variables.omits_payoff
+
+    @property
+    def values(self) -> Mapping[str, Value]:
+        """The declarations that have been worked out so far."""
+        return ChainMap(self.varying, self.data.values)
+
+    @property
+    def notes(self) -> list[Note]:
+        return list(dict.fromkeys([*self.data.notes, *self.warnings]))
+
+    @property
+    def join_memo(self) -> Memo | None:
+        """What the steps of the innermost recurrence that is being worked out share."""
+        return next(filter(None, reversed(self.data.pending.values())), None)
+
+    def statements(self, sort: type[Statement]) -> list[Statement]:
+        omitted = self.model.after_payoff if self.omits_payoff else ()
+        return [
+            node for name, node in self.model.declarations.items() if isinstance(node, sort) and name not in omitted
+        ]
 
     def value(self, name: str) -> Value:
-        if name in self.values:
-            return self.values[name]
-        node = self.model.declarations.get(name)
+        if name in (values := self._home_of(name)):
+            return values[name]
+        node, pending = self.model.declarations.get(name), self.data.pending
         if node is None:
-            assert self.outer is not None
-            return self.outer.value(name)
-        if name in self.pending:
+            # The one name that needs no declaration is `inf`.
+            return np.array([np.inf]) if self.outer is None else self.outer.value(name)
+        if name in pending:
             advice = "give its members with `set`, or from data that do not use it"
-            raise CircularError(f"`{name}` is needed to work out `{name}` itself", help=advice)
-        self.pending.add(name)
+            raise ModelError(f"`{name}` is needed to work out `{name}` itself", help=advice)
+        pending[name] = None
         try:
-            value = self.values[name] = declarations.value_of(self, node)
+            value = values[name] = self.work_out(node)
         except BaseException:
-            self.values.pop(name, None)
+            values.pop(name, None)
             raise
         finally:
-            self.pending.discard(name)
+            del pending[name]
         return value
 
-    def function(self, name: nodes.Name) -> tuple[Frame, nodes.Def | nodes.Rules] | None:
+    def keep(self, name: str, value: Value) -> None:
+        """Give a declaration a value that comes from elsewhere."""
+        self._home_of(name)[name] = value
+
+    def function(self, name: nodes.Name | nodes.KindName) -> tuple[Frame, nodes.Function] | None:
         """The `def` or rule base that a name calls, with the frame that it belongs to; None for a built-in."""
         found, frame = self.model.function(name), self
         if found is None:
@@ -80,36 +204,16 @@ class Frame:
             frame = frame.outer
         return frame, found[1]
 
-    @cached_property
-    def design(self) -> formula.Design | None:
-        """The regression data that a formula gives, if there is one."""
-        if self.fitting is not None:
-            return formula.design(self, *self.fitting)
-        if (statement := self.model.formula) is None:
-            return None
-        rows = Scope(self).value(statement.table)
-        if not isinstance(table := getattr(getattr(rows, "members", None), "set", None), Table):
-            raise ModelError(
-                "a formula needs a table", statement.table.span, help='declare it as `table t = read("...")`'
-            )
-        return formula.design(self, statement.formula, table)
-
-    def begin(self, problem: Problem) -> None:
-        """Make the variables the columns of a new problem."""
-        self._forget_variables()
-        self.problem, self.slack = problem, 0.0
-
-    def adopt(self, columns: Floats) -> None:
-        """Give the variables their solved values."""
-        assert self.problem is not None
-        solved = variables.solved(self.problem, self.values, columns)
-        self._forget_variables()
-        self.values |= solved
-        self.problem, self.slack = None, _SOLVED_SLACK
+    def payoff_table(self) -> Payoff:
+        self.data.payoff = self.data.payoff or self.host.payoff(self)
+        return self.data.payoff
 
     def note(self, code: str, text: str) -> None:
-        if Note(code, text) not in self.notes:
-            self.notes.append(Note(code, text))
+        if Note(code, text) not in self.data.notes:
+            self.data.notes.append(Note(code, text))
+
+    def sheets(self, file: TableSource) -> list[Grid]:
+        return self.host.sheets(file)
 
     def documents(self, folder: Path) -> Array:
         texts, notes = self.host.documents(folder)
@@ -117,6 +221,5 @@ class Frame:
             self.note(note.code, note.text)
         return Array.over([Labels.of(objects(texts))], np.asarray(objects(texts.values())))
 
-    def _forget_variables(self) -> None:
-        for name in self.model.varying:
-            self.values.pop(name, None)
+    def _home_of(self, name: str) -> dict[str, Value]:
+        return self.varying if name in self.model.varying else self.data.values

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from fuzzydsl.data.sheets import Grid
+from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import Note
+from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.syntax import nodes
-from fuzzydsl.values.table import Sheet
+from fuzzydsl.values.payoff import Payoff
 from fuzzydsl.values.value import Value
 
-if TYPE_CHECKING:
-    from fuzzydsl.evaluate.frame import Frame
 
-
-class Outcome(Protocol):
+class InnerSolve(Protocol):
     """One solved, or failed, instance of a `solve` statement."""
 
     frame: Frame
@@ -35,17 +35,22 @@ class Outcome(Protocol):
 
 
 class Host(Protocol):
-    def sheet(self, path: Path, page: str | int | None = None) -> Sheet: ...
+    is_command: bool  # advice is then written for a command line
+    readings: dict[tuple[str, str], str]  # what was read, by parameter and file
+
+    def sheets(self, file: TableSource) -> list[Grid]: ...
 
     def documents(self, folder: Path) -> tuple[Mapping[str, str], Sequence[Note]]: ...
 
-    def solve(self, statement: nodes.Solve, instances: Scope, names: Sequence[str]) -> list[Outcome]:
+    def payoff(self, frame: Frame) -> Payoff: ...
+
+    def solve(self, statement: nodes.Solve, instances: Scope, names: Sequence[str]) -> list[InnerSolve]:
         """Solve the statement once for each row of the scope. `names` are such as `fit[3]`."""
 
 
 class FailedSolve(Exception):
     """A model read something other than the status of a solve that failed, and so ends with that status."""
 
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: InnerSolve) -> None:
         super().__init__(outcome)
         self.outcome = outcome

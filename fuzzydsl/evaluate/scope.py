@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
 from fuzzydsl.crisp.problem import Problem
 from fuzzydsl.crisp.sparse import Bools, Ints
 from fuzzydsl.errors import FuzzyError
+from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import Labels, distinct
@@ -17,20 +18,28 @@ from fuzzydsl.values.merging import scattered
 from fuzzydsl.values.table import Cells
 from fuzzydsl.values.value import Value, expand, take
 
-if TYPE_CHECKING:
-    from fuzzydsl.evaluate.frame import Frame
-
 Reading = TypeVar("Reading")
 
 
 class Scope:
-    """Never has zero rows when something is evaluated in it.
+    """A flat table of index combinations. It never has zero rows when something is evaluated in it.
 
     `rows` gives each row's place in the `parent`. The body of a function has the caller's scope as its parent,
     for error messages alone: it is `sealed`, so no name is looked up there.
     """
 
-    __slots__ = ("_inherited", "bindings", "count", "frame", "parent", "problem", "rows", "sealed")
+    __slots__ = (
+        "_inherited",
+        "bindings",
+        "count",
+        "frame",
+        "loop_labels",
+        "parent",
+        "problem",
+        "rows",
+        "sealed",
+        "shared",
+    )
 
     def __init__(
         self,
@@ -44,6 +53,8 @@ class Scope:
         self.bindings = bindings or {}
         self.problem: Problem | None = frame.problem if parent is None else parent.problem
         self.sealed = rows is None
+        self.shared: Ints | None = None  # if rows of the parent share a row here, that of each
+        self.loop_labels: tuple[Labels, ...] = ()  # if these are the rows of some loops, their labels as written
         self._inherited: dict[str, Value] = {}
 
     def child(self, rows: Ints, bindings: dict[str, Value] | None = None) -> Scope:
@@ -109,23 +120,33 @@ class Scope:
 
         Otherwise `x[i, j] - mean(x[k, j] for k in Obs)` would be quadratic.
         """
-        if self.count == 1:
-            return evaluate(self)
+        rows = self.distinct(node.names)
+        result = evaluate(rows)
+        return result if rows is self or rows.shared is None else take(result, rows.shared)
+
+    def distinct(self, names: Iterable[str]) -> Scope:
+        """A scope with one row for each combination of these names' values. It may be this one."""
+        if self.count <= 1:
+            return self
         first, numbers = np.zeros(1, dtype=np.int64), None
-        for value in map(self.lookup, node.names):
+        columns = []
+        for value in map(self.lookup, names):
             if value is None or len(value) == 1:
                 continue
             keys = value.codes if isinstance(value, Labels) else value.base if isinstance(value, Array) else value
-            if not isinstance(keys, np.ndarray) or keys.dtype == object:
-                return evaluate(self)
+            if not isinstance(keys, np.ndarray) or keys.dtype == object or _seldom_repeat(keys):
+                return self
+            columns.append(keys)
+        for keys in columns:
             first, own = distinct(keys)
             if numbers is not None and len(first) < self.count:
                 first, own = distinct(numbers * len(first) + own)
             if len(first) == self.count:
-                return evaluate(self)
+                return self
             numbers = own
-        result = evaluate(self.child(first))
-        return result if numbers is None else take(result, numbers)
+        rows = self.child(first)
+        rows.shared = np.zeros(self.count, dtype=np.intp) if numbers is None else numbers
+        return rows
 
     def labels(self, name: str) -> Labels:
         found = self.lookup(name)
@@ -138,3 +159,11 @@ class Scope:
             yield scope, row
             row = row if scope.rows is None else int(scope.rows[row])
             scope = scope.parent
+
+
+def _seldom_repeat(keys: np.ndarray) -> bool:
+    """Whether many reals are not worth a sort. If each came twice, this sample would hold about 8 pairs."""
+    if keys.dtype != float or len(keys) < 10_000:
+        return False
+    sample = np.random.default_rng(0).choice(keys, 4 * int(len(keys) ** 0.5), replace=False)
+    return len(np.unique(sample)) == len(sample)

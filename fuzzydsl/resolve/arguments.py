@@ -1,17 +1,33 @@
-"""Whether the arguments of a call, a `solve` or an `extends` fit what they are given to."""
+"""Whether the arguments of a call, a `solve`, an `extends` or an `import` fit what they are given to."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from fuzzydsl.errors import ModelError, Span, counted, listing, suggestion
 from fuzzydsl.resolve.model import ResolvedModel, Signature
 from fuzzydsl.syntax import nodes
 
 
-def signature_of(function: nodes.Def | nodes.Rules) -> Signature:
-    formals = function.formals if isinstance(function, nodes.Def) else function.inputs
-    return Signature(tuple(str(formal.name) for formal in formals), len(formals))
+def signature_of(function: nodes.Function) -> Signature:
+    if isinstance(function, nodes.Rules):
+        return Signature(tuple(str(binder.name) for binder in function.inputs), len(function.inputs))
+    formals = function.formals
+    return Signature(tuple(formal.name for formal in formals), sum(formal.default is None for formal in formals))
+
+
+def takes(signature: Signature, count: int, named: Collection[str]) -> bool:
+    """Whether a call fits that has `count` arguments without a name."""
+    parameters = signature.parameters
+    is_few_enough = count <= len(parameters) or signature.variadic
+    return is_few_enough and set(parameters[count : signature.required]) <= set(named) <= set(parameters[count:])
+
+
+def check_any_call(name: str, signatures: Sequence[Signature], call: nodes.Call) -> None:
+    """A call must fit one of the definitions of its name. The last explains a misfit."""
+    count, named = len(call.arguments), [keyword.name for keyword in call.keywords]
+    fitting = next((signature for signature in signatures if takes(signature, count, named)), signatures[-1])
+    check_call(name, fitting, count, call.keywords, call.span)
 
 
 def check_distinct(named: Iterable[nodes.Keyword | nodes.Binder | nodes.Formal | nodes.RuleOption], what: str) -> None:
@@ -44,11 +60,13 @@ def check_call(name: str, signature: Signature, count: int, keywords: Sequence[n
 
 
 def check_inputs(arguments: Sequence[nodes.Keyword], model: ResolvedModel, name: str) -> None:
-    """Only a set, a table or a parameter of the model called `name` can be given a value."""
+    """Refuse a value for anything but a set, a table or a parameter of the model called `name`."""
     check_distinct(arguments, "argument")
     inputs = model.inputs
     for argument in arguments:
-        if argument.name not in inputs:
+        if declared := model.declarations.get(argument.name):
+            model.require_exposed(declared, argument.span)
+        if argument.name not in (*inputs, nodes.WHOLE_MODEL):
             choices = f"it takes {listing(inputs, 12)}" if inputs else "it takes no values; declare one with `param`"
             if argument.name in model.declarations:
                 message, advice = f"`{argument.name}` is not an input of `{name}`", choices

@@ -9,15 +9,20 @@ from itertools import pairwise
 from fuzzydsl.errors import ModelError, Span
 from fuzzydsl.resolve.model import ResolvedModel, Signature
 from fuzzydsl.resolve.names import Item
+from fuzzydsl.resolve.objectives import PAYOFF
 from fuzzydsl.resolve.statements import Read, Role, statement_reads
 from fuzzydsl.syntax import nodes
 
 _MAY_VARY = (Role.VALUE, Role.LET_INDICES)
 _INSTEAD = {
     Role.BOUND: "write it as a `constraint`",
+    Role.START: "give it data, or the result of a `solve`",
     Role.CHECK: "use a `constraint` to require it, or `warn` to test the solution",
     Role.ADVICE: "an infeasible model has no values for its variables; read data or a `solve`",
     Role.INDICES: "they must be known before the solve; to switch something on or off, use a binary variable",
+    Role.KIND: "write it as a `constraint`",
+    Role.WHERE: "write it as a `constraint`",
+    Role.OPERATOR: "give it the variable as an operand",
     Role.ARGUMENT: "put the first step in a `model` of its own, `solve` that, and pass on its result",
 }
 _LONGEST_CHAIN = 12
@@ -33,7 +38,7 @@ def model_cycle(names: Sequence[str], span: Span) -> ModelError:
     return ModelError(
         f"the model `{names[0]}` reaches itself: {chain_text(names)}",
         span,
-        help="a model cannot extend or solve itself; move what the steps share into a model of its own",
+        help="a model cannot extend, import or solve itself; move what the steps share into a model of its own",
     )
 
 
@@ -44,10 +49,15 @@ def analyse(models: Sequence[ResolvedModel], builtins: Mapping[str, Signature]) 
     for model in models:
         items = {name: Item(model, node) for name, node in model.declarations.items()}
         model.reads = {
-            name: frozenset(_name(value) for value in graph.values[item] if value.model is model)
+            name: frozenset(_name(value) for value in graph.values[item] if items.get(_name(value)) == value)
             for name, item in items.items()
         }
         model.varying = frozenset(name for name, item in items.items() if item in graph.varies_through)
+        model.after_payoff = frozenset(name for name, item in items.items() if item in graph.after_payoff)
+        for node in model.objectives:
+            if node.name in model.after_payoff:
+                advice = "the table comes from the objectives; use `best`, `worst` and `grade` in a `compromise`"
+                raise ModelError(f"the objective `{node.name}` rests on the payoff table", node.span, help=advice)
 
 
 def _name(item: Item) -> str:
@@ -56,7 +66,7 @@ def _name(item: Item) -> str:
 
 def _is_routine(item: Item) -> bool:
     """A function or a whole model: not a value itself, but a way to read values."""
-    return item.node is None or isinstance(item.node, nodes.Def | nodes.Rules)
+    return item.node is None or isinstance(item.node, nodes.Function)
 
 
 def _chain(items: Iterable[Item]) -> str:
@@ -74,6 +84,9 @@ class _Graph:
             self._reads |= own
             if model.outer:
                 self._reads[Item(model, None)] = [read for reads in own.values() for read in reads]
+        # A cycle through a definition that the kinds may never choose is left for the evaluator to find.
+        possible = self._reads
+        self._reads = {item: [read for read in reads if read.certain] for item, reads in possible.items()}
         # For each item, the values that it reads, each with the first step on the way there.
         self.values: dict[Item, dict[Item, Read]] = {}
         calls = {item: [read.item for read in reads if _is_routine(read.item)] for item, reads in self._reads.items()}
@@ -82,11 +95,35 @@ class _Graph:
         # For each value that varies, one that makes it so; for a variable, None.
         self.varies_through: dict[Item, Item | None] = {}
         needs = {item: self._needs(item) for item in self._reads if not _is_routine(item)}
+        self.after_payoff: set[Item] = set()
         for item in self._in_order(needs):
+            if item.node is PAYOFF or any(
+                value in self.after_payoff for value in needs[item] if value.model is item.model
+            ):
+                self.after_payoff.add(item)
             if isinstance(item.node, nodes.Var):
                 self.varies_through[item] = None
             elif cause := self._first_varying(needs[item]):
                 self.varies_through[item] = cause
+        if possible != self._reads:
+            self.check_data_is_fixed()  # first without them, as a fault in an operator would then show everywhere
+            self._reads = possible
+            self._spread()
+
+    def _spread(self) -> None:
+        """Add what is read through overloads, until nothing changes. That makes no value read itself."""
+        is_growing = True
+        while is_growing:
+            is_growing = False
+            for item, known in self.values.items():
+                for value, read in self._values_read(item).items():
+                    if value not in known and value != item:
+                        known[value], is_growing = read, True
+                if not _is_routine(item) and item not in self.varies_through and (cause := self._first_varying(known)):
+                    self.varies_through[item], is_growing = cause, True
+                if any(value in self.after_payoff for value in known if value.model is item.model):
+                    is_growing |= item not in self.after_payoff
+                    self.after_payoff.add(item)
 
     def _through(self, read: Read) -> Iterable[Item]:
         return self.values[read.item] if _is_routine(read.item) else (read.item,)
@@ -131,7 +168,7 @@ class _Graph:
         if name in self._builtins:
             advice = f"this `def` hides the built-in `{name}`, even in its own body; give it another name"
         else:
-            advice = "write a recurrence as a `let` with indices, which may read its own earlier members"
+            advice = "write a recurrence as a `let` with indices, which may read its other entries"
         return ModelError(f"the function `{name}` is recursive: {_chain(cycle)}", span, help=advice)
 
     def _value_cycle(self, cycle: list[Item]) -> ModelError:
@@ -143,7 +180,7 @@ class _Graph:
         elif _name(first) in first.model.given:
             advice = "a value in `extends` is read inside the new model, where this name means the input itself"
         else:
-            advice = "only a `let` with indices may read itself, and only its own earlier members"
+            advice = "only a `let` with indices may read itself, and only its other entries"
         span = self.values[first][cycle[1]].span
         return ModelError(f"`{_name(first)}` depends on itself: {_chain(path)}", span, help=advice)
 

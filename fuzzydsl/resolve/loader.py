@@ -1,4 +1,4 @@
-"""From a template's name, a path or a text to a resolved model, with every model that it extends or solves."""
+"""From a template's name, a path or a text to a resolved model, with every model that it extends, imports or solves."""
 
 from __future__ import annotations
 
@@ -11,9 +11,11 @@ from typing import Any
 from fuzzydsl.errors import ModelError, Source, Span, suggestion
 from fuzzydsl.limits import enforce
 from fuzzydsl.resolve.dependencies import analyse, model_cycle
+from fuzzydsl.resolve.imports import check_library
 from fuzzydsl.resolve.inheritance import Layer, extends_of
-from fuzzydsl.resolve.library import Fetch, Library, Recording, fetch_from_disk, parse_fetched
 from fuzzydsl.resolve.model import ResolvedModel, Signature
+from fuzzydsl.resolve.privacy import PrivateNames
+from fuzzydsl.resolve.sources import Fetch, Recording, Sources, fetch_from_disk, parse_fetched
 from fuzzydsl.resources import MODELS, template_paths
 from fuzzydsl.syntax import nodes
 from fuzzydsl.syntax.parser import parse_file
@@ -35,13 +37,14 @@ def load_text(source: Source, builtins: Mapping[str, Signature], fetch: Fetch = 
 def load_recorded(record: Mapping[str, Any], builtins: Mapping[str, Signature], folder: Path = Path()) -> ResolvedModel:
     """Rebuild a model from its `sources`, opening no model file. Its data paths are then relative to `folder`."""
     recording = Recording(record, folder)
-    return _load(parse_fetched(recording.root, recording.root.folder == MODELS), builtins, recording)
+    root = parse_fetched(recording.root, recording.root.folder == MODELS)
+    return _load(root, builtins, recording, record.get("privacy") is not False)
 
 
-def _load(file: nodes.File, builtins: Mapping[str, Signature], fetch: Fetch) -> ResolvedModel:
-    library = Library(file, fetch)
-    model = _Loader(library, builtins).resolve(_Chain((file,)))
-    model.sources = library.record()
+def _load(file: nodes.File, builtins: Mapping[str, Signature], fetch: Fetch, has_privacy: bool = True) -> ResolvedModel:
+    sources = Sources(file, fetch, has_privacy)
+    model = _Loader(sources, builtins).resolve(_Chain((file,)))
+    model.sources = sources.record()
     return model
 
 
@@ -63,15 +66,19 @@ class _Chain:
 
 
 class _Loader:
-    def __init__(self, library: Library, builtins: Mapping[str, Signature]) -> None:
-        self._library = library
+    def __init__(self, sources: Sources, builtins: Mapping[str, Signature]) -> None:
+        self._sources = sources
         self._builtins = builtins
         self._resolved: dict[_Body, ResolvedModel] = {}
+        # Of the file that is being merged: its private names, and its libraries.
+        self._private = PrivateNames()
+        self._imported: dict[nodes.File, ResolvedModel] = {}
 
     def resolve(self, chain: _Chain) -> ResolvedModel:
         """The last file of a chain of solves."""
         file = chain.bodies[-1]
         if file not in self._resolved:
+            self._private, self._imported = PrivateNames(), {}
             model = self._merge(_Chain((file,)), None, {})
             inner = self._inline_models(model)
             family = [model, *inner.values()]
@@ -105,15 +112,27 @@ class _Loader:
         """The last body of a chain of `extends`, laid over its ancestors."""
         body = chain.bodies[-1]
         source = body.source if isinstance(body, nodes.File) else body.span.source
-        if extends := extends_of(body.statements):
-            model = self._parent(extends.target, chain, outer, {**siblings, **_models_in(body.statements)})
+        is_separate = isinstance(body, nodes.File) and self._sources.has_privacy
+        statements = self._private.kept_apart(source, body.statements) if is_separate else body.statements
+        if extends := extends_of(statements):
+            model = self._parent(extends.target, chain, outer, {**siblings, **_models_in(statements)})
             model.ancestors = (model.name, *model.ancestors)
             model.name, model.doc, model.source = _name_of(body), body.doc or model.doc, source
         else:
-            model = ResolvedModel(_name_of(body), body.doc, source)
+            model = ResolvedModel(_name_of(body), body.doc, source, has_privacy=self._sources.has_privacy)
         model.outer = outer
-        Layer(model, body.statements).apply()
+        Layer(model, statements).apply(lambda statement: self._import(statement, chain))
         return model
+
+    def _import(self, statement: nodes.Import, chain: _Chain) -> ResolvedModel:
+        """A library is checked by itself, so that it cannot lean on the names of whoever imports it."""
+        file = self._sources.file(statement.target)
+        if file not in self._imported:
+            library = self._merge(chain.to(file, statement.target.span), None, {})
+            check_library(library, statement)
+            analyse([library], self._builtins)
+            self._imported[file] = library
+        return self._imported[file]
 
     def _parent(
         self,
@@ -133,7 +152,7 @@ class _Loader:
 
     def _file(self, target: nodes.Name | nodes.Text, around: ResolvedModel | None) -> nodes.File:
         try:
-            return self._library.file(target)
+            return self._sources.file(target)
         except ModelError as error:
             if around and isinstance(target, nodes.Name) and error.span is target.span:
                 written = [name for model in around.outwards() for name in model.inline_models]

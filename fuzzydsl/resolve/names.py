@@ -7,14 +7,23 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fuzzydsl.errors import ModelError, Span, listing, suggestion
-from fuzzydsl.resolve.arguments import check_call, check_distinct, signature_of
+from fuzzydsl.resolve.arguments import check_any_call, check_distinct, signature_of
+from fuzzydsl.resolve.duals import named_constraint
 from fuzzydsl.resolve.model import ResolvedModel, Signature
+from fuzzydsl.resolve.objectives import PAYOFF, READERS, named_objectives
 from fuzzydsl.syntax import nodes
 
 # The index names and arguments in scope. False marks an index whose `for` comes later.
 Bound = Mapping[str, bool]
 _Pending = list[tuple[nodes.Node, Bound]]
 _SOLVE_FIELDS = ("status", "objective")
+# The calls that stand for several terms of a formula.
+_EXPANSIONS = {"factor": Signature(("x", "base"), 1), "powers": Signature(("x", "degree"), 2)}
+_AS_IN_R = {
+    "poly": "write `powers(x, 3)` for the raw powers",
+    "C": "write `factor(x)` for a category",
+    "I": "plain brackets do that, as in `(a * b)`",
+}
 
 
 class Item(NamedTuple):
@@ -25,8 +34,11 @@ class Item(NamedTuple):
 
 
 class Use(NamedTuple):
+    """A use is not `certain` if it is one of several definitions, among which the kinds of the arguments choose."""
+
     item: Item
     span: Span
+    certain: bool = True
 
 
 def check_expression(
@@ -38,7 +50,7 @@ def check_expression(
 
 def check_formula(formula: nodes.Formula, model: ResolvedModel, builtins: Mapping[str, Signature]) -> list[Use]:
     """Check a formula's calls. Its other names are columns, which only the data can tell."""
-    names = Names(model, builtins, formula)
+    names = Names(model, {**_EXPANSIONS, **builtins}, formula)
     columns = dict.fromkeys(formula.names, True)
     parts = [formula.response, *(term.value for term in formula.terms if not isinstance(term.value, nodes.Others))]
     return [use for part in parts for use in names.uses(part, columns)]
@@ -48,14 +60,20 @@ def scoped_parts(loops: nodes.Loops | None, bound: Bound) -> tuple[_Pending, Bou
     """Each set and condition of the loops with the names that it sees, and the names that the body sees."""
     if loops is None:
         return [], bound
-    check_distinct(loops.binders, "index")
     parts: _Pending = []
+    own: dict[str, nodes.Binder] = {}
     for binder in loops.binders:
-        parts.append((binder.over, bound))
-        if binder.name is not None:
-            bound = {**bound, binder.name: True}
+        selectors = [part for part in binder.pattern if not isinstance(part, nodes.Name)]
+        parts += [(part, bound) for part in (binder.over, *selectors)]
+        for name in binder.indices:
+            if (binder.name and name in own) or (binder.indices.count(name) > 1 and name not in bound):
+                raise ModelError(f"the index `{name}` appears twice", binder.span, help="rename or remove one")
+            # In a pattern, an index that is already bound selects.
+            if binder.name or name not in bound:
+                own[name] = binder
+        bound = {**bound, **dict.fromkeys(binder.indices, True)}
     for condition in loops.conditions:
-        later = [binder.name for binder in loops.binders if binder.name and binder.span.start > condition.span.start]
+        later = [name for name, binder in own.items() if binder.span.start > condition.span.start]
         parts.append((condition, {**bound, **dict.fromkeys(later, False)}))
     return parts, bound
 
@@ -78,6 +96,9 @@ class Names:
             match node:
                 case nodes.Number() | nodes.Text():
                     pass
+                case nodes.Name(name="inf") if "inf" not in bound and not self.declared("inf"):
+                    if dropped := self._dropped(node):
+                        raise dropped
                 case nodes.Name() if node.name not in bound:
                     uses.append(self.value(node))
                 case nodes.Name() if not bound[node.name]:
@@ -86,6 +107,19 @@ class Names:
                         node.span,
                         help="move this condition to the end",
                     )
+                case nodes.Call(function=nodes.Name() as function) if function.name in READERS and not (
+                    self.model.function(function) or self.model.overloads(function.name)
+                ):
+                    uses += [*self._call(node, bound), Use(Item(self.model, PAYOFF), node.span)]
+                    objectives, indices = named_objectives(node, self.model, bound)
+                    uses += [Use(Item(self.model, each), node.span) for each in objectives if READERS[function.name]]
+                    inner = [(part, bound) for part in indices]
+                case nodes.Call(function=nodes.Name(name="dual") as function) if not self.model.function(function):
+                    uses += self._call(node, bound)
+                    constraint, indices = named_constraint(node, self.model, bound)
+                    self.model.reads_prices = True
+                    uses += [self.use(Item(self.model, constraint), node.span)]
+                    inner = [(part, bound) for part in indices]
                 case nodes.Call():
                     uses += self._call(node, bound)
                     owner = [node.function.target] if isinstance(node.function, nodes.Field) else []
@@ -120,39 +154,52 @@ class Names:
             raise self._unknown_value(name)
         if isinstance(item.node, nodes.Constraint):
             raise _constraint_as_value(name.name, name.span)
-        return Use(item, name.span)
+        return self.use(item, name.span)
+
+    def use(self, item: Item, span: Span, certain: bool = True) -> Use:
+        """What is typed beside a model, such as a formula, may name what the model's own file may."""
+        assert isinstance(item.node, nodes.Declaration)
+        if span.source in self.model.known_to or not self.model.exposes(item.node):
+            self.model.require_exposed(item.node, span)
+        return Use(item, span, certain)
 
     def ordering(self, name: nodes.Name) -> list[Use]:
         """The function after `by`, which is called with one value."""
-        signature, uses = self._function(name, {})
-        if signature.required > 1 or not signature.parameters:
+        signatures, uses = self._function(name, {})
+        if all(signature.required > 1 or not signature.parameters for signature in signatures):
             raise ModelError(
-                f"`by` needs a function of one value, and `{name.name}` takes {signature.required}",
+                f"`by` needs a function of one value, and `{name.name}` takes {signatures[-1].required}",
                 name.span,
                 help="use `expected`, or define one such as `def ranking(a) = center(a)`",
             )
         return uses
 
-    def _function(self, name: nodes.Name, bound: Bound) -> tuple[Signature, list[Use]]:
-        if found := self.model.function(name):
-            return signature_of(found[1]), [Use(Item(*found), name.span)]
-        if name.name in self.builtins:
-            return self.builtins[name.name], []
-        raise self._unknown_function(name, bound)
+    def _function(self, name: nodes.Name, bound: Bound) -> tuple[list[Signature], list[Use]]:
+        """Every definition that a call could reach."""
+        plain = self.model.function(name)
+        found = [*self.model.overloads(name.name), *filter(None, [plain])]
+        signatures = [signature_of(node) for _, node in found]
+        if not plain and name.name in self.builtins:
+            signatures.append(self.builtins[name.name])
+        if not signatures:
+            raise self._unknown_function(name, bound)
+        return signatures, [self.use(Item(*each), name.span, each is plain or len(signatures) == 1) for each in found]
 
     def _call(self, call: nodes.Call, bound: Bound) -> list[Use]:
         function = call.function
         uses: list[Use] = []
         if isinstance(function, nodes.Name):
-            signature, uses = self._function(function, bound)
+            signatures, uses = self._function(function, bound)
         elif target := self._solved_model(function.target, bound):
-            if function.name not in target.functions:
-                raise _no_member(function, target, "function", list(target.functions))
-            signature = signature_of(target.functions[function.name])
+            found = [node for node in target.functions.values() if node.name == function.name]
+            if not found:
+                raise _no_member(function, target, "function", list(_function_names(target)))
+            target.require_exposed(found[0], function.span)
+            signatures = list(map(signature_of, found))
         else:
             check_distinct(call.keywords, "argument")
             return []
-        check_call(function.name, signature, len(call.arguments), call.keywords, call.span)
+        check_any_call(function.name, signatures, call)
         return uses
 
     def _solved_model(self, result: nodes.Expr, bound: Bound) -> ResolvedModel | None:
@@ -171,17 +218,19 @@ class Names:
             raise _no_member(field, target, "value", [*_SOLVE_FIELDS, *_value_names(target)])
         if isinstance(target.declarations[field.name], nodes.Constraint):
             raise _constraint_as_value(field.name, field.span)
+        target.require_exposed(target.declarations[field.name], field.span)
 
     def _unknown_value(self, name: nodes.Name) -> ModelError:
         word = name.name
-        binders = (nodes.Binder, nodes.Formal)
-        local = [node.name for node in self.context.walk() if isinstance(node, binders) and node.name]
+        inside = list(self.context.walk())
+        local = [index for node in inside if isinstance(node, nodes.Binder) for index in node.indices]
+        local += [node.name for node in inside if isinstance(node, nodes.Formal)]
         if word in local:
             advice = "an index exists only inside the brackets that hold its `for`"
             return ModelError(f"the index `{word}` is used outside its `for`", name.span, help=advice)
         if dropped := self._dropped(name):
             return dropped
-        if self.model.function(name) or word in self.builtins:
+        if self.model.function(name) or self.model.overloads(word) or word in self.builtins:
             return ModelError(f"`{word}` is a function, not a value", name.span, help=f"call it: `{word}(...)`")
         if self.model.inline_model(name):
             advice = f"run it with `solve result = {word}()`, and read `result`"
@@ -206,7 +255,7 @@ class Names:
         word = name.name
         if dropped := self._dropped(name):
             return dropped
-        known = [*(known for model in self.model.outwards() for known in model.functions), *self.builtins]
+        known = [*(known for model in self.model.outwards() for known in _function_names(model)), *self.builtins]
         if self.declared(word) or (word in bound and not isinstance(self.context, nodes.Formula)):
             advice = f"write `{word}[...]` to index it, or `{word} * (...)` to multiply"
             return ModelError(f"`{word}` is a value, not a function", name.span, help=advice)
@@ -214,6 +263,8 @@ class Names:
             advice = f"run it with `solve result = {word}(...)`"
             return ModelError(f"`{word}` is a model, not a function", name.span, help=advice)
         nearest = suggestion(word, (other for other in known if other != word))
+        if isinstance(self.context, nodes.Formula):
+            nearest = _AS_IN_R.get(word, nearest)
         return ModelError(f"unknown function `{word}`", name.span, help=nearest or f"define it: `def {word}(a) = ...`")
 
     def _dropped(self, name: nodes.Name) -> ModelError | None:
@@ -229,7 +280,12 @@ class Names:
 
 
 def _value_names(model: ResolvedModel) -> Iterator[str]:
-    return (name for name, node in model.declarations.items() if not isinstance(node, nodes.Constraint))
+    values = (node for node in model.declarations.values() if not isinstance(node, nodes.Constraint))
+    return (node.name for node in values if model.exposes(node))
+
+
+def _function_names(model: ResolvedModel) -> Iterator[str]:
+    return iter(dict.fromkeys(node.name for node in model.functions.values() if model.exposes(node)))
 
 
 def _constraint_as_value(name: str, span: Span) -> ModelError:

@@ -7,17 +7,28 @@ from dataclasses import dataclass
 from enum import Enum
 
 from fuzzydsl.errors import ModelError, Span, listing, suggestion
+from fuzzydsl.kinds import KINDS
 from fuzzydsl.resolve.arguments import check_distinct, check_inputs
 from fuzzydsl.resolve.model import ResolvedModel, Signature
 from fuzzydsl.resolve.names import Bound, Item, Names, Use, check_formula, scoped_parts
+from fuzzydsl.resolve.objectives import PAYOFF
+from fuzzydsl.resources import library_names
 from fuzzydsl.syntax import nodes
-from fuzzydsl.syntax.keywords import KINDS, VARIABLE_KINDS
 
 _SETS = (nodes.SetDecl, nodes.TableDecl, nodes.Terms)
 _FORMULA_BINDS = {"Obs": nodes.SetDecl, "Term": nodes.SetDecl, "x": nodes.Param, "y": nodes.Param}
+_PARAM_OPTIONS = {
+    "names": 'texts in quotes, as in `["type", "direction"]`',
+    "scale": "words with their values",
+    "complete": "`true` or `false`",
+    "panel": "the name of a set, declared as in `set Expert`",
+    "pool": "the name of a function",
+    "mirror": "the name of a function",
+    "diagonal": "a value",
+}
 _KIND_SYNONYMS = {
     "float": "real", "double": "real", "continuous": "real", "number": "real", "int": "integer", "bin": "binary",
-    "boolean": "bool", "str": "text", "string": "text", "tri": "triangular", "fuzzy": "triangular",
+    "boolean": "bool", "str": "text", "string": "text", "tri": "triangular",
     "trap": "trapezoidal", "it2": "it2 trapezoidal", "symmetric": "symmetric triangular",
 }  # fmt: skip
 
@@ -33,12 +44,16 @@ class Role(Enum):
     TERMS = "terms"
     RULES = "a rule base"
     BOUND = "a bound"
+    START = "a starting value"
     INDICES = "indices and their filter"
     GOAL = "the direction of an objective"
     ARGUMENT = "a value given to `solve`"
     CHECK = "a `check`"
     ADVICE = "the advice of a constraint"
     FORMULA = "a formula"
+    KIND = "a kind"
+    OPERATOR = "an operator"
+    WHERE = "the `where` of a function"
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,7 @@ class Read:
     item: Item
     span: Span
     role: Role
+    certain: bool = True
 
 
 def statement_reads(model: ResolvedModel, builtins: Mapping[str, Signature]) -> dict[Item, list[Read]]:
@@ -53,6 +69,12 @@ def statement_reads(model: ResolvedModel, builtins: Mapping[str, Signature]) -> 
     statements: list[nodes.Statement] = [*model.declarations.values(), *model.functions.values()]
     statements += [*model.checks, *model.shows]
     reads = {Item(model, node): list(_Statement(Names(model, builtins, node)).reads()) for node in statements}
+    reads[Item(model, PAYOFF)] = []
+    # Any sign, `sum` or `mean` might call an operator.
+    defined = [Item(each, node) for each in model.outwards() for node in each.functions.values()]
+    operators = [item for item in defined if isinstance(item.node, nodes.Def) and item.node.is_operator]
+    for node in statements:
+        reads[Item(model, node)] += [Read(operator, node.span, Role.VALUE, certain=False) for operator in operators]
     if model.formula:
         formula = _formula_reads(model.formula, Names(model, builtins, model.formula))
         for name in ("x", "y"):
@@ -61,7 +83,11 @@ def statement_reads(model: ResolvedModel, builtins: Mapping[str, Signature]) -> 
 
 
 def _in_role(uses: Iterable[Use], role: Role) -> list[Read]:
-    return [Read(use.item, use.span, role) for use in uses]
+    return [Read(use.item, use.span, role, use.certain) for use in uses]
+
+
+def _importable(kind: nodes.KindName) -> str | None:
+    return f"add `import {kind.name}`" if kind.name in library_names() else None
 
 
 def _formula_reads(statement: nodes.FormulaStatement, names: Names) -> list[Read]:
@@ -92,6 +118,7 @@ class _Statement:
     def reads(self) -> Iterator[Read]:
         match node := self._names.context:
             case nodes.SetDecl():
+                yield from self._parts(Role.SET, node.within)
                 yield from self._input(node.name, node.value, Role.SET)
             case nodes.TableDecl():
                 yield from self._input(node.name, node.value, Role.TABLE)
@@ -99,10 +126,13 @@ class _Statement:
                 yield from self._indices(node.loops, Role.INDICES)
                 yield from self._kind(node)
                 yield from self._input(node.name, node.default, Role.PARAM)
+                yield from self._options(node)
+                yield from (r for r in self._input(nodes.WHOLE_MODEL, None, Role.PARAM) if r.item.node is not node)
             case nodes.Var():
                 yield from self._indices(node.loops, Role.INDICES)
                 yield from self._kind(node)
                 yield from self._parts(Role.BOUND, node.lower, node.upper)
+                yield from self._parts(Role.START, node.start)
             case nodes.Let():
                 yield from self._indices(node.loops, Role.LET_INDICES)
                 yield from self._parts(Role.VALUE, node.value)
@@ -111,6 +141,7 @@ class _Statement:
                 yield from self._parts(Role.VALUE, node.relation)
                 yield from self._parts(Role.ADVICE, node.advice)
             case nodes.Objective():
+                yield from self._indices(node.loops, Role.INDICES)
                 yield from self._parts(Role.GOAL, node.goal)
                 yield from _in_role(self._names.ordering(node.by) if node.by else [], Role.VALUE)
                 yield from self._parts(Role.VALUE, node.value)
@@ -120,6 +151,8 @@ class _Statement:
                 yield from self._parts(Role.TERMS, node.domain, node.value)
             case nodes.Def():
                 yield from self._def(node)
+            case nodes.KindDecl():
+                yield from self._fields(node)
             case nodes.Rules():
                 yield from self._rules(node)
             case nodes.Check():
@@ -132,7 +165,7 @@ class _Statement:
         return _in_role((use for part in parts if part for use in self._names.uses(part, self._bound)), role)
 
     def _indices(self, loops: nodes.Loops | None, role: Role) -> list[Read]:
-        """Also brings the index names into scope."""
+        """Check the loops, and bring their index names into scope."""
         parts, self._bound = scoped_parts(loops, self._bound)
         return _in_role((use for part, bound in parts for use in self._names.uses(part, bound)), role)
 
@@ -142,23 +175,68 @@ class _Statement:
             return self._parts(role, default)
         return _in_role(Names(self._model, self._names.builtins, given).uses(given, {}), role)
 
+    def _options(self, node: nodes.Param) -> Iterator[Read]:
+        check_distinct(node.options, "option")
+        self._bound, sets = {}, [binder.over.span.text for binder in node.loops.binders] if node.loops else []
+        for option in node.options:
+            name, value = option.name, option.value
+            if name not in _PARAM_OPTIONS:
+                advice = suggestion(name, _PARAM_OPTIONS) or f"the options are {listing(_PARAM_OPTIONS)}"
+                raise ModelError(f"a parameter has no option `{name}`", option.span, help=advice)
+            if not self._is_fit_for(name, value):
+                raise ModelError(f"`{name}` takes {_PARAM_OPTIONS[name]}", value.span)
+            if name in ("mirror", "diagonal") and not (len(sets) == 2 and sets[0] == sets[1]):
+                raise ModelError(f"`{name}` is for a parameter over one set twice, as in `p[S, S]`", option.span)
+            if name == "pool" and not node.option("panel"):
+                raise ModelError("there is no panel to pool", option.span, help="add `panel = Expert`")
+            if name in ("pool", "mirror") and isinstance(value, nodes.Name):
+                yield from _in_role(self._names.ordering(value), Role.PARAM)
+            else:
+                yield from self._parts(Role.PARAM, value)
+
+    def _is_fit_for(self, option: str, value: nodes.Expr) -> bool:
+        match option:
+            case "names":
+                items = value.items if isinstance(value, nodes.ListOf) else (value,)
+                return all(isinstance(item, nodes.Text) and item.value.strip() for item in items)
+            case "complete":
+                return isinstance(value, nodes.Truth)
+            case "panel":
+                return isinstance(self._model.declarations.get(getattr(value, "name", "")), nodes.SetDecl)
+        return option not in ("pool", "mirror") or isinstance(value, nodes.Name)
+
     def _kind(self, node: nodes.Param | nodes.Var) -> list[Read]:
         kind, is_variable = node.kind, isinstance(node, nodes.Var)
-        allowed = VARIABLE_KINDS if is_variable else KINDS
-        if kind is None or kind.name in allowed:
+        allowed = tuple(name for name, each in KINDS.items() if each.for_variables or not is_variable)
+        if kind is None or (kind.name in allowed and self._model.kind(kind)):
             return []
-        choices = f"the kinds are {listing(allowed, len(allowed))}" + ("" if is_variable else ", or a set's name")
         item = self._names.declared(kind.name)
         names_set = item is not None and isinstance(item.node, _SETS)
+        if declared := self._declared_kind(kind):
+            if names_set:
+                raise ModelError(f"`{kind.name}` is both a set and a kind", kind.span, help="rename the set")
+            return declared
+        allowed = (*allowed, *self._declared_kinds())
+        choices = f"the kinds are {listing(allowed, len(allowed))}" + ("" if is_variable else ", or a set's name")
         if is_variable and (names_set or kind.name in KINDS):
             advice = f"to choose a member, declare `var {node.name}[{kind.name}]: binary`" if names_set else choices
             advice = "write `binary`" if kind.name == "bool" else advice
             raise ModelError(f"a variable cannot be of the kind `{kind.name}`", kind.span, help=advice)
         if item and names_set:
-            return [Read(item, kind.span, Role.PARAM)]
+            return _in_role([self._names.use(item, kind.span)], Role.PARAM)
         sets = [name for name, other in self._model.declarations.items() if isinstance(other, _SETS)]
         nearest = suggestion(_KIND_SYNONYMS.get(kind.name.lower(), kind.name), [*allowed, *sets])
-        raise ModelError(f"unknown kind `{kind.name}`", kind.span, help=nearest or choices)
+        raise ModelError(f"unknown kind `{kind.name}`", kind.span, help=_importable(kind) or nearest or choices)
+
+    def _declared_kind(self, kind: nodes.KindName) -> list[Read]:
+        found = self._model.function(kind)
+        if found and isinstance(found[1], nodes.KindDecl):
+            return _in_role([self._names.use(Item(*found), kind.span)], Role.KIND)
+        return []
+
+    def _declared_kinds(self) -> list[str]:
+        functions = (node for model in self._model.outwards() for node in model.functions.values())
+        return [node.name for node in functions if isinstance(node, nodes.KindDecl)]
 
     def _solve(self, node: nodes.Solve) -> Iterator[Read]:
         target = self._model.targets[node.name]
@@ -169,13 +247,53 @@ class _Statement:
             yield Read(Item(target, None), node.target.span, Role.VALUE)
 
     def _def(self, node: nodes.Def) -> Iterator[Read]:
-        check_distinct(node.formals, "argument")
+        yield from self._formals(node, "argument", [name for name, kind in KINDS.items() if not kind.is_restriction])
+        if node.is_operator:
+            self._check_operator(node)
+        yield from self._parts(Role.WHERE, node.where)
+        yield from self._parts(Role.OPERATOR if node.is_operator else Role.VALUE, node.body)
+
+    def _check_operator(self, node: nodes.Def) -> None:
+        example = f"write `def {node.name}(a: my_kind, b: my_kind) = ...`"
+        is_plain = not any(formal.loops or formal.default for formal in node.formals)
+        if not is_plain or len(node.formals) not in ((1, 2) if node.name == "-" else (2,)):
+            raise ModelError(f"`{node.name}` takes two single values, with no defaults", node.span, help=example)
+        if not any(formal.kind and self._declared_kind(formal.kind) for formal in node.formals):
+            raise ModelError("an operator needs an argument of a kind that `kind` declares", node.span, help=example)
+
+    def _fields(self, node: nodes.KindDecl) -> Iterator[Read]:
+        if node.name in KINDS:
+            raise ModelError(f"`{node.name}` is a built-in kind", node.span, help="give this kind another name")
+        for field in node.formals:
+            if field.loops or field.default:
+                advice = f"write `{field.name}` for a real, or state its kind: `{field.name}: triangular`"
+                raise ModelError("a field is one number, with no index or default", field.span, help=advice)
+        yield from self._formals(
+            node, "field", [name for name, kind in KINDS.items() if kind.points > 1 or name == "real"]
+        )
+        yield from self._parts(Role.KIND, node.where)
+
+    def _formals(self, node: nodes.Def | nodes.KindDecl, what: str, kinds: list[str]) -> Iterator[Read]:
+        """Check the formal arguments, and bring them into scope. A default may read the arguments before it."""
+        check_distinct(node.formals, what)
         arguments = {formal.name: True for formal in node.formals}
-        for formal in node.formals:
+        for position, formal in enumerate(node.formals):
+            earlier = node.formals[:position]
+            if formal.default is None and earlier and earlier[-1].default:
+                message = f"`{formal.name}` has no default, but follows an argument that has one"
+                raise ModelError(message, formal.span, help="put the arguments with defaults last")
+            if (kind := formal.kind) and kind.name not in kinds:
+                if not (declared := self._declared_kind(kind)):
+                    known = [*kinds, *self._declared_kinds()]
+                    advice = _importable(kind) or suggestion(_KIND_SYNONYMS.get(kind.name.lower(), kind.name), known)
+                    message = f"the {what} `{formal.name}` cannot be of the kind `{kind.name}`"
+                    raise ModelError(message, kind.span, help=advice or f"the kinds are {listing(known, len(known))}")
+                yield from declared
+            self._bound = {each.name: True for each in earlier}
+            yield from self._parts(Role.VALUE, formal.default)
             self._bound = arguments
             yield from self._indices(formal.loops, Role.INDICES)
         self._bound = arguments
-        yield from self._parts(Role.VALUE, node.body)
 
     def _rules(self, node: nodes.Rules) -> Iterator[Read]:
         check_distinct(node.inputs, "input")

@@ -26,7 +26,7 @@ class Arguments:
 
 
 def spanning(first: Any, *rest: Any) -> Span:
-    """From the first token or node to the last one that is present."""
+    """The span from the first token or node to the last one that is present."""
     last = next((part for part in reversed(rest) if part is not None), first)
     return Span(first.span.source, first.span.start, last.span.end)
 
@@ -81,7 +81,14 @@ class ExpressionBuilder(Transformer):
         return " ".join(word.text for word in words)
 
     def comparison(self, *parts: Any) -> Expr:
-        return nodes.Compare(spanning(*parts), parts[::2], parts[1::2])
+        span = spanning(*parts)
+        match parts:
+            case (nodes.Name() as member, "in", nodes.SetOf(items=items) | nodes.ListOf(items=items)) if len(
+                items
+            ) > 1 and all(isinstance(item, nodes.Field) for item in items):
+                # `v in {a.tail, a.head}` joins each column to the set of `v`, as the equalities do.
+                return nodes.Logic(span, "or", tuple(nodes.Compare(span, (member, item), ("==",)) for item in items))
+        return nodes.Compare(span, parts[::2], parts[1::2])
 
     def range(self, first: Expr, _dots: Token, last: Expr) -> Expr:
         return nodes.Range(spanning(first, last), first, last)
@@ -90,6 +97,17 @@ class ExpressionBuilder(Transformer):
         return nodes.Arithmetic(spanning(*parts), parts[::2], tuple(sign.text for sign in parts[1::2]))
 
     product = power = sum
+
+    def union(self, *parts: Any) -> Expr:
+        for operand in parts[::2]:
+            if isinstance(operand, nodes.Number | nodes.Truth | nodes.Compare | nodes.Not | nodes.Logic):
+                sign = parts[1]
+                advice = f"between conditions write `{'or' if sign.text == '|' else 'and'}`"
+                advice += f"; a range needs brackets, as in `(1..3) {sign.text} S`"
+                raise ModelError(f"`{sign.text}` stands between sets", spanning(*parts), help=advice)
+        return self.sum(*parts)
+
+    intersection = union
 
     def signed(self, sign: Token, operand: Expr) -> Expr:
         span = spanning(sign, operand)
@@ -123,6 +141,9 @@ class ExpressionBuilder(Transformer):
     def list_of(self, *parts: Any) -> Expr:
         return nodes.ListOf(spanning(*parts), only(Expr, parts))
 
+    def tuple_of(self, *parts: Any) -> Expr:
+        return nodes.TupleOf(spanning(*parts), only(Expr, parts))
+
     def set_of(self, *parts: Any) -> Expr:
         return nodes.SetOf(spanning(*parts), only(Expr, parts))
 
@@ -145,8 +166,10 @@ class ExpressionBuilder(Transformer):
     def loops(self, *parts: Any) -> nodes.Loops:
         return loops_of(*parts)
 
-    def binder(self, name: nodes.Name, _in: Token, over: Expr) -> nodes.Binder:
-        return nodes.Binder(spanning(name, over), name.name, over)
+    def binder(self, index: nodes.Name | nodes.TupleOf, _in: Token, over: Expr) -> nodes.Binder:
+        if isinstance(index, nodes.TupleOf):
+            return nodes.Binder(spanning(index, over), None, over, index.items)
+        return nodes.Binder(spanning(index, over), index.name, over)
 
     def filter(self, _if: Token, condition: Expr) -> Expr:
         return condition

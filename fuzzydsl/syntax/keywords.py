@@ -1,8 +1,11 @@
 """The words of the language."""
 
+# Keywords that came after the first release. Older models may have them as names, even at the start of a line,
+# so each starts a statement only if a name or a text follows it.
+LATER_STATEMENTS = ("import", "kind", "compromise")
 STATEMENTS = (
     "set", "table", "param", "var", "let", "def", "constraint", "minimize", "maximize", "optimize", "check", "warn",
-    "model", "solve", "extends", "replace", "drop", "formula", "terms", "rules", "show",
+    "model", "solve", "extends", "replace", "drop", "formula", "terms", "rules", "show", *LATER_STATEMENTS,
 )  # fmt: skip
 
 # Never a name, unless in backticks.
@@ -10,10 +13,4 @@ RESERVED = ("in", "for", "if", "else", "and", "or", "not")
 TRUTHS = ("true", "false", "True", "False")
 
 # A keyword between two operands, and a name anywhere else.
-CONNECTIVES = ("as", "at", "by", "contains", "is", "meets", "on", "then", "with", "within")
-
-VARIABLE_KINDS = (
-    "real", "integer", "binary", "interval", "triangular", "symmetric triangular", "trapezoidal",
-    "it2 triangular", "it2 trapezoidal",
-)  # fmt: skip
-KINDS = (*VARIABLE_KINDS, "bool", "text", "hesitant")
+CONNECTIVES = ("against", "as", "at", "by", "contains", "is", "meets", "on", "then", "where", "with", "within")

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from fuzzydsl.errors import ModelError, suggestion
 from fuzzydsl.syntax.expressions import spanning
-from fuzzydsl.syntax.keywords import RESERVED, STATEMENTS, TRUTHS
+from fuzzydsl.syntax.keywords import LATER_STATEMENTS, RESERVED, STATEMENTS, TRUTHS
 from fuzzydsl.syntax.stop import EXAMPLES, Stop, ends_value
 from fuzzydsl.syntax.tokens import CLOSERS, END, NAME_TYPES
 
@@ -25,15 +25,13 @@ _FOREIGN_SIGNS = {
     "//": "a comment starts with `#`; for whole division write `floor(a / b)`",
     "/*": "a comment starts with `#`",
     "+=": "a name has one value; add things up with `sum(... for i in S)`",
-    "&": "write `and`",
-    "|": "write `or`, or `abs(x)` for an absolute value",
     "!": "write `not`",
     ";": "a statement needs no ending; start the next one on a new line",
     "%": "write 5% as `0.05`, a remainder as `a - b * floor(a / b)`, and a comment after `#`",
     "@": "write a product of vectors as `sum(a[j] * b[j] for j in S)`",
     "∈": "write `in`",
     "∑": "write `sum(... for i in S)`",
-    "∞": "leave the bound out: a variable is free unless it is bounded",
+    "∞": "write `inf`",
     "—": "write `-`",
 }
 _FOREIGN_KEYWORDS = {
@@ -43,12 +41,12 @@ _FOREIGN_KEYWORDS = {
     **dict.fromkeys(("variable", "variables", "dvar"), "var"),
     **dict.fromkeys(("parameter", "parameters", "const", "data"), "param"),
     **dict.fromkeys(("print", "display", "output"), "show"),
-    **dict.fromkeys(("import", "include", "from"), "extends"),
+    **dict.fromkeys(("include", "from", "use", "using"), "import"),
     "function": "def",
     "assert": "check",
 }
 _QUOTES = "\"'“”„‘’"
-_NAMED_WITH_COLON = ("constraint", "minimize", "maximize", "optimize")
+_NAMED_WITH_COLON = ("constraint", "minimize", "maximize", "optimize", "compromise")
 
 
 def explain(stop: Stop) -> ModelError:
@@ -119,6 +117,8 @@ def _keyword_advice(word: str, line: str) -> str:
         return "there are no loops; give a statement indices, as in `constraint cap[i in S]: ...`"
     if re.match(r"\w+\s*(\[[^]]*\])?\s*=(?!=)", line):
         return f"write `let {word} = ...` for a named expression, or `param {word} = ...` for an input"
+    if word in LATER_STATEMENTS:
+        return f"a name must follow on the same line, as in `{EXAMPLES[word]}`"
     if meant := _FOREIGN_KEYWORDS.get(word.lower()):
         return f"write `{meant}`, as in `{EXAMPLES[meant]}`"
     if nearest := suggestion(word, STATEMENTS):
@@ -204,6 +204,10 @@ def _declaration(stop: Stop) -> ModelError | None:
             "indices and their filter follow the name, as in `constraint cap[i in S if i > 1]: ...`; "
             "a choice `(a if c else b)` goes in brackets",
         )
+    if keyword == "import" and found.text in (",", ".", "as"):
+        return stop.error(
+            "`import` takes one library", f"give each its own line, and a file its quotes: `{EXAMPLES[keyword]}`"
+        )
     if keyword == "show" and "COMMA" in stop.expected and found.type != "NAME":
         return stop.error("`show` takes only names", "name the expression first with `let`, then show that name")
     return None
@@ -227,7 +231,7 @@ def _misplaced_word(stop: Stop) -> ModelError | None:
     if word in (*RESERVED, *TRUTHS) and wants_name:
         return stop.error(f"`{word}` is a reserved word", "choose another name, or put this one in backticks")
     if stop.previous.type == "FOR" or (word == "," and "IN" in stop.expected and "PLUS" not in stop.expected):
-        return stop.error("each index takes its own set", "write `for i in S, j in T`")
+        return stop.error("each index takes its own set", "write `for i in S, j in T`, or `for (i, j) in Pairs`")
     if "PLUS" not in stop.expected or "NUMBER" in stop.expected:
         return None
     if word == "for":
@@ -247,20 +251,18 @@ def _misplaced_word(stop: Stop) -> ModelError | None:
 
 def _misplaced_sign(stop: Stop) -> ModelError | None:
     found, opener = stop.found, stop.found.opener
+    if found.text == "|" and "NUMBER" in stop.expected:
+        return stop.error("`|` stands between sets", "write `abs(x)` for an absolute value")
     if "PLUS" not in stop.expected or "NUMBER" in stop.expected:
         return None
-    if found.text == "," and opener and opener.text == "(":
-        return stop.error(
-            "brackets alone do not make a fuzzy number or a list",
-            "write `tri(1, 2, 3)`, `trap(1, 2, 3, 4)`, `interval(1, 2)` or `[1, 2, 3]`",
-            spanning(opener, found),
-        )
+    if found.text == "..":
+        return stop.error("a range needs brackets beside `|`, `&`, `-` or `*`", "write `(1..3) | (7..9)`")
     if found.text == "," and stop.previous.type == "NUMBER" and re.match(r",\d", stop.rest_of_line):
         return stop.error("a number cannot hold a comma", "write `0.5` for a half and `1000` for a thousand")
     if found.text == ":" and stop.start == "expression" and re.match(r":[^ }]*}", stop.rest_of_line):
         return stop.error("a value in a message takes no format", "write only the expression between the braces")
     if found.text == ":" and stop.keyword == "formula":
-        return stop.error("`:` is not an operator", "write `a * b` for the product of two columns")
+        return stop.error("`:` joins whole terms after the `~`", "inside brackets or a response, write `a * b`")
     if found.text == ":" and (stop.previous.type == "NUMBER" or (opener and opener.text == "[")):
         return stop.error("`:` does not make a range", "write `1..n`")
     return None

@@ -65,6 +65,12 @@ class Others(Expr):
     """The `.` of a formula."""
 
 
+class Interaction(Expr):
+    """The `a:b` of a formula."""
+
+    operands: tuple[Expr, ...]
+
+
 class Negative(Expr):
     operand: Expr
 
@@ -74,7 +80,7 @@ class Not(Expr):
 
 
 class Arithmetic(Expr):
-    """A run of `+ -`, a run of `* /`, or one `^`, from left to right. Flat, so that a long sum is not deep."""
+    """A run of `+ -`, of `* /`, of `|` or of `&`, or one `^`, from left to right. Flat, so a long sum is not deep."""
 
     operands: tuple[Expr, ...]
     operators: tuple[str, ...]
@@ -113,6 +119,9 @@ class Field(Expr):
     name: str
 
 
+WHOLE_MODEL = "*"  # the name under which a file that is given with no name is passed
+
+
 class Keyword(Node):
     name: str
     value: Expr
@@ -127,10 +136,17 @@ class Call(Expr):
 
 
 class Binder(Node):
-    """`i in S`. In a declaration's brackets a bare `S` has no name."""
+    """`i in S`, or the `pattern` of `(p, d) in Arc`. In a declaration's brackets a bare `S` has neither."""
 
     name: str | None
     over: Expr
+    pattern: tuple[Expr, ...] = ()
+
+    @cached_property
+    def indices(self) -> tuple[str, ...]:
+        """The names before `in`. In a pattern, `_` stands for a part that is not needed."""
+        parts = tuple(part.name for part in self.pattern if isinstance(part, Name) and part.name != "_")
+        return parts if self.name is None else (self.name,)
 
 
 class Loops(Node):
@@ -141,6 +157,10 @@ class Loops(Node):
 
 
 class ListOf(Expr):
+    items: tuple[Expr, ...]
+
+
+class TupleOf(Expr):
     items: tuple[Expr, ...]
 
 
@@ -207,9 +227,15 @@ class Declaration(Statement):
     name: str
     help: str  # the `##` text
 
+    @property
+    def key(self) -> str:
+        """What no two declarations of one sort may share."""
+        return self.name
+
 
 class SetDecl(Declaration):
     value: Expr | None
+    within: Expr | None = None
 
 
 class TableDecl(Declaration):
@@ -220,6 +246,10 @@ class Param(Declaration):
     loops: Loops | None
     kind: KindName | None
     default: Expr | None
+    options: tuple[Keyword, ...] = ()  # how its data are read, after `with`
+
+    def option(self, name: str) -> Expr | None:
+        return next((option.value for option in self.options if option.name == name), None)
 
 
 class Var(Declaration):
@@ -227,6 +257,7 @@ class Var(Declaration):
     kind: KindName | None
     lower: Expr | None
     upper: Expr | None
+    start: Expr | None = None
 
 
 class Let(Declaration):
@@ -235,13 +266,42 @@ class Let(Declaration):
 
 
 class Formal(Node):
+    """An argument of a `def`, or a field of a kind."""
+
     name: str
     loops: Loops | None
+    kind: KindName | None = None
+    default: Expr | None = None
+
+
+class Where(Node):
+    condition: Expr
+    message: Message | None
 
 
 class Def(Declaration):
+    """An operator's name is its sign."""
+
     formals: tuple[Formal, ...]
     body: Expr
+    where: Where | None
+
+    @property
+    def is_operator(self) -> bool:
+        return self.name in ("+", "-", "*", "/", "^", "<", "<=", ">", ">=")
+
+    @cached_property
+    def key(self) -> str:
+        """The definition's name, with the kinds of its arguments, if it states any: `distance(z, z)`."""
+        kinds = [formal.kind.name if formal.kind else "any" for formal in self.formals]
+        return f"{self.name}({', '.join(kinds)})" if any(formal.kind for formal in self.formals) else self.name
+
+
+class KindDecl(Declaration):
+    """A kind of number, and the function that makes one from its fields."""
+
+    formals: tuple[Formal, ...]
+    where: Where | None
 
 
 class Constraint(Declaration):
@@ -254,6 +314,11 @@ class Objective(Declaration):
     goal: Expr  # `minimize` is Text("min") and `maximize` is Text("max")
     by: Name | None
     value: Expr
+    loops: Loops | None = None
+
+
+class Compromise(Objective):
+    """What is maximised to choose one plan among several objectives."""
 
 
 class Solve(Declaration):
@@ -334,9 +399,15 @@ class FormulaStatement(Statement):
 class Show(Statement):
     shown: tuple[Name, ...]
     by: Name | None
+    is_scatter: bool = False  # `show y against x`
 
 
 class Extends(Statement):
+    target: Name | Text
+    arguments: tuple[Keyword, ...]
+
+
+class Import(Statement):
     target: Name | Text
     arguments: tuple[Keyword, ...]
 
@@ -347,6 +418,9 @@ class Replace(Statement):
 
 class Drop(Statement):
     dropped: tuple[Name, ...]
+
+
+Function = Def | Rules | KindDecl
 
 
 @dataclass(frozen=True, eq=False)

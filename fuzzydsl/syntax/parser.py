@@ -26,6 +26,7 @@ def read_source(path: Path, shown_as: str | None = None) -> Source:
     """A model file: UTF-8, with or without a byte-order mark, and with any line ends."""
     name = shown_as or str(path)
     try:
+        limits.enforce("model_size", path.stat().st_size, "this model file has {} bytes", place=name)
         return Source(name, path.read_text(encoding="utf-8-sig"), path.parent)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1

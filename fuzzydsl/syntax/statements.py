@@ -38,6 +38,9 @@ def _heading(name: Name | nodes.Formal, *rest: Any) -> tuple[Span, str, str]:
 
 
 def _named(arguments: Arguments | None) -> tuple[nodes.Keyword, ...]:
+    match arguments and arguments.positional:
+        case (nodes.Call(function=Name(name="read")) as file,) if arguments:
+            return (nodes.Keyword(file.span, nodes.WHOLE_MODEL, file), *arguments.keywords)
     if arguments and arguments.positional:
         raise ModelError(
             "a value given to a model needs a name",
@@ -56,8 +59,17 @@ def _bound(bounds: Several[_Bound] | None, operator: str) -> Expr | None:
     return found[0].value if found else None
 
 
-def _formula_term(sign: str, value: Expr, alias: Name | None) -> nodes.FormulaTerm:
-    return nodes.FormulaTerm(spanning(value, alias), value, alias.name if alias else text.label_of(value), sign == "-")
+def _start(settings: Several[nodes.Keyword] | None) -> Expr | None:
+    for number, setting in enumerate(settings.items if settings else ()):
+        if setting.name != "start" or number:
+            problem = "two starting values" if setting.name == "start" else f"no setting `{setting.name}`"
+            raise ModelError(f"this variable has {problem}", setting.span, help="a variable's only setting is `start`")
+    return settings.items[0].value if settings else None
+
+
+def _formula_term(sign: str, value: Expr, alias: nodes.Text | None) -> nodes.FormulaTerm:
+    label = alias.value if alias else text.label_of(value)
+    return nodes.FormulaTerm(spanning(value, alias), value, label, sign == "-")
 
 
 @v_args(inline=True)
@@ -73,10 +85,20 @@ class StatementBuilder(ExpressionBuilder):
     def names(self, *parts: Any) -> Several[Any]:
         return Several(spanning(*parts), tuple(part for part in parts if not isinstance(part, Token)))
 
-    formals = bounds = inputs = options = names
+    formals = parameters = bounds = inputs = options = settings = shown_names = names
 
     def formal(self, name: Name, loops: Loops | None) -> nodes.Formal:
         return nodes.Formal(name.span, name.name, loops)
+
+    def parameter(self, *parts: Any) -> nodes.Formal:
+        name, loops, _, kind, _, default = parts
+        return nodes.Formal(name.span, name.name, loops, kind, default)
+
+    def operator_name(self, sign: Token) -> Name:
+        return Name(sign.span, sign.text)
+
+    def where(self, keyword: Token, condition: Expr, _else: Token | None, message: nodes.Message | None) -> nodes.Where:
+        return nodes.Where(spanning(keyword, condition, message), condition, message)
 
     def indices(self, *parts: Any) -> Loops:
         return loops_of(*parts)
@@ -102,28 +124,38 @@ class StatementBuilder(ExpressionBuilder):
     def extends(self, keyword: Token, target: Name | nodes.Text, arguments: Arguments | None) -> Statements:
         return (nodes.Extends(spanning(keyword, target, arguments), target, _named(arguments)),)
 
+    def import_library(self, keyword: Token, target: Name | nodes.Text, arguments: Arguments | None) -> Statements:
+        return (nodes.Import(spanning(keyword, target, arguments), target, _named(arguments)),)
+
     def sets(self, *parts: Any) -> Statements:
-        _, names, _, value = parts
-        return tuple(nodes.SetDecl(*_heading(name, *parts), value) for name in names.items)
+        _, names, _, within, _, value = parts
+        return tuple(nodes.SetDecl(*_heading(name, *parts), value, within) for name in names.items)
 
     def table(self, _table: Token, name: Name, _equals: Token, value: Expr) -> Statements:
         return (nodes.TableDecl(*_heading(name, value), value),)
 
     def params(self, *parts: Any) -> Statements:
-        _, formals, _, kind, _, default = parts
-        return tuple(nodes.Param(*_heading(one, *parts), one.loops, kind, default) for one in formals.items)
+        _, formals, _, kind, _, default, _, settings = parts
+        options = settings.items if settings else ()
+        return tuple(nodes.Param(*_heading(one, *parts), one.loops, kind, default, options) for one in formals.items)
 
     def variables(self, *parts: Any) -> Statements:
-        _, formals, _, kind, bounds = parts
-        lower, upper = _bound(bounds, ">="), _bound(bounds, "<=")
-        return tuple(nodes.Var(*_heading(one, *parts), one.loops, kind, lower, upper) for one in formals.items)
+        _, formals, _, kind, bounds, _, settings = parts
+        values = _bound(bounds, ">="), _bound(bounds, "<="), _start(settings)
+        return tuple(nodes.Var(*_heading(one, *parts), one.loops, kind, *values) for one in formals.items)
 
     def let(self, _let: Token, name: Name, loops: Loops | None, _equals: Token, value: Expr) -> Statements:
         return (nodes.Let(*_heading(name, value), loops, value),)
 
     def function(self, *parts: Any) -> Statements:
-        _, name, _, formals, _, _, body = parts
-        return (nodes.Def(*_heading(name, body), formals.items if formals else (), body),)
+        _, name, _, formals, _, before, _, body, after = parts
+        if before and after:
+            raise ModelError("this `def` has two `where`s", after.span, help="join the conditions with `and`")
+        return (nodes.Def(*_heading(name, body, after), formals.items if formals else (), body, before or after),)
+
+    def kind_statement(self, *parts: Any) -> Statements:
+        _, name, _, fields, _, where = parts
+        return (nodes.KindDecl(*_heading(name, *parts), fields.items, where),)
 
     def constraint(self, *parts: Any) -> Statements:
         _, name, loops, _, relation, _, advice = parts
@@ -139,8 +171,12 @@ class StatementBuilder(ExpressionBuilder):
         return parts[1] if parts else nodes.Text(keyword.span, keyword.text[:3])
 
     def objective(self, *parts: Any) -> Statements:
-        goal, name, _, by, _, value = parts
-        return (nodes.Objective(*_heading(name, value), goal, by, value),)
+        goal, name, loops, _, by, _, value = parts
+        return (nodes.Objective(*_heading(name, value), goal, by, value, loops),)
+
+    def compromise(self, *parts: Any) -> Statements:
+        keyword, name, _, by, _, value = parts
+        return (nodes.Compromise(*_heading(name, value), nodes.Text(keyword.span, "max"), by, value),)
 
     def check(self, keyword: Token, condition: Expr, _else: Token | None, message: nodes.Message | None) -> Statements:
         return (nodes.Check(spanning(keyword, condition), keyword.text == "check", condition, message),)
@@ -156,11 +192,23 @@ class StatementBuilder(ExpressionBuilder):
     def show(self, keyword: Token, names: Several[Name], _by: Token | None, by: Name | None) -> Statements:
         return (nodes.Show(spanning(keyword, names, by), names.items, by),)
 
+    def shown_call(self, function: Name, _opening: Token, argument: Name, closing: Token) -> Name:
+        span = spanning(function, closing)
+        if function.name != "dual":
+            raise ModelError("`show` takes names", span, help=f"write `let part = {span.text}`, and show that")
+        return Name(span, f"dual({argument.name})")
+
+    def scatter(self, keyword: Token, up: Name, _against: Token, across: Name) -> Statements:
+        return (nodes.Show(spanning(keyword, across), (up, across), None, is_scatter=True),)
+
     def formula_statement(self, keyword: Token, table: Name, _colon: Token, formula: nodes.Formula) -> Statements:
         return (nodes.FormulaStatement(spanning(keyword, formula), table, formula),)
 
-    def term(self, value: Expr, _as: Token | None, alias: Name | None) -> tuple[Expr, Name | None]:
+    def term(self, value: Expr, _as: Token | None, alias: nodes.Text | None) -> tuple[Expr, nodes.Text | None]:
         return value, alias
+
+    def interaction(self, *parts: Any) -> Expr:
+        return nodes.Interaction(spanning(*parts), parts[::2])
 
     def formula(self, response: Expr, *parts: Any) -> nodes.Formula:
         terms = [_formula_term(sign.text, *term) for sign, term in zip(parts[::2], parts[1::2], strict=True)]

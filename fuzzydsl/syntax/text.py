@@ -23,7 +23,7 @@ _PLAIN_SIGNS = str.maketrans("−–×·⋅∗÷“”„‘’", '--****/"""\'\
 
 
 def unescaped(text: str) -> str:
-    """Only a quote or a backslash is escaped, so a Windows path reads as typed."""
+    """A quoted text's value. Only a quote or a backslash is escaped, so a Windows path reads as typed."""
     return _ESCAPE.sub(r"\1", text)
 
 

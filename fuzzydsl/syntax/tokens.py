@@ -9,7 +9,7 @@ import lark
 
 from fuzzydsl.errors import Source, Span
 from fuzzydsl.limits import enforce
-from fuzzydsl.syntax.keywords import CONNECTIVES, STATEMENTS
+from fuzzydsl.syntax.keywords import CONNECTIVES, LATER_STATEMENTS, STATEMENTS
 
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 NAME_TYPES = frozenset({"NAME", *(word.upper() for word in CONNECTIVES)})
@@ -52,6 +52,16 @@ def located(lexed: Iterable[lark.Token], source: Source, offset: int) -> list[To
     return [*tokens, Token(END, "", Span(source, end, end))]
 
 
+def _is_heading(following: list[Token]) -> bool:
+    """Whether the next tokens could not go on from a name, as in `import "a"` or `kind z(`, unlike `kind by f`."""
+    first = following[0]
+    if first.starts_line:
+        return False
+    if first.text in CONNECTIVES:
+        return following[-1].type == "COLON"
+    return first.type in ("NAME", "STRING", *_STATEMENT_TYPES)
+
+
 def in_context(tokens: list[Token], has_statements: bool) -> Iterator[Token]:
     """Retype tokens by their context, and put a BREAK before each statement."""
     opener: Token | None = None
@@ -65,6 +75,8 @@ def in_context(tokens: list[Token], has_statements: bool) -> Iterator[Token]:
                 token.type = "NAME"
             elif before.type == "REPLACE":
                 pass
+            elif token.text in LATER_STATEMENTS and not _is_heading(tokens[position + 1 : position + 3]):
+                token.type = "NAME"
             elif token.starts_line or before.opens_model or before.type == "DOC":
                 yield Token("BREAK", token.text, token.span, token.starts_line, opener)
             else:
@@ -78,8 +90,18 @@ def in_context(tokens: list[Token], has_statements: bool) -> Iterator[Token]:
         elif token.type == "FOR":
             looping.add(opener)
         elif token.type == "COMMA" and opener in looping:
-            if position + 2 < len(tokens) and tokens[position + 2].type == "IN":
+            if _starts_binder(tokens, position + 1):
                 token.type = "BINDER_COMMA"
             else:
                 looping.remove(opener)
         yield token
+
+
+def _starts_binder(tokens: list[Token], start: int) -> bool:
+    """Whether `in` follows the word, or the bracketed pattern, at `start`."""
+    depth = 0
+    for position in range(start, len(tokens) - 1):
+        depth += (tokens[position].text == "(") - (tokens[position].text == ")")
+        if depth <= 0:
+            return tokens[position + 1].type == "IN"
+    return False

@@ -29,9 +29,10 @@ def codes_in(target: LabelSet, labels: Sequence[Labels]) -> Ints:
 
 
 def not_a_member(label: str, target: LabelSet, row: int | None = None) -> FuzzyError:
-    members = [target.everyone.text(code) for code in range(min(target.size, _SEARCHED_FOR_SUGGESTIONS))]
+    own = target.everyone if target.captions is target.members else LabelSet(target.members).everyone
+    members = [own.text(code) for code in range(min(target.size, _SEARCHED_FOR_SUGGESTIONS))]
     where = f"in `{target.name}`" if target.name else "among the labels here"
-    shown = listing(members[:8]) + (f", ..., {target.everyone.text(-1)}" if target.size > 8 else "")
+    shown = listing(members[:8]) + (f", ..., {own.text(-1)}" if target.size > 8 else "")
     advice = None if label.lstrip("-").isdigit() else suggestion(label, members)
     return ModelError(f"`{label}` is not {where}", help=advice or f"the members are: {shown or 'none'}", row=row)
 
@@ -103,6 +104,12 @@ def _as_members(target: LabelSet, span: Sequence[Labels]) -> Labels:
     if len(span) > 1 or not labels.set.positional or labels.set is target:
         return Labels(target, codes_in(target, span))
     present = labels.present()
+    if target.resorted or (target.parent is not None and target.parent.set.resorted):
+        first, whose = target.everyone.text(0), f"`{target.name}`" if target.name else "the set"
+        raise DataError(
+            f"a list is matched by position, but the periods of {whose} were put in order on reading, from {first}",
+            help=f'name the periods, as in `{{"{first}": 1}}`, or sort the rows of the file from the earliest',
+        )
     if present.size != target.size:
         name = f"`{target.name}`" if target.name else "the set"
         raise DataError(

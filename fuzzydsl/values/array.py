@@ -136,7 +136,9 @@ class Array:
     def along_first(self, codes: Ints) -> Array:
         """The part with these codes on the first axis."""
         stride = math.prod([axis.size for axis in self.axes[1:]])
-        return Array(self.axes[1:], self.cells, self.keys, self.base + (codes if stride == 1 else codes * stride))
+        steps = np.asarray(codes if stride == 1 else codes * stride, dtype=np.int64)
+        is_whole = len(self.base) == 1 and not self.base[0]
+        return Array(self.axes[1:], self.cells, self.keys, steps if is_whole else self.base + steps)
 
     def positions(self) -> Ints:
         """Once no axis is left: where each row's cell is, or -1 if it has none."""

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzydsl.crisp.affine import Affine, Crisp, simplified
+from fuzzydsl.crisp.affine import Affine, Crisp
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.errors import DataError, FuzzyError, ModelError
-from fuzzydsl.fuzzy.arithmetic import increasing
-from fuzzydsl.fuzzy.construction import as_kind, known_corners
-from fuzzydsl.fuzzy.membership import Trapezoids
-from fuzzydsl.fuzzy.number import Fuzzy, Quantity, is_symbolic
+from fuzzydsl.fuzzy.construction import as_kind
+from fuzzydsl.fuzzy.number import Fuzzy, Quantity, is_symbolic, simplified_quantity
+from fuzzydsl.kinds import ValueKind
 from fuzzydsl.values.array import Array, Group
+from fuzzydsl.values.compound import Compound
 from fuzzydsl.values.labels import Labels, LabelSet, objects, united
 from fuzzydsl.values.ragged import Hesitant, Sets
 from fuzzydsl.values.table import Cells
-from fuzzydsl.values.value import Keys, Record, Runs, Shapes, Value, expand
+from fuzzydsl.values.value import Keys, Record, Runs, Value
 
 _DESCRIPTIONS: dict[type, tuple[str, str | None]] = {
     Affine: ("an expression in variables", "this needs data, known before the solve"),
@@ -30,7 +30,6 @@ _DESCRIPTIONS: dict[type, tuple[str, str | None]] = {
     Array: ("an indexed value", "pick one entry, as in `name[i in S]: ... x[i]`, or combine them with `sum(...)`"),
     Keys: ("a list of lexicographic keys", "use it as an objective, or compare with `by`"),
     Record: ("a record of indices", "pick one, as in `best.i`"),
-    Shapes: ("a membership function", "use it in `terms`, or read a grade with `membership(a, x)`"),
     Runs: ("the outcome of a solve", "read something from it, as in `.objective`"),
 }
 
@@ -40,11 +39,22 @@ def unfit(value: Value, wanted: str, advice: str | None = None) -> FuzzyError:
     if isinstance(value, Fuzzy):
         found, usual = f"a fuzzy number ({value.kind})", "take a summary such as `center(...)` or `expected(...)`"
         return ModelError(f"expected {wanted}, but this is {found}", help=advice or usual)
+    if isinstance(value, Compound):
+        usual = f"take a field, as in `.{value.kind.fields[0][0]}`, or rank it by a function such as `score`"
+        message = f"expected {wanted}, but this is of the kind `{value.kind.name}`"
+        return ModelError(message, help=advice or usual)
     if isinstance(value, np.ndarray):
         found = {"O": "text", "b": "true or false"}.get(value.dtype.kind, "a number")
         return ModelError(f"expected {wanted}, but this is {found}", help=advice)
     found, hint = next(entry for kind, entry in _DESCRIPTIONS.items() if isinstance(value, kind))
     return ModelError(f"expected {wanted}, but this is {found}", help=hint or advice)
+
+
+def bare_brackets() -> FuzzyError:
+    return ModelError(
+        "brackets alone make a tuple of labels, not a fuzzy number or a list",
+        help="write `tri(1, 2, 3)`, `trap(1, 2, 3, 4)`, `interval(1, 2)` or `[1, 2, 3]`",
+    )
 
 
 def natural(value: Value) -> Value:
@@ -63,6 +73,8 @@ def quantity(value: Value) -> Quantity:
             return quantity(Labels.of(value)) if value.dtype == object else value.astype(float)
         case Cells():
             return value.quantities()
+        case Labels() if value.set.parts and value.set.root.name is None:
+            raise bare_brackets()
         case Labels():
             found = value.set.numbers[value.codes]
             if (wrong := np.isnan(found)).any():
@@ -89,7 +101,7 @@ def crisp(value: Value) -> Crisp:
 def known(value: Value) -> Quantity:
     """A crisp or fuzzy number that does not depend on variables."""
     found = quantity(value)
-    if is_symbolic(found) and is_symbolic(found := increasing(simplified, found)):
+    if is_symbolic(found) and is_symbolic(found := simplified_quantity(found)):
         raise ModelError(
             "this depends on variables, but it must be known before the solve",
             help="apply it to data, or use it in a `let` that only `show` reads",
@@ -173,7 +185,17 @@ def group(value: Value) -> Group:
     value = natural(value)
     if isinstance(value, Array | Sets | Hesitant):
         return Group.of(value)
+    if isinstance(value, Labels) and value.set.parts and value.set.root.name is None:
+        raise bare_brackets()
     raise unfit(value, "a set or an indexed value", "to count from 1 to n, write `1..n`")
+
+
+def compound(value: Value, kind: ValueKind) -> Compound:
+    if isinstance(value, Compound) and value.kind == kind:
+        return value
+    error = unfit(value, f"a number of the kind `{kind.name}`")
+    error.help = f"write one as `{kind.heading}`"
+    raise error
 
 
 def hesitants(value: Value) -> Hesitant:
@@ -191,11 +213,3 @@ def hesitants(value: Value) -> Hesitant:
         case Fuzzy():
             raise unfit(value, "a hesitant value", "write one as `hesitant(0.2, 0.4)`, or as `{0.2, 0.4}` in a cell")
     return Hesitant(np.arange(len(value) + 1), numbers(value))
-
-
-def shapes(value: Value) -> Shapes:
-    if isinstance(value, Shapes):
-        return value
-    number = known(value)
-    lower, upper = (np.column_stack([expand(p, len(number)) for p in known_corners(number, k)]) for k in (-1, 0))
-    return Shapes(objects(map(Trapezoids, map(tuple, lower.tolist()), map(tuple, upper.tolist()))))

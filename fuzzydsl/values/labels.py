@@ -7,13 +7,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl.crisp.problem import Index, Label
 from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.errors import ModelError
+
+if TYPE_CHECKING:
+    from fuzzydsl.values.table import Cells
 
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,11}[1-9])?")
 _LARGEST_EXACT = 2.0**53
@@ -64,7 +68,11 @@ class LabelSet:
         self.parts, self.parent = tuple(parts), parent
         self.positional, self.from_data = positional, from_data
         self.name: str | None = None  # of the first declaration that it was bound to
+        self.resorted = False  # its periods were put in order on reading, so positions no longer match the file
         self.pooled = False  # it only gathers the members of sets that differ from row to row
+        self.united: tuple[LabelSet, ...] = ()  # the sets that it is the union of
+        self.cells: Cells | None = None  # the column whose distinct labels it holds, for a key of a table
+        self.weights: Floats | None = None  # of its members in sums and means, if they are the weighted rows of a fit
         self._translations: dict[LabelSet, Ints] = {}
 
     @staticmethod
@@ -74,6 +82,32 @@ class LabelSet:
     @cached_property
     def members(self) -> NDArray[Any]:
         return objects(zip(*(part.values().tolist() for part in self.parts), strict=True))
+
+    @cached_property
+    def captions(self) -> NDArray[Any]:
+        """What results and messages call each member. Only the rows of a data frame differ: they go by its index."""
+        if self.parent is None or self.root.captions is self.root.members:
+            return self.members
+        return self.parent.captions()
+
+    @property
+    def width(self) -> int:
+        """The number of labels in a member."""
+        return len(self.parts) or 1
+
+    @property
+    def lineage(self) -> list[LabelSet]:
+        """This set, then each that it is a subset of."""
+        return [self] if self.parent is None else [self, *self.parent.set.lineage]
+
+    @property
+    def root(self) -> LabelSet:
+        return self if self.parent is None else self.parent.set.root
+
+    @property
+    def ancestry(self) -> set[LabelSet]:
+        """This set, and all that it is made from by filters and unions."""
+        return set(self.lineage).union(*(side.ancestry for each in self.lineage for side in each.united))
 
     @cached_property
     def everyone(self) -> Labels:
@@ -86,6 +120,8 @@ class LabelSet:
             return np.full(self.size, np.nan)
         if self.members.dtype != object:
             return self.members.astype(float)
+        if self.parent is not None and "numbers" in vars(self.root):
+            return self.parent.set.numbers[self.parent.codes]
         return np.array([np.nan if isinstance(member, str) else member for member in self.members], dtype=float)
 
     def subset(self, codes: Ints) -> LabelSet:
@@ -103,6 +139,9 @@ class LabelSet:
             return labels.codes
         if source.parent is not None and source.parent.set is self:
             return source.parent.codes[labels.codes]
+        if self.parent is not None and self.parts and source.root is self.root:
+            # Rows of one table are the same rows, however their keys are spelt.
+            return self._codes_in_root[labels.within(self.root).codes]
         if source not in self._translations:
             if len(self._translations) == _REMEMBERED_TRANSLATIONS:
                 self._translations.clear()
@@ -124,6 +163,12 @@ class LabelSet:
         if object in (members.dtype, self.members.dtype):
             return np.fromiter(map(self._codes.get, members.tolist(), repeat(-1)), np.int64, len(members))
         return _positions(*self._sorted_keys, members)
+
+    @cached_property
+    def _codes_in_root(self) -> Ints:
+        codes = np.full(self.root.size, -1)
+        codes[self.everyone.within(self.root).codes] = np.arange(self.size)
+        return codes
 
     @cached_property
     def _codes(self) -> dict[Label, int]:
@@ -159,8 +204,23 @@ class Labels:
         codes = np.fromiter(map(numbering.__getitem__, labels), np.int64, len(labels))
         return Labels(LabelSet(members, from_data=from_data), codes)
 
+    @staticmethod
+    def tuples(columns: Sequence[Labels]) -> Labels:
+        """Each row's labels as one member of a new compound set. A tuple among them is spread out."""
+        count = max(map(len, columns)) if all(map(len, columns)) else 0
+        parts = [Labels(part.set, np.broadcast_to(part.codes, count)) for each in columns for part in each.split()]
+        first, codes = distinct(parts[0].codes)
+        for part in parts[1:]:
+            first, codes = distinct(codes * part.set.size + part.codes)
+        return Labels(LabelSet(parts=[part.take(first) for part in parts]), codes)
+
     def __len__(self) -> int:
         return len(self.codes)
+
+    def within(self, ancestor: LabelSet) -> Labels:
+        """The same labels, as members of a set that theirs is a subset of."""
+        parent = self.set.parent
+        return self if self.set is ancestor or parent is None else parent.take(self.codes).within(ancestor)
 
     def take(self, rows: Ints) -> Labels:
         return Labels(self.set, self.codes.take(rows))
@@ -168,9 +228,12 @@ class Labels:
     def values(self) -> NDArray[Any]:
         return self.set.members[self.codes]
 
+    def captions(self) -> NDArray[Any]:
+        return self.set.captions[self.codes]
+
     def text(self, row: int) -> str:
         """One label, for a message."""
-        return ", ".join(str(part.set.members[part.codes[row % len(part)]]) for part in self.split())
+        return ", ".join(str(part.set.captions[part.codes[row % len(part)]]) for part in self.split())
 
     def split(self) -> tuple[Labels, ...]:
         """The parts of compound labels, or else these labels alone."""
@@ -219,9 +282,10 @@ def united(parts: Sequence[Labels]) -> Labels:
     if len(sets) == 1 or (codes >= 0).all():
         return Labels(home, codes)
     if all(len(candidate.parts) == len(home.parts) > 0 for candidate in sets):
-        columns = [united(column) for column in zip(*(part.split() for part in parts), strict=True)]
-        first, codes = distinct(joint_codes(columns))
-        return Labels(LabelSet(parts=[column.take(first) for column in columns]), codes)
+        return Labels.tuples([united(column) for column in zip(*(part.split() for part in parts), strict=True)])
+    if any(candidate.parts for candidate in sets):
+        advice = "give every member the same number of parts"
+        raise ModelError("tuples cannot stand together with members of another length", help=advice)
     members = np.concatenate([candidate.members.astype(object) for candidate in sets])
     union = Labels.of(members, any(candidate.from_data for candidate in sets)).set
     return Labels(union, np.concatenate([union.locate(part) for part in parts]))
@@ -229,7 +293,7 @@ def united(parts: Sequence[Labels]) -> Labels:
 
 def index_of(labels: Iterable[Labels]) -> Index:
     parts = [part for compound in labels for part in compound.split()]
-    return Index(tuple(part.set.members for part in parts), tuple(part.codes for part in parts))
+    return Index(tuple(part.set.captions for part in parts), tuple(part.codes for part in parts))
 
 
 def _positions(sorted_keys: Ints, order: Ints, keys: Ints) -> Ints:

@@ -13,10 +13,11 @@ from fuzzydsl.errors import ModelError
 from fuzzydsl.fuzzy.number import Fuzzy, joined_quantities
 from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array, Group
+from fuzzydsl.values.compound import Compound
 from fuzzydsl.values.labels import Labels, united
 from fuzzydsl.values.ragged import Hesitant, Sets
 from fuzzydsl.values.table import Cells
-from fuzzydsl.values.value import Keys, Record, Runs, Shapes, Value, expand
+from fuzzydsl.values.value import Keys, Record, Runs, Value, expand
 
 
 def concatenate(values: Sequence[Value]) -> Value:
@@ -27,14 +28,14 @@ def concatenate(values: Sequence[Value]) -> Value:
     kinds = set(map(type, parts))
     if kinds == {np.ndarray}:
         return np.concatenate(parts)
+    if Compound in kinds:
+        return _compounds(parts)
     if any(issubclass(kind, Cells) for kind in kinds):
         return concatenate([_read_beside(part, parts) for part in parts])
     if kinds <= {np.ndarray, Labels}:
         return _labels_or_numbers(parts)
     if kinds <= {np.ndarray, Labels, Affine, Fuzzy}:
         return joined_quantities([coercion.quantity(part) for part in parts])
-    if Shapes in kinds:
-        return Shapes(np.concatenate([coercion.shapes(part).items for part in parts]))
     if Hesitant in kinds:
         parts = [coercion.hesitants(part) for part in parts]
         return Hesitant(_joined_offsets(parts), np.concatenate([part.numbers for part in parts]))
@@ -75,6 +76,13 @@ def _read_beside(part: Value, parts: Sequence[Value]) -> Value:
     """Cells are labels among labels or texts."""
     among_labels = any(isinstance(other, Labels) or getattr(other, "dtype", None) == np.dtype("O") for other in parts)
     return part.labels() if isinstance(part, Cells) and among_labels else coercion.natural(part)
+
+
+def _compounds(parts: Sequence[Value]) -> Compound:
+    kind = next(part.kind for part in parts if isinstance(part, Compound))
+    numbers = [coercion.compound(part.compounds(kind) if isinstance(part, Cells) else part, kind) for part in parts]
+    fields = zip(*([expand(part, len(number)) for part in number.parts] for number in numbers), strict=True)
+    return Compound(kind, tuple(map(concatenate, fields)), any(number.is_derived for number in numbers))
 
 
 def _labels_or_numbers(parts: Sequence[Any]) -> Value:

@@ -2,32 +2,42 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
-from fuzzydsl.fuzzy.number import Fuzzy
+from fuzzydsl.fuzzy.number import Fuzzy, is_symbolic
 from fuzzydsl.fuzzy.scalar import scalars_of
 from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array
+from fuzzydsl.values.compound import Compound, CompoundNumber
 from fuzzydsl.values.labels import Labels
 from fuzzydsl.values.ragged import Hesitant, Sets
-from fuzzydsl.values.value import Keys, Record, Runs, Shapes, Value
+from fuzzydsl.values.value import Keys, Record, Runs, Value, expand
 
 
-def plain(value: Value) -> list[Any]:
-    """One object for each entry: a number, truth, label or `FuzzyNumber`, a list of them, or a dict by label."""
+def plain(value: Value, captions: bool = True) -> list[Any]:
+    """One object for each entry: a number, truth, label or `FuzzyNumber`, a list of them, or a dict by label.
+
+    What goes back into a model needs the labels themselves, not their `captions`.
+    """
+    part_of = partial(plain, captions=captions)
     match value := coercion.natural(value):
         case np.ndarray():
             return (value + 0.0 if value.dtype == float else value).tolist()
         case Fuzzy():
-            return scalars_of(value.map(lambda point: coercion.numbers(point) + 0.0))
+            return scalars_of(value.map(coercion.numbers) if is_symbolic(value) else value)
+        case Compound():
+            rows = zip(*(plain(expand(part, len(value))) for part in value.parts), strict=True)
+            name, fields = value.kind.name, list(value.fields)
+            return [CompoundNumber(name, dict(zip(fields, row, strict=True))) for row in rows]
         case Labels():
-            return value.values().tolist()
+            return (value.captions() if captions else value.values()).tolist()
         case Sets():
-            return _grouped(plain(value.members), value.offsets)
+            return _grouped(part_of(value.members), value.offsets)
         case Hesitant():
             return _grouped(value.numbers.tolist(), value.offsets)
         case Keys():
@@ -35,15 +45,13 @@ def plain(value: Value) -> list[Any]:
         case Record():
             return [
                 dict(zip(value.fields, row, strict=True))
-                for row in zip(*map(plain, value.fields.values()), strict=True)
+                for row in zip(*map(part_of, value.fields.values()), strict=True)
             ]
         case Runs():
             return [run.status for run in value.items]
-        case Shapes():
-            return list(map(str, value.items))
         case Array():
             group = value.group().leaves().split()
-            entries = list(zip(*map(plain, group.labels), plain(group.full_items()), strict=True))
+            entries = list(zip(*map(part_of, group.labels), part_of(group.full_items()), strict=True))
             return list(map(_nested, _grouped(entries, group.offsets)))
     return plain(coercion.numbers(value))
 

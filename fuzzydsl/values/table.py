@@ -10,9 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl.crisp.sparse import Bools, Ints
+from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.number import Quantity
+from fuzzydsl.kinds import ValueKind
 from fuzzydsl.values.labels import Labels, LabelSet
 from fuzzydsl.values.ragged import Hesitant
+from fuzzydsl.values.value import Value
 
 
 class Cells(ABC):
@@ -32,11 +35,19 @@ class Cells(ABC):
     def blank(self) -> Bools: ...
 
     @abstractmethod
+    def typed(self) -> NDArray[Any]:
+        """The text of each cell, blank or not."""
+
+    @abstractmethod
     def quantities(self) -> Quantity:
         """Crisp or fuzzy numbers, in the narrowest kind that holds them all."""
 
     @abstractmethod
     def hesitants(self) -> Hesitant: ...
+
+    def compounds(self, kind: ValueKind) -> Value:
+        """Numbers of a declared kind, not yet held to its `where`."""
+        raise DataError(f"this is not a number of the kind `{kind.name}`", place=self.place(0))
 
     @abstractmethod
     def truths(self) -> Bools: ...
@@ -88,6 +99,9 @@ class Table(LabelSet):
         else:
             super().__init__(keys[0].values() if keys else np.arange(1, sheet.size + 1), from_data=True)
         self.sheet, self.key_headers = sheet, tuple(key_headers)
+        for header, labels in zip(key_headers, self.parts or [self.everyone], strict=False):
+            if labels.set.cells is None and labels.set.name is None and sheet.find(header):
+                labels.set.cells = sheet.column(header)
 
 
 def as_rows(labels: Labels) -> Labels | None:

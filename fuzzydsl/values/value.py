@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from fuzzydsl.crisp.affine import Crisp, expanded
 from fuzzydsl.crisp.sparse import Ints
-from fuzzydsl.fuzzy.number import Fuzzy
+from fuzzydsl.fuzzy.number import Quantity
 from fuzzydsl.values.labels import Labels, LabelSet
 
 
@@ -75,17 +75,13 @@ class Objects:
         return type(self)(self.items.take(rows))
 
 
-class Shapes(Objects):
-    """Membership functions that are not all fuzzy numbers, such as `gaussian(0, 1)`."""
-
-
 class Runs(Objects):
     """The outcomes of a `solve` statement."""
 
 
 class Vocabulary(LabelSet):
-    """A set of words, each with a membership function on the range `domain`."""
+    """A set of words, each with a fuzzy number on the range `domain`."""
 
-    def __init__(self, words: LabelSet, meanings: Fuzzy | Shapes, domain: tuple[float, float]) -> None:
+    def __init__(self, words: LabelSet, meanings: Quantity, domain: tuple[float, float]) -> None:
         super().__init__(words.members)
         self.meanings, self.domain = meanings, domain

@@ -37,13 +37,14 @@ def test_a_plain_list_takes_the_labels_of_other_data_unless_they_count():
     text = "set S\nparam p[S], q[S]"
     assert calculate("p", text, p=[5, 6], q={"b": 0, "a": 0}) == {"b": 5, "a": 6}
     assert calculate("p", text, p=[5, 6], q={2: 0, 1: 0}) == {1: 5, 2: 6}
-    Path("q.csv").write_text("k,v\n2,20\n1,10\n")
+    Path("q.csv").write_text("S,v\n2,20\n1,10\n")
     assert calculate("p + q", text, p=[5, 6], q=Path("q.csv")) == {1: 15, 2: 26}
 
 
-def test_a_column_for_a_parameter_that_keeps_its_default_gets_a_note():
+def test_a_column_for_a_parameter_that_keeps_its_default_is_an_error():
     text = "set Item\nparam price[Item]: real\nparam stocked[Item]: bool = true"
-    assert [note.code for note in solve(text, price=Path("items.csv")).notes] == ["column_unread"]
+    with pytest.raises(fuzzydsl.DataError, match="`stocked` is not given it"):
+        solve(text, price=Path("items.csv"))
     assert solve(text, price=Path("items.csv"), stocked=Path("items.csv")).notes == []
     Path("points.csv").write_text("item,low,center,high\na,1,2,4\n")
     assert solve(text.replace("real", "triangular"), price=Path("points.csv")).notes == []

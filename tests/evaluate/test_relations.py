@@ -150,7 +150,7 @@ def test_the_goal_may_come_from_data(goal, expected):
             "LP",
             0.5,
         ),
-        ("var x >= 4 <= 5\nconstraint a: tri(1, 2, 4) * x contains 6 at h", "local", "NLP", 0.5),
+        ("var x >= 4 <= 5\nconstraint a: tri(1, 2, 4) * x contains 6 at h", "optimal", "NLP", 0.5),
     ],
 )  # fmt: skip
 def test_a_variable_level(text, status, problem_class, level):

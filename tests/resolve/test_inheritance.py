@@ -92,7 +92,6 @@ def test_a_childs_model_does_not_capture_the_parents_solve():
         ("extends base\nextends base", "extends base", "only one other"),
         ("extends base\nparam h = 1", "h", "put `replace` before"),
         ("extends base\ndef ranking(a) = a", "ranking", "put `replace` before"),
-        ("extends base\nminimize other: 1", "other", "put `replace` before"),
         ("extends base\nreplace let fited = 1", "fited", "did you mean `fitted`?"),
         ("extends base\nreplace let h = 1\nreplace let h = 2", "h", "declared twice"),
         ("extends base\nreplace minimize h: 1", "h", "already declared"),
@@ -102,7 +101,7 @@ def test_a_childs_model_does_not_capture_the_parents_solve():
         ("replace let a = 1", "replace let a", "extends no other"),
         ("drop a", "drop a", "extends no other"),
         ("param a\nvar a", "a", "declared twice"),
-        ("minimize a: 1\nmaximize b: 1", "b", "lexicographic"),
+        ("minimize a: 1\ncompromise c: a\ncompromise b: a", "b", "one compromise"),
         ("formula t: a ~ b\nformula t: a ~ c", "formula t: a ~ c", "only one formula"),
     ],
 )

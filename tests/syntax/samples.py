@@ -35,6 +35,10 @@ rules risk(now in Load, soon in Load) -> Load with conjunction = product, points
   if now is light and soon is not light or soon is "very light" then `very light`
   if now is light then light
 show send, income by income
+import ranks(q = 3)
+kind z(value: triangular, trust) where trust <= 1 else "{trust} is too high"
+def *(k: real, a: z) where k >= 0 = z(k * a.value, a.trust)
+compromise both: min(grades())
 '''
 
 TYPESET = "check\u00a0a × b · c − 1e−3 ≤ d ≥ e ≠ “x” else ‘no’\nformula t: y ~ a × b − 1\n"

@@ -39,12 +39,12 @@ def test_every_statement_gives_its_node():
     assert file.doc == "Every statement, once."
     assert " ".join(type(statement).__name__ for statement in file.statements) == (
         "Extends Drop SetDecl SetDecl SetDecl TableDecl Param Var Replace Def Constraint Constraint Objective "
-        "Check Check InlineModel InlineModel Solve FormulaStatement Terms Rules Show"
+        "Check Check InlineModel InlineModel Solve FormulaStatement Terms Rules Show Import KindDecl Def Compromise"
     )
 
 
 def test_a_rule_base_binds_and_tighter_than_or():
-    rules = parse(EVERY_STATEMENT).statements[-2]
+    rules = parse(EVERY_STATEMENT).statements[-6]
     assert shape(rules.options) == (
         ("RuleOption", "conjunction", ("Text", "product")),
         ("RuleOption", "points", ("Number", 401)),

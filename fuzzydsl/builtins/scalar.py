@@ -1,0 +1,74 @@
+"""Functions of one number."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fuzzydsl.builtins.registry import builtin
+from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.fuzzy import arithmetic
+from fuzzydsl.fuzzy.number import Quantity
+
+_FAMILY = "Scalar"
+# So that floor(0.29 * 100) is 29, although the product rounds to just below it.
+_ROUNDING = 1e-9
+
+
+@builtin(_FAMILY, "abs")
+def absolute(x: Quantity) -> Quantity:
+    """The absolute value."""
+    return arithmetic.absolute(x)
+
+
+@builtin(_FAMILY)
+def exp(x: Quantity) -> Quantity:
+    """The exponential."""
+    return arithmetic.exp(x)
+
+
+@builtin(_FAMILY)
+def log(x: Quantity) -> Quantity:
+    """The natural logarithm."""
+    return arithmetic.log(x)
+
+
+@builtin(_FAMILY)
+def sqrt(x: Quantity) -> Quantity:
+    """The square root."""
+    return arithmetic.power(x, np.array([0.5]))
+
+
+@builtin(_FAMILY)
+def at_least_once(p: Quantity, n: Quantity) -> Quantity:
+    """`1 - (1 - p)^n`, which keeps its digits where `p` or `n` is tiny."""
+    one = np.ones(1)
+    if not isinstance(p, np.ndarray) or not isinstance(n, np.ndarray):
+        return arithmetic.subtract(one, arithmetic.power(arithmetic.subtract(one, p), n))
+    # In place, since allocating a long array takes longer than any of these steps.
+    found = np.negative(p, out=np.empty(np.broadcast_shapes(p.shape, n.shape)))
+    with np.errstate(all="ignore"):
+        np.multiply(np.log1p(found, out=found), n, out=found)
+        np.subtract(0, np.expm1(found, out=found), out=found)
+    if p.max(initial=0) < 1:
+        return found
+    return np.where(p < 1, found, one - np.asarray(arithmetic.power(np.where(p < 1, 1, 1 - p), n)))
+
+
+@builtin(_FAMILY)
+def floor(x: Floats) -> Floats:
+    """The greatest whole number that is at most `x`, within 1e-9. For data."""
+    return np.floor(x + _ROUNDING)
+
+
+@builtin(_FAMILY)
+def ceil(x: Floats) -> Floats:
+    """The least whole number that is at least `x`, within 1e-9. For data."""
+    return np.ceil(x - _ROUNDING)
+
+
+@builtin(_FAMILY, "round")
+def rounded(x: Floats, digits: Ints | None = None) -> Floats:
+    """The nearest number with so many decimals, none by default. A half, within 1e-9, goes away from 0. For data."""
+    unit = 10.0 ** np.clip(0 if digits is None else digits, -300, 300)
+    scaled = np.abs(x) * unit
+    return np.where(scaled < 2.0**52, np.sign(x) * np.floor(scaled + 0.5 + _ROUNDING) / unit, x) + 0.0

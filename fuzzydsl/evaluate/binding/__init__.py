@@ -1,0 +1,1 @@
+"""Data from files and callers to the values of sets, tables and parameters."""

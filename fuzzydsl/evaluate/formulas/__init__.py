@@ -1,0 +1,1 @@
+"""A regression formula and a table to the data of a fit."""

@@ -1,0 +1,1 @@
+"""Loops and their conditions to a scope, by joins."""

@@ -1,0 +1,1 @@
+"""The value of each declaration, and the rows of each constraint."""
