@@ -1,51 +1,74 @@
 """The highest level at which a model is feasible.
 
-A variable level times a variable spread is not linear. But if raising the level can only tighten the model,
-the feasible levels are an interval from 0, and bisection over linear problems finds its end: a global optimum.
+A variable level times a variable spread is not linear, nor is one on a curved side. But if raising the level can
+only tighten the model, the feasible levels are an interval from 0, and bisection over linear problems finds its end:
+a global optimum.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.problem import Problem
+from fuzzydsl.crisp.sparse import Bools
 from fuzzydsl.errors import Note
 from fuzzydsl.evaluate.frame import Frame
-from fuzzydsl.run.compiling import compile_problem, sole_column
+from fuzzydsl.fuzzy.parts import EndlessSupportError
+from fuzzydsl.run.compiling import Compiled, compile_problem, sole_column
+from fuzzydsl.solvers.quasiconvex import Solver, has_room, with_slack
 from fuzzydsl.solvers.solution import Settings, Solution
 
-Solver = Callable[[Problem, Settings], Solution]
 _PRECISION = 1e-9
+_ANY_LEVEL = 0.371  # one that halving does not meet
+_NEARLY_ZERO = 1e-300  # the level whose cut stands for an endless support
 _LINEAR_ATOMS = ("max", "abs", "positive")
 
 
 def bisected_column(frame: Frame, problem: Problem) -> int | None:
-    """The column of the level, if the problem suits bisection. This may compile the frame again."""
-    if not problem.levels or not problem.levels[0].maximize or all(a.operation != "product" for a in problem.atoms):
+    """The column of the level, if the problem suits bisection."""
+    if (
+        not problem.priorities
+        or not problem.priorities[0].maximize
+        or all(a.operation in _LINEAR_ATOMS for a in problem.atoms)
+    ):
         return None
-    column = sole_column(problem.levels[0].value)
+    column = sole_column(problem.priorities[0].value)
     owner = next((v for v in problem.variables if column is not None and v.start <= column < v.stop), None)
     if column is None or owner is None or owner.integer:
         return None
-    trial = compile_problem(frame, variable=(column, 0.75))
-    is_a_level = any(not isinstance(use.value, np.ndarray) and sole_column(use.value) == column for use in trial.levels)
+    trial = compile_problem(frame, variable=(column, float(np.clip(problem.upper[column], 0.001, 0.75))))
+    is_a_level = any(not isinstance(use.value, np.ndarray) and sole_column(use.value) == column for use in trial.alphas)
     return column if is_a_level and _only_tightens(trial.problem, column) else None
 
 
-def bisect(frame: Frame, column: int, settings: Settings, solve: Solver) -> tuple[Problem, Solution]:
-    def at(level: float) -> Problem:
-        problem = compile_problem(frame, variable=(column, level)).problem
-        problem.lower[column] = problem.upper[column] = level
-        return problem
+def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tuple[Compiled, Solution]:
+    def at(level: float) -> Compiled:
+        try:
+            fixed = compile_problem(free.frame, variable=(column, level))
+        except EndlessSupportError:
+            level = min(max(level, _NEARLY_ZERO), 1 - _PRECISION)
+            fixed = compile_problem(free.frame, variable=(column, level))
+        fixed.problem.lower[column] = fixed.problem.upper[column] = level
+        return fixed
 
     def status_at(level: float) -> str:
-        return solve(feasibility(at(level)), quietly(settings)).status
+        problem = at(level).problem
+        moving = _moving_rows(problem, other, column)
+        for k, rows in enumerate(problem.rows):
+            terms = rows.body.terms
+            is_level = terms.columns == column
+            body = Affine(problem, terms.keeping(~is_level), rows.body.constant)
+            problem.rows[k] = replace(rows, body=body + terms.row_sums(terms.weights * is_level) * level)
+        trial = solve(with_slack(problem, column, moving), quietly(settings))
+        if trial.status != "optimal" or trial.values is None:
+            return trial.status
+        return "solved" if has_room(problem, column, trial.values) else "infeasible"
 
-    assert frame.problem is not None
-    low, high = max(frame.problem.lower[column], 0.0), min(frame.problem.upper[column], 1.0)
+    low, high = max(free.problem.lower[column], 0.0), min(free.problem.upper[column], 1.0)
+    other = at(_ANY_LEVEL).problem
     status = status_at(high)
     if status == "solved":
         low = high
@@ -53,16 +76,38 @@ def bisect(frame: Frame, column: int, settings: Settings, solve: Solver) -> tupl
         while high - low > _PRECISION and status != "limit":
             status = status_at(middle := (low + high) / 2)
             low, high = (middle, high) if status == "solved" else (low, middle)
-    problem = at(low)
-    solution = solve(problem, settings)
+    fixed = at(low)
+    solution = solve(fixed.problem, replace(settings, duals=False))
+    if settings.duals:
+        note = Note("no_duals", "shadow prices are not defined for an alpha level that is found by bisection")
+        solution = solution.noted(note)
     if status == "limit" and solution.status == "optimal":
-        note = Note("limit", f"a limit was reached while searching for the best level, which is at least {low:.6g}")
-        return problem, replace(solution, status="limit", notes=(*solution.notes, note))
-    return problem, solution
+        note = Note(
+            "limit", f"a limit was reached while searching for the best alpha level, which is at least {low:.6g}"
+        )
+        return fixed, replace(solution, status="limit", bound=float(high), notes=(*solution.notes, note))
+    return fixed, solution
+
+
+def _moving_rows(problem: Problem, other: Problem, column: int) -> list[Bools]:
+    """The rows that read the level, or an atom, or that are not as they are in the problem at another level."""
+    counterparts = {(rows.origin.span, rows.origin.part, rows.sense, len(rows.body)): rows for rows in other.rows}
+    moving = []
+    for rows in problem.rows:
+        terms, twin = (
+            rows.body.terms,
+            counterparts.get((rows.origin.span, rows.origin.part, rows.sense, len(rows.body))),
+        )
+        moves = terms.row_sums(1.0 * ((terms.columns == column) | ~problem.are_variables(terms.columns))) > 0
+        if twin is not None:
+            changes = terms.plus(twin.body.terms.scaled(-np.ones(1))).merged()
+            moves |= (changes.row_sums(np.abs(changes.weights)) > 0) | (rows.body.constant != twin.body.constant)
+        moving.append((moves | (twin is None)) & (not rows.structural))
+    return moving
 
 
 def feasibility(problem: Problem) -> Problem:
-    problem.levels.clear()
+    problem.priorities.clear()
     return problem
 
 
@@ -72,9 +117,9 @@ def quietly(settings: Settings) -> Settings:
 
 
 def _only_tightens(problem: Problem, column: int) -> bool:
-    """With the level taken out of the relations, the rest must be linear, and no row may gain from a higher one."""
+    """Whether the problem is linear once the alpha level leaves the relations, and no row gains from a higher one."""
     elsewhere = [argument for atom in problem.atoms for argument in atom.arguments]
-    elsewhere += [c.body for choice in problem.choices for conditions in choice.alternatives for c in conditions]
+    elsewhere += [condition.body for condition in problem.conditions]
     if any(atom.operation not in _LINEAR_ATOMS for atom in problem.atoms):
         return False
     if any((value.terms.columns == column).any() for value in elsewhere):

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fuzzydsl.crisp.affine import Affine, Crisp, expanded, simplified
+from fuzzydsl.crisp.affine import Affine, Crisp, expanded, simplified, summed
 from fuzzydsl.crisp.problem import Index, Origin, Problem, Sense
-from fuzzydsl.errors import ModelError, Span
-from fuzzydsl.evaluate import calls, relations
-from fuzzydsl.evaluate.frame import Frame
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.errors import Span
+from fuzzydsl.evaluate.frame import Frame, RowPrices
 from fuzzydsl.evaluate.scope import Scope
-from fuzzydsl.fuzzy.number import Fuzzy
+from fuzzydsl.evaluate.statements import relations, variables
+from fuzzydsl.evaluate.statements.objectives import maximizes, priorities
+from fuzzydsl.evaluate.statements.recurrences import drop_implied_bounds
 from fuzzydsl.syntax import nodes
 from fuzzydsl.timings import stage
-from fuzzydsl.values import coercion
-from fuzzydsl.values.value import Keys, Value
+from fuzzydsl.values.labels import index_of
+from fuzzydsl.values.ragged import Sets
 
 
 @dataclass(frozen=True)
-class LevelUse:
-    """Where a relation is held at a level."""
+class AlphaUse:
+    """A place where a relation is held at an alpha level."""
 
     constraint: str
     node: nodes.Expr
@@ -30,24 +32,24 @@ class LevelUse:
 
 
 @dataclass
-class RowLedger:
-    """Collects comparisons as rows. Some levels may be tried at other values: `written` ones by their node,
+class RowCollector:
+    """Collects comparisons as rows. Some alpha levels may be tried at other values: `written` ones by their node,
     and a variable one by its column."""
 
     problem: Problem
     written: Mapping[nodes.Expr, float] = field(default_factory=dict)
     variable: tuple[int, float] | None = None
-    levels: list[LevelUse] = field(default_factory=list)
+    alphas: list[AlphaUse] = field(default_factory=list)
 
     def require(self, origin: Origin, count: int, left: Crisp, sense: Sense, right: Crisp) -> None:
-        self.problem.add_rows(origin, expanded(left - right, count), sense)
+        limit = right.constant if isinstance(right, Affine) else right
+        self.problem.add_rows(origin, expanded(left - right, count), sense, limit=limit)
 
-    def choose(self, origin: Origin, count: int, alternatives: Sequence[Sequence[relations.Condition]]) -> None:
-        bodies = [[(expanded(b - a, count), strict) for a, b, strict in conditions] for conditions in alternatives]
-        self.problem.add_choice(origin, bodies)
+    def require_any(self, origin: Origin, count: int, alternatives: Sequence[Sequence[relations.Condition]]) -> None:
+        self.problem.add_disjunction(origin, relations.bodies_of(alternatives, count))
 
-    def level(self, origin: Origin, node: nodes.Expr, value: Crisp, tightens: bool) -> Crisp:
-        self.levels.append(LevelUse(origin.name, node, value := simplified(value)))
+    def alpha(self, origin: Origin, node: nodes.Expr, value: Crisp, tightens: bool) -> Crisp:
+        self.alphas.append(AlphaUse(origin.name, node, value := simplified(value)))
         if node in self.written:
             return np.array([self.written[node]])
         if isinstance(value, Affine):
@@ -58,49 +60,87 @@ class RowLedger:
 
     def _keep_in_range(self, origin: Origin, level: Affine) -> None:
         low, high = self.problem.bounds_of(level)
-        origin = replace(origin, index=origin.index if len(level) > 1 else Index(), rule="a level lies in [0, 1]")
+        origin = replace(
+            origin, index=origin.index if len(level) > 1 else Index(), rule="an alpha level lies in [0, 1]"
+        )
         if low.min() < 0:
-            self.problem.add_rows(replace(origin, part="level >= 0"), level, ">=", structural=True)
+            self.problem.add_rows(replace(origin, part="alpha >= 0"), level, ">=", structural=True)
         if high.max() > 1:
-            self.problem.add_rows(replace(origin, part="level <= 1"), level - 1.0, "<=", structural=True)
+            self.problem.add_rows(replace(origin, part="alpha <= 1"), level - 1.0, "<=", structural=True)
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """A crisp problem, the frame whose variables are its columns, and the alpha levels of its relations."""
+
+    frame: Frame
+    problem: Problem
+    alphas: Sequence[AlphaUse]
+
+    def solved(self, columns: Floats, prices: RowPrices | None = None) -> Frame:
+        return self.frame.with_solution(variables.solved(self.frame, self.problem, columns), prices)
 
 
 def compile_problem(
-    frame: Frame, written: Mapping[nodes.Expr, float] | None = None, variable: tuple[int, float] | None = None
-) -> RowLedger:
+    frame: Frame,
+    written: Mapping[nodes.Expr, float] | None = None,
+    variable: tuple[int, float] | None = None,
+    omits_payoff: bool = False,
+    bounds: Mapping[str, tuple[Floats, Floats]] = {},
+) -> Compiled:
+    """`bounds` stand in for those of some variables, by name."""
     model = frame.model
     problem = Problem(model.name, Origin(model.name, Span(model.source, 0, 0)))
-    ledger = RowLedger(problem, written or {}, variable)
+    visitor = RowCollector(problem, written or {}, variable)
+    frame = frame.with_unknowns(problem, omits_payoff)
     with stage("compile"):
-        frame.begin(problem)
-        for node in model.declarations.values():
-            if isinstance(node, nodes.Var):
-                frame.value(node.name)
-        if (objective := model.objective) is not None:
+        for declared in frame.statements(nodes.Var):
+            frame.value(declared.name)
+        for block in (block for block in problem.variables if block.origin.name in bounds):
+            own = slice(block.start, block.stop)
+            problem.lower[own], problem.upper[own] = bounds[block.origin.name]
+        variables.impose_kinds(visitor, frame, problem)
+        if model.has_front or frame.omits_payoff:
+            objectives = frame.objectives()
+            for k, origin in enumerate(objectives.origins):
+                problem.add_priority(origin, objectives.values.take(np.array([k])), bool(objectives.maximize[k]))
+        elif (objective := model.objective) is not None:
             problem.site = Origin(objective.name, objective.span)
-            maximize, keys = _maximizes(frame, objective), objective_keys(frame, objective)
+            maximize, keys = bool(maximizes(frame, objective)[0]), priorities(frame, objective)
             for number, key in enumerate(keys, 1):
                 part, rule = (
-                    f"level {number}" * (len(keys) > 1),
+                    f"priority {number}" * (len(keys) > 1),
                     f"ranked by {objective.by.name}" if objective.by else "",
                 )
-                problem.add_level(Origin(objective.name, objective.span, part=part, rule=rule), key, maximize)
-        for constraint in constraints_of(frame):
+                problem.add_priority(Origin(objective.name, objective.span, part=part, rule=rule), key, maximize)
+            if isinstance(objective, nodes.Compromise):
+                _add_second_phase(frame, problem, objective)
+        for constraint in frame.statements(nodes.Constraint):
             problem.site = Origin(constraint.name, constraint.span)
-            relations.impose(ledger, constraint, Scope(frame))
-    return ledger
+            relations.impose(visitor, constraint, Scope(frame))
+        problem.sets = _sets_of(frame)
+        drop_implied_bounds(problem)
+    return Compiled(frame, problem, visitor.alphas)
 
 
-def constraints_of(frame: Frame) -> Iterator[nodes.Constraint]:
-    return (node for node in frame.model.declarations.values() if isinstance(node, nodes.Constraint))
+def _sets_of(frame: Frame) -> dict[str, Index]:
+    """Sets come before tables, so that a set of a table's rows gives its name to what it indexes."""
+    declared = [*frame.statements(nodes.SetDecl), *frame.statements(nodes.TableDecl)]
+    values = {node.name: frame.values.get(node.name) for node in declared}
+    return {name: index_of([value.members]) for name, value in values.items() if isinstance(value, Sets)}
 
 
-def objective_keys(frame: Frame, node: nodes.Objective) -> tuple[Crisp, ...]:
-    """The crisp value of each priority level."""
-    scope, value = Scope(frame), frame.value(node.name)
-    if node.by is not None:
-        value = calls.call_by_name(node.by, value, scope)
-    return scope.blaming(node.by or node.value, _keys, node, value)
+def _add_second_phase(frame: Frame, problem: Problem, compromise: nodes.Compromise) -> None:
+    """Among the best compromises, the best sum of the objectives in like units. No other of them can dominate it."""
+    objectives = frame.objectives()
+    values = Affine.of(problem, objectives.values).merged()
+    units = values.terms.row_sums(np.abs(values.terms.weights))
+    if frame.model.after_payoff.intersection(node.name for node in (compromise, *frame.statements(nodes.Constraint))):
+        payoff = frame.payoff_table()
+        units = np.where(payoff.is_flat, units, np.abs(payoff.best - payoff.worst))
+    weights = np.where(objectives.maximize, 1.0, -1.0) * units.max() / np.where(units > 0, units, np.inf)
+    origin = Origin(compromise.name, compromise.span, part="second phase", rule="makes the plan efficient")
+    problem.add_priority(origin, summed(values * weights, np.array([0, len(weights)])), maximize=True)
 
 
 def sole_column(value: Affine) -> int | None:
@@ -108,24 +148,3 @@ def sole_column(value: Affine) -> int | None:
     terms = value.terms
     plain = (terms.counts == 1).all() and (terms.weights == 1).all() and not value.constant.any()
     return int(terms.columns[0]) if plain and (terms.columns == terms.columns[0]).all() else None
-
-
-def _keys(node: nodes.Objective, value: Value) -> tuple[Crisp, ...]:
-    if isinstance(value, Keys):
-        return value.keys
-    if not isinstance(number := coercion.quantity(value), Fuzzy):
-        return (number,)
-    if node.by is not None:
-        advice = "a ranking gives a crisp number or `lexicographic(...)` keys, as `expected` does"
-        raise ModelError(f"`{node.by.name}` gives a fuzzy number here, which ranks nothing", help=advice)
-    raise ModelError(
-        "a fuzzy objective needs a ranking",
-        help=f"write `{node.name} by expected:`, or rank it by `center`, `low`, `high` or a `def` of your own",
-    )
-
-
-def _maximizes(frame: Frame, node: nodes.Objective) -> bool:
-    goal = Scope(frame).read(node.goal, coercion.texts)[0]
-    if goal not in ("min", "max"):
-        raise ModelError(f'the goal is "{goal}"', node.goal.span, help='it must be "min" or "max"')
-    return goal == "max"

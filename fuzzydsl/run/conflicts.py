@@ -11,15 +11,16 @@ import numpy as np
 
 from fuzzydsl.crisp.problem import Label
 from fuzzydsl.errors import FuzzyError, Note, Span
-from fuzzydsl.evaluate import loops
+from fuzzydsl.evaluate.evaluator import Evaluator
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.host import FailedSolve
-from fuzzydsl.evaluate.messages import filled
-from fuzzydsl.evaluate.relations import EQUAL_POINTS
+from fuzzydsl.evaluate.iteration import loops
+from fuzzydsl.evaluate.operations.messages import filled
 from fuzzydsl.evaluate.scope import Scope
+from fuzzydsl.evaluate.statements.relations import EQUAL_POINTS
 from fuzzydsl.run.bisection import Solver, feasibility, quietly
-from fuzzydsl.run.compiling import LevelUse, RowLedger, compile_problem
-from fuzzydsl.solvers.solution import Culprit, Settings
+from fuzzydsl.run.compiling import AlphaUse, Compiled, compile_problem
+from fuzzydsl.solvers.solution import ConflictEntry, Settings
 from fuzzydsl.syntax import nodes
 
 _STEPS = 10_000  # a level is reported to four places
@@ -38,23 +39,22 @@ class Conflict:
     bound: str | None = None
 
     @staticmethod
-    def of(culprit: Culprit) -> Conflict:
+    def of(culprit: ConflictEntry) -> Conflict:
         origin = culprit.origin
         return Conflict(origin.name, origin.index.labels(culprit.entry), origin.part, origin.span, culprit.bound)
 
 
-def advice(
-    frame: Frame, ledger: RowLedger, culprits: Sequence[Culprit], settings: Settings, solve: Solver
-) -> list[Note]:
+def advice(compiled: Compiled, culprits: Sequence[ConflictEntry], settings: Settings, solve: Solver) -> list[Note]:
+    frame = compiled.frame
     notes = [*_written_advice(frame, culprits), *_unequal_widths(culprits)]
-    if sum(len(rows.body.terms.columns) for rows in ledger.problem.rows) <= _MOST_TERMS_FOR_SEARCH:
+    if sum(len(rows.body.terms.columns) for rows in compiled.problem.rows) <= _MOST_TERMS_FOR_SEARCH:
         names = {culprit.origin.name for culprit in culprits}
-        uses = [use for use in ledger.levels if use.constraint in names and isinstance(use.value, np.ndarray)]
+        uses = [use for use in compiled.alphas if use.constraint in names and isinstance(use.value, np.ndarray)]
         notes += _workable_levels(frame, uses, quietly(settings), solve)
     return list(dict.fromkeys(notes))
 
 
-def _written_advice(frame: Frame, culprits: Sequence[Culprit]) -> Iterator[Note]:
+def _written_advice(frame: Frame, culprits: Sequence[ConflictEntry]) -> Iterator[Note]:
     """Each constraint's `else` text, for its first entry in the conflict."""
     for name, culprit in {culprit.origin.name: culprit for culprit in reversed(culprits)}.items():
         node = frame.model.declarations.get(name)
@@ -67,7 +67,7 @@ def _written_advice(frame: Frame, culprits: Sequence[Culprit]) -> Iterator[Note]
                 yield Note("advice", filled(node.advice, rows.scope.child(np.flatnonzero(same)[:1])))
 
 
-def _unequal_widths(culprits: Sequence[Culprit]) -> Iterator[Note]:
+def _unequal_widths(culprits: Sequence[ConflictEntry]) -> Iterator[Note]:
     points = defaultdict(set)
     for culprit in culprits:
         if culprit.origin.rule == EQUAL_POINTS:
@@ -80,7 +80,7 @@ def _unequal_widths(culprits: Sequence[Culprit]) -> Iterator[Note]:
         )
 
 
-def _workable_levels(frame: Frame, uses: Sequence[LevelUse], settings: Settings, solve: Solver) -> Iterator[Note]:
+def _workable_levels(frame: Frame, uses: Sequence[AlphaUse], settings: Settings, solve: Solver) -> Iterator[Note]:
     """For each single level in the conflict, the nearest value at which the whole model is feasible."""
     searched = set()
     for use in uses:
@@ -93,16 +93,16 @@ def _workable_levels(frame: Frame, uses: Sequence[LevelUse], settings: Settings,
 
         def works(step: int, node: nodes.Expr = node, parameter: str | None = parameter) -> bool:
             inputs = {**frame.inputs, **({parameter: step / _STEPS} if parameter else {})}
-            fresh = Frame(frame.model, inputs, frame.host, frame.outer, frame.fitting)
+            fresh = Evaluator(frame.model, inputs, frame.host, frame.outer, frame.fitting)
             with suppress(FuzzyError, FailedSolve):
-                ledger = compile_problem(fresh, {} if parameter else {node: step / _STEPS})
-                return solve(feasibility(ledger.problem), settings).status == "solved"
+                trial = compile_problem(fresh, {} if parameter else {node: step / _STEPS})
+                return solve(feasibility(trial.problem), settings).status == "solved"
             return False
 
         for end, relation in ((0, "<="), (_STEPS, ">=")):
             if works(end):
                 level = _last_working(works, end, round(float(values[0]) * _STEPS)) / _STEPS
-                subject = parameter or f"the level of `{use.constraint}`"
+                subject = parameter or f"the alpha level of `{use.constraint}`"
                 yield Note("feasible_level", f"the model is feasible for {subject} {relation} {level:g}")
                 break
 

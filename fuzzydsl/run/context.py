@@ -15,32 +15,38 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from fuzzydsl import limits
 from fuzzydsl.crisp.problem import Problem
 from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.data.accounting import chosen
 from fuzzydsl.data.documents import read_documents
-from fuzzydsl.data.files import read_sheet
+from fuzzydsl.data.files import read_sheets
+from fuzzydsl.data.sheets import Grid
+from fuzzydsl.data.source import TableSource
+from fuzzydsl.data.tables import only_sheet
 from fuzzydsl.errors import FuzzyError, Note, Span
 from fuzzydsl.evaluate.frame import Frame
-from fuzzydsl.evaluate.host import FailedSolve, Outcome
+from fuzzydsl.evaluate.host import FailedSolve, InnerSolve
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.run.bisection import quietly
 from fuzzydsl.run.execution import Hint, evaluating, execute
 from fuzzydsl.run.instances import Instance, fields_read, instance_frame
 from fuzzydsl.run.parallel import Workers
-from fuzzydsl.run.parcels import NotSent, is_worker
+from fuzzydsl.run.payoff import payoff_of
+from fuzzydsl.run.pickling import NotSent, is_worker
 from fuzzydsl.solvers.solution import Settings, Solution
 from fuzzydsl.syntax import nodes
 from fuzzydsl.timings import stage
-from fuzzydsl.values.table import Sheet
+from fuzzydsl.values.payoff import Payoff
 
 Content = TypeVar("Content")
-# Shows how far a run of steps has come: given the steps, a title and their number, it yields the steps.
-Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+# Shows how far a run of steps has come: given the steps, a title and their number if known, it yields the steps.
+Progress = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
 
 _LIVING: WeakValueDictionary[str, Context] = WeakValueDictionary()
 
 
-def _silent(steps: Iterable[Any], title: str, total: int) -> Iterable[Any]:
+def _silent(steps: Iterable[Any], title: str, total: int | None) -> Iterable[Any]:
     return steps
 
 
@@ -51,7 +57,10 @@ class Context:
     settings: Settings = field(default_factory=Settings)
     workers: Workers = field(default_factory=Workers)
     progress: Progress = _silent
+    points: int | None = None  # how many of a Pareto front are wanted
     files: dict[tuple[str, object], Any] = field(default_factory=dict)
+    readings: dict[tuple[str, str], str] = field(default_factory=dict)
+    is_command: bool = False
     is_copy: bool = False
     identity: str = field(default_factory=lambda: uuid4().hex)
     started: float = field(default_factory=monotonic)
@@ -63,12 +72,22 @@ class Context:
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self.identity, self.settings, {} if self.is_copy else self.files, monotonic() - self.started)
 
+    @property
+    def deadline(self) -> float:
+        """On the monotonic clock."""
+        return self.started + (self.settings.time_limit or np.inf)
+
     def restarted(self) -> Context:
         """The same with the time limit counted from now, for one cell of a sweep or one fold."""
         return replace(self, identity=uuid4().hex, started=monotonic())
 
-    def sheet(self, path: Path, page: str | int | None = None) -> Sheet:
-        return self._file(path, page, lambda shown: read_sheet(path, shown, page))
+    def sheets(self, file: TableSource) -> list[Grid]:
+        return chosen(self._file(file.origin, file.parsing, partial(read_sheets, file)), file)
+
+    def sheet(self, data: Path | TableSource) -> Grid:
+        """The one table in a file, as a fit or a prediction reads it."""
+        file = TableSource.of(data)
+        return only_sheet(self.sheets(file.typed_after("") if self.is_command else file))
 
     def documents(self, folder: Path) -> tuple[Mapping[str, str], Sequence[Note]]:
         return self._file(folder, "documents", lambda shown: read_documents(folder, shown))
@@ -76,11 +95,16 @@ class Context:
     def solve_problem(self, problem: Problem, settings: Settings, hint: Floats | None) -> Solution:
         from fuzzydsl.solvers.solve import solve
 
-        return solve(
-            problem, settings if settings.time_limit is None else replace(settings, time_limit=self._time_left()), hint
-        )
+        return solve(problem, self.timed(settings), hint)
 
-    def solve(self, statement: nodes.Solve, instances: Scope, names: Sequence[str]) -> list[Outcome]:
+    def timed(self, settings: Settings) -> Settings:
+        """The settings, with what is left of the time limit."""
+        return settings if settings.time_limit is None else replace(settings, time_limit=self._time_left())
+
+    def payoff(self, frame: Frame) -> Payoff:
+        return payoff_of(frame, self)
+
+    def solve(self, statement: nodes.Solve, instances: Scope, names: Sequence[str]) -> list[InnerSolve]:
         def task(position: int) -> tuple[str, Frame]:
             return names[position], instance_frame(statement, instances.child(np.array([position])))
 
@@ -96,10 +120,11 @@ class Context:
     def _instance(self, span: Span, fields: frozenset[str], hint: Hint | None, task: tuple[str, Frame]) -> Instance:
         instance = Instance(task[0], span, task[1])
         reads_values = self.settings.uniqueness and bool(fields - {"objective", "status"})
-        settings = replace(quietly(self.settings), uniqueness=reads_values)
+        settings = replace(quietly(self.settings), uniqueness=reads_values, is_inner=True)
         try:
-            with evaluating():
+            with evaluating(), limits.until(self.deadline):
                 instance.run = replace(execute(instance.frame, settings, self.solve_problem, hint), problem=None)
+                instance.frame = instance.run.frame
                 if self.is_copy:
                     _read_ahead(instance, fields)
         except FailedSolve as failure:
@@ -110,9 +135,8 @@ class Context:
             raise
         return instance
 
-    def _time_left(self) -> float | None:
-        limit = self.settings.time_limit
-        return None if limit is None else max(limit - (monotonic() - self.started), 1e-6)
+    def _time_left(self) -> float:
+        return max(self.deadline - monotonic(), 1e-6)
 
     def _file(self, path: Path, part: object, read: Callable[[str], Content]) -> Content:
         shown = os.path.normpath(path)
@@ -140,12 +164,12 @@ def _shared(frame: Frame) -> Iterator[object]:
     if any(target.outer for target in frame.model.targets.values()):
         around: Frame | None = frame
         while around is not None:
-            yield around
+            yield from (around, around.data)
             around = around.outer
 
 
 def _read_ahead(instance: Instance, fields: frozenset[str]) -> None:
     """Work out on the worker what the caller may read, since much of a model runs only when it is read."""
     for name in sorted(fields):
-        with suppress(FuzzyError, FailedSolve, NotSent):
+        with suppress(FuzzyError, FailedSolve, NotSent, limits.OutOfTime):
             _ = instance.status if name == "status" else instance.read(name)

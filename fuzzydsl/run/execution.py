@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from fuzzydsl import limits
 from fuzzydsl.crisp.problem import Problem
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.errors import ModelError, Note
-from fuzzydsl.evaluate.frame import Frame
-from fuzzydsl.evaluate.messages import run_check
+from fuzzydsl.errors import ModelError, Note, Span
+from fuzzydsl.evaluate.binding.sources import sources_of
+from fuzzydsl.evaluate.frame import Frame, RowPrices
+from fuzzydsl.evaluate.operations.messages import run_check
 from fuzzydsl.run import conflicts
 from fuzzydsl.run.bisection import bisect, bisected_column
-from fuzzydsl.run.compiling import compile_problem
+from fuzzydsl.run.compiling import Compiled, compile_problem
 from fuzzydsl.run.conflicts import Conflict
+from fuzzydsl.run.stale_data import refuse_stale_data
 from fuzzydsl.run.verification import verify
 from fuzzydsl.solvers.solution import Settings, Solution, Status
 from fuzzydsl.syntax import nodes
@@ -30,6 +34,7 @@ Hint = Mapping[str, Floats]
 Solver = Callable[[Problem, Settings, Floats | None], Solution]
 # Room for a chain of a thousand `let`s that each read the one before.
 _RECURSION_LIMIT = 20_000
+_NOT_EFFICIENT = Note("not_efficient", "no plan is efficient: an objective can improve without end at no other's cost")
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,26 @@ class Run:
     has_answer: bool = True  # the frame can be read
     hint: Hint = field(default_factory=dict)
     values: Mapping[str, Value] = field(default_factory=dict)
+    front: Front | None = None  # then the plans have the answers
+    is_edited: bool = False  # it solved a Pyomo model that says more or less than the frame
+
+
+@dataclass(frozen=True)
+class Front:
+    """Efficient plans, the best in the first objective first. With `is_convex`, they are the corners of the front."""
+
+    plans: tuple[Run, ...]
+    is_complete: bool
+    is_convex: bool
+
+
+class NoPayoff(ModelError):
+    """A row of the payoff table has no optimum. A model that is being solved ends as that `run` did."""
+
+    def __init__(self, run: Run, span: Span) -> None:
+        ending = "reaches a limit" if run.status == "limit" else f"is {run.status}"
+        super().__init__(f"this needs the payoff table, but the model {ending} for this objective", span)
+        self.run = run
 
 
 @contextmanager
@@ -69,8 +94,10 @@ def evaluating() -> Iterator[None]:
 def check_data(frame: Frame) -> None:
     """Bind all that was given, used or not, so that a slip in it is not passed over. Then run the `check`s."""
     with stage("data"):
+        refuse_stale_data(frame)
+        inputs = set(frame.model.inputs)
         for name in frame.model.declarations:
-            if name in frame.inputs or name in frame.model.given:
+            if name in inputs and sources_of(frame, name):
                 frame.value(name)
         for check in frame.model.checks:
             if check.stops:
@@ -78,12 +105,52 @@ def check_data(frame: Frame) -> None:
 
 
 def execute(frame: Frame, settings: Settings, solver: Solver, hint: Hint | None = None) -> Run:
-    check_data(frame)
-    run = _optimise(frame, settings, solver, hint) if _is_program(frame) else Run(frame, "solved")
-    for check in frame.model.checks:
+    require_one_plan(frame)
+    try:
+        check_data(frame)
+        run = _optimise(frame, settings, solver, hint) if _is_program(frame) else Run(frame, "solved")
+        with limits.until(math.inf):
+            return warned(run)
+    except limits.OutOfTime:
+        return out_of_time(frame)
+    except NoPayoff as failure:
+        if failure.run.frame.data is not frame.data:
+            raise
+        return failure.run
+
+
+def out_of_time(frame: Frame) -> Run:
+    note = Note("limit", "the time limit was reached while the model was being evaluated")
+    return Run(frame, "limit", notes=(note,), has_answer=False)
+
+
+def require_one_plan(frame: Frame) -> None:
+    if frame.model.has_front:
+        raise ModelError(
+            f"this needs one plan, but `{frame.model.name}` has several objectives and no compromise",
+            frame.model.objectives[-1].span,
+            help="choose a plan, as with `compromise satisfaction: min(grades())`",
+        )
+
+
+def warned(run: Run) -> Run:
+    for check in run.frame.model.checks:
         if run.has_answer and not check.stops:
-            run_check(frame, check)
+            run_check(run.frame, check)
     return run
+
+
+def concluded(compiled: Compiled, solution: Solution, prices: RowPrices | None = None) -> Run:
+    """How a solve ended. If it has a point, the run has a solved frame, which is verified."""
+    frame, problem = compiled.frame, compiled.problem
+    conflict = tuple(map(Conflict.of, solution.conflict))
+    run = Run(frame, solution.status, problem, solution, notes=solution.notes, conflict=conflict, has_answer=False)
+    if solution.values is None:
+        return run
+    columns = {v.origin.name: solution.values[v.start : v.stop].copy() for v in problem.variables}
+    with limits.until(math.inf):  # an answer that a limit left is worth the time to check it
+        solved = compiled.solved(solution.values, prices)
+        return replace(run, frame=solved, objective=verify(solved, problem, solution), has_answer=True, hint=columns)
 
 
 def _is_program(frame: Frame) -> bool:
@@ -95,23 +162,41 @@ def _optimise(frame: Frame, settings: Settings, solver: Solver, hint: Hint | Non
     def solve(problem: Problem, chosen: Settings) -> Solution:
         return solver(problem, chosen, _columns_from(hint, problem) if hint else None)
 
-    ledger = compile_problem(frame)
-    problem = ledger.problem
+    priced = settings_for(frame, settings)
+    compiled = written = compile_problem(frame)
+    problem = written.problem
     if (column := bisected_column(frame, problem)) is not None:
-        problem, solution = bisect(frame, column, settings, solve)
+        compiled, solution = bisect(written, column, priced, solve)
     else:
-        if frame.problem is not problem:
-            problem = compile_problem(frame).problem
-        solution = solve(problem, settings)
-    run = Run(frame, solution.status, problem, solution, notes=solution.notes, has_answer=False)
-    if solution.values is not None:
-        columns = {v.origin.name: solution.values[v.start : v.stop].copy() for v in problem.variables}
-        return replace(run, objective=verify(frame, problem, solution), has_answer=True, hint=columns)
-    if not solution.conflict:
+        solution = solve(problem, priced)
+        if solution.status == "unbounded" and frame.model.compromise:
+            problem.priorities.pop()  # the second phase
+            if (first := solve(problem, priced)).status != "unbounded":
+                solution = replace(first, notes=(*first.notes, _NOT_EFFICIENT))
+    run = concluded(compiled, as_asked(frame, solution, settings), prices_in(solution))
+    if not run.conflict:
         return run
-    with stage("diagnose"):
-        advice = conflicts.advice(frame, ledger, solution.conflict, settings, solve)
-    return replace(run, notes=(*run.notes, *advice), conflict=tuple(map(Conflict.of, solution.conflict)))
+    with stage("diagnose"), suppress(limits.OutOfTime):
+        return replace(run, notes=(*run.notes, *conflicts.advice(written, solution.conflict, settings, solve)))
+    return run
+
+
+def settings_for(frame: Frame, settings: Settings) -> Settings:
+    """A model that reads `dual` needs the prices, whether or not they are to be listed."""
+    is_extra = frame.model.reads_prices and not settings.duals
+    return replace(settings, duals=True, price_ranges=False) if is_extra else settings
+
+
+def prices_in(solution: Solution) -> RowPrices:
+    reason = next((note.text for note in solution.notes if note.code == "no_duals"), "the solve found none")
+    return reason if solution.duals is None else [(each.origin, each.price) for each in solution.duals]
+
+
+def as_asked(frame: Frame, solution: Solution, settings: Settings) -> Solution:
+    """The solution without its prices, if only `dual` wanted them."""
+    if settings.duals or not frame.model.reads_prices:
+        return solution
+    return replace(solution, duals=None, notes=tuple(note for note in solution.notes if note.code != "no_duals"))
 
 
 def _columns_from(hint: Hint, problem: Problem) -> Floats:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from fuzzydsl import limits
 from fuzzydsl.errors import UsageError
 from fuzzydsl.resolve.model import ResolvedModel
+from fuzzydsl.run.cells import parameter_of
 from fuzzydsl.run.inputs import check_inputs, setting
 from fuzzydsl.syntax import nodes
 
@@ -18,16 +19,16 @@ _FORMS = "write FIRST:LAST:STEP, as in 0:0.9:0.1, or a list, as in 0,0.5,0.9"
 
 def axis_of(model: ResolvedModel, name: str, text: str) -> list[tuple[object, nodes.Expr]]:
     """Each value as a row is labelled with it, and as `--set` would give it."""
-    check_inputs(model, {name: text})
+    check_inputs(model, {parameter_of(name): text})
     is_range = re.match(f"{_NUMBER}:", text)
     items = _steps(name, text) if is_range else [item.strip() for item in _listed(text)]
     if not all(items):
         raise UsageError(f"the list `{name}={text}` has a gap", help=_FORMS)
-    return [(_label(item), setting(model, name, item)) for item in items]
+    return [(_label(item), setting(model, parameter_of(name), item)) for item in items]
 
 
 def _steps(name: str, text: str) -> list[str]:
-    """In decimal arithmetic, so that the fourth of `0:0.9:0.1` is 0.3 and the last is not lost."""
+    """A range's values in decimal arithmetic, so that the fourth of `0:0.9:0.1` is 0.3 and the last is not lost."""
     if not re.fullmatch(f"{_NUMBER}:{_NUMBER}(:{_NUMBER})?", text):
         raise UsageError(f"`{name}={text}` is not a range of numbers", help=_FORMS)
     first, last, step = map(Decimal, [*text.split(":"), "1"][:3])

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 
+from fuzzydsl.builtins import signatures
 from fuzzydsl.errors import FuzzyError, Source, Span, UsageError, listing, suggestion
-from fuzzydsl.evaluate.builtins import signatures
-from fuzzydsl.fuzzy.construction import FUZZY_KINDS
 from fuzzydsl.resolve.model import ResolvedModel
 from fuzzydsl.resolve.names import check_expression
 from fuzzydsl.syntax import nodes
 from fuzzydsl.syntax.parser import parse_expression
 
-_NUMERIC_KINDS = ("real", "integer", "binary", "bool", "hesitant", *FUZZY_KINDS)
-
 
 def check_inputs(model: ResolvedModel, inputs: Mapping[str, object]) -> None:
     for name in inputs:
-        if name not in model.inputs:
+        if name not in (*model.inputs, nodes.WHOLE_MODEL):
             node = model.declarations.get(name)
             advice = suggestion(name, model.inputs) or f"it takes {listing(model.inputs, 20) or 'none'}"
             if isinstance(node, nodes.Let | nodes.Var):
@@ -29,8 +27,8 @@ def setting(model: ResolvedModel, name: str, text: str) -> nodes.Expr:
     """What `--set name=text` means: an expression, or else a bare label."""
     check_inputs(model, {name: text})
     source, declared = Source(f"--set {name}", text), model.declarations[name]
-    kind = declared.kind.name if isinstance(declared, nodes.Param) and declared.kind else None
-    takes_words = isinstance(declared, nodes.Param) and kind not in _NUMERIC_KINDS
+    kind = declared.kind if isinstance(declared, nodes.Param) else None
+    takes_words = isinstance(declared, nodes.Param) and not getattr(model.kind(kind), "is_numeric", False)
     bare = nodes.Text(Span(source, 0, len(text)), text.strip())
     try:
         expression = parse_expression(source)
@@ -38,9 +36,19 @@ def setting(model: ResolvedModel, name: str, text: str) -> nodes.Expr:
             return bare
         check_expression(expression, model, signatures())
     except FuzzyError:
-        if takes_words and text.strip() and not set(text) & set('([{"'):
+        has_scale = isinstance(declared, nodes.Param) and declared.option("scale") is not None
+        if (takes_words or has_scale) and text.strip() and not set(text) & set('([{"'):
             return bare
         raise
     if expression.names & model.varying:
         raise UsageError("a parameter cannot depend on variables", expression.span, help="give it a value from data")
+    return expression
+
+
+def data_file(model: ResolvedModel, name: str, text: str) -> Path | nodes.Expr:
+    """What `--data` names: a file, or a call of `read`."""
+    if not text.startswith("read("):
+        return Path(text).expanduser()
+    expression = parse_expression(Source(f"--data {name}".removesuffix(f" {nodes.WHOLE_MODEL}"), text))
+    check_expression(expression, model, signatures())
     return expression

@@ -10,12 +10,14 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from fuzzydsl.errors import FuzzyError, ModelError, Note, Span, counted, listing, suggestion
+from fuzzydsl.evaluate.binding.sources import argument
+from fuzzydsl.evaluate.evaluator import Evaluator
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.host import FailedSolve
 from fuzzydsl.evaluate.scope import Scope
-from fuzzydsl.evaluate.supplies import Supply
 from fuzzydsl.resolve.model import ResolvedModel
 from fuzzydsl.run.execution import SUCCESSES, Run
+from fuzzydsl.run.stale_data import refuse_unfilled
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values.value import Value
 
@@ -75,8 +77,10 @@ def instance_frame(statement: nodes.Solve, row: Scope) -> Frame:
         while outer.model is not model.outer:
             assert outer.outer is not None
             outer = outer.outer
-    inputs = {word.name: Supply(row.value(word.value), word.value.span) for word in statement.arguments}
-    return Frame(model, inputs, caller.host, outer)
+    inputs = {word.name: argument(row, word.value) for word in statement.arguments}
+    frame = Evaluator(model, inputs, caller.host, outer)
+    refuse_unfilled(caller, statement, frame)
+    return frame
 
 
 def shown_names(model: ResolvedModel) -> list[str]:
@@ -107,7 +111,7 @@ def gathered_notes(frame: Frame, own: tuple[Note, ...] = ()) -> tuple[Note, ...]
 
 def descendants(frame: Frame, path: str = "") -> Iterator[tuple[str, Instance]]:
     """Every instance that has been solved under a frame, with its path, such as `outlook[E1, C1].fit`."""
-    for instance in frame.outcomes:
+    for instance in frame.data.outcomes:
         assert isinstance(instance, Instance)
         yield path + instance.name, instance
         yield from descendants(instance.frame, f"{path}{instance.name}.")

@@ -26,7 +26,9 @@ def test_the_nearest_level_that_works():
     assert texts(solve("param h = 0.9\n" + text.format("h")), "feasible_level") == [
         "the model is feasible for h <= 0.35"
     ]
-    assert texts(solve(text.format(0.9)), "feasible_level") == ["the model is feasible for the level of `c` <= 0.35"]
+    assert texts(solve(text.format(0.9)), "feasible_level") == [
+        "the model is feasible for the alpha level of `c` <= 0.35"
+    ]
 
 
 def test_a_level_may_be_too_low():

@@ -76,8 +76,8 @@ def test_a_solved_models_function_takes_variables():
 
 
 def test_a_local_optimum_below_makes_the_whole_local():
-    result = solve("model m {\nvar x >= -1 <= 2\nmaximize o: x^3 - x\n}\nsolve r = m()\nlet a = r.x\nshow a")
-    assert result.status == "local"
+    text = "model m {\nvar x >= -1 <= 2\nmaximize o: x^3 - x\n}\nsolve r = m()\nlet a = r.x\nshow a"
+    assert solve(text, solver="ipopt").status == "local"
 
 
 def test_a_model_file_is_found_beside_the_one_that_names_it(tmp_path):

@@ -12,7 +12,7 @@ import distributed
 import pytest
 
 import fuzzydsl
-from fuzzydsl.evaluate.builtins import BUILTINS
+from fuzzydsl.builtins import BUILTINS
 from fuzzydsl.run import parallel
 from tests.regression.samples import line
 

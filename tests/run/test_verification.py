@@ -45,3 +45,30 @@ def test_an_objective_that_the_answer_does_not_reach_is_not_reported(claim):
     claim([1], 0)
     with pytest.raises(fuzzydsl.SolverError, match="claims 0 for `o`, but its answer gives 2"):
         solve("var x\nminimize o: abs(x - 3)")
+
+
+def test_a_large_row_lends_no_slack_to_the_rest_of_its_family(claim):
+    claim([1e12, 5], 0)
+    with pytest.raises(fuzzydsl.SolverError, match=r"breaks `c\[2\]`"):
+        solve("param top[1..2] = [1e12, 4]\nvar x[1..2]\nminimize o: 0\nconstraint c[i in 1..2]: x[i] <= top[i]")
+
+
+def test_a_row_keeps_the_slack_of_its_own_cancelling_terms(claim):
+    claim([1e12 + 1e-3, 1e12], 0)
+    assert solve("var x, y\nminimize o: 0\nconstraint c: x - y <= 0").status == "optimal"
+
+
+def test_a_row_of_whole_numbers_has_no_slack(claim):
+    claim([5_000_001], 5_000_001)
+    with pytest.raises(fuzzydsl.SolverError, match="breaks `c`"):
+        solve("var n: integer\nmaximize o: n\nconstraint c: n <= 5000000")
+
+
+def test_nonlinear_terms_count_towards_the_size_of_a_row(claim):
+    """At 1e8 the two terms are 1e16, so their difference of 2 is within rounding. At 9e7 it is not."""
+    text = "var x >= 0 <= 1e9\nminimize z: x\nconstraint c: 1e-8 * x^3 - x^2 >= 2"
+    claim([1e8], 1e8)
+    assert solve(text).objective == [1e8]
+    claim([9e7], 9e7)
+    with pytest.raises(fuzzydsl.SolverError, match="breaks `c`"):
+        solve(text)

@@ -12,8 +12,8 @@ from contextvars import ContextVar
 from typing import Any
 
 from fuzzydsl import limits
+from fuzzydsl.builtins import BUILTINS, python
 from fuzzydsl.errors import FuzzyError
-from fuzzydsl.evaluate.builtins import BUILTINS, python
 from fuzzydsl.run.execution import evaluating
 
 _is_worker = ContextVar("is_worker", default=False)
@@ -28,7 +28,7 @@ def is_worker() -> bool:
 
 
 def packed(function: Callable[[Any], Any], tasks: Sequence[Any], shared: Sequence[object]) -> bytes:
-    """With the tasks go the limits in force and every `@fuzzydsl.function`."""
+    """The tasks as bytes, with the limits in force and every `@fuzzydsl.function`."""
     import cloudpickle
 
     lent = {name: entry for name, entry in BUILTINS.items() if entry.family == python.FAMILY}
@@ -36,13 +36,13 @@ def packed(function: Callable[[Any], Any], tasks: Sequence[Any], shared: Sequenc
         return cloudpickle.dumps((function, tasks, shared, dict(limits.current()), lent))
 
 
-def worked(parcel: bytes) -> bytes:
+def worked(payload: bytes) -> bytes:
     """The answers by the number of their task. One that fails here is left out, for the sender to run."""
     import cloudpickle
 
     token, answers = _is_worker.set(True), {}
     try:
-        function, tasks, shared, allowed, lent = pickle.loads(parcel)
+        function, tasks, shared, allowed, lent = pickle.loads(payload)
         BUILTINS.update(lent)
         for number, task in enumerate(tasks):
             with suppress(FuzzyError, NotSent), limits.with_limits(**allowed):

@@ -1,0 +1,55 @@
+"""One cell of a parameter, such as `weight[price]`, given a value while the others keep theirs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from fuzzydsl.data.matching import codes_in
+from fuzzydsl.errors import UsageError
+from fuzzydsl.evaluate.frame import Frame
+from fuzzydsl.evaluate.scope import Scope
+from fuzzydsl.run.running import reading, settled
+from fuzzydsl.syntax import nodes
+from fuzzydsl.values.alignment import not_a_member
+from fuzzydsl.values.array import Array
+from fuzzydsl.values.labels import Labels, objects
+from fuzzydsl.values.plain import plain
+
+_CELL = re.compile(r"(.+?)\s*\[(.*)\]")
+_LABEL = re.compile(r"""\s*("[^"]*"|'[^']*'|[^,]+?)\s*(?:,|$)""")
+
+
+def parameter_of(key: str) -> str:
+    """`weight` for `weight[price]`, and for `weight` itself."""
+    return found[1] if (found := _CELL.fullmatch(key)) else key
+
+
+def with_cells(frame: Frame, cells: Mapping[str, object]) -> dict[str, object]:
+    """Each parameter that has one of the cells, whole, as the frame has it but for those."""
+    wholes: dict[str, dict[object, object]] = {}
+    for key, given in cells.items():
+        name, written = parameter_of(key), _LABEL.findall(key.partition("[")[2][:-1])
+        with reading():
+            value = settled(frame, name)
+            item = plain(Scope(frame).value(given))[0] if isinstance(given, nodes.Expr) else given
+        group = value.group().split() if isinstance(value, Array) else None
+        if group is None or len(group.labels) != len(written):
+            sets = ", ".join(each.set.name or "..." for each in group.labels) if group else ""
+            advice = f"write it as `{name}[{sets}]`, with a member of each set" if group else f"write `{name}` alone"
+            raise UsageError(f"`{key}` is not one cell of `{name}`", help=advice)
+        if name not in wholes:
+            keys = zip(*(each.values().tolist() for each in group.labels), strict=True)
+            wholes[name] = dict(zip(keys, plain(group.full_items()), strict=True))
+        cell = tuple(_member(text.strip("\"'"), labels) for text, labels in zip(written, group.labels, strict=True))
+        if cell not in wholes[name]:
+            raise UsageError(f"`{name}` has no cell `{key}`", help="only a cell that exists can be varied")
+        wholes[name][cell] = item
+    return dict(wholes)
+
+
+def _member(text: str, among: Labels) -> object:
+    code = int(codes_in(among.set, Labels.of(objects([text])).set)[0])
+    if code < 0:
+        raise not_a_member(text, among.set)
+    return among.set.members[code : code + 1].tolist()[0]
