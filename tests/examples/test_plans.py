@@ -92,7 +92,7 @@ def test_the_saturation_curve_against_a_search_over_its_one_nonlinear_unknown():
 
     best = minimize_scalar(lambda half: fit(half)[1].sum(), bounds=(1, 500), options={"xatol": 1e-9})
     result = example("saturation/curve")
-    assert result.status == "local"
+    assert result.status == "optimal"
     assert [*result.objective, result["half_dose"], *result["ceiling"]] == near(
         [best.fun, best.x, *fit(best.x)[0][0]], 1e-4
     )

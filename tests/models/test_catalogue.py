@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from fuzzydsl.cli.main import run
-from fuzzydsl.report.catalogue import catalogue
+from fuzzydsl.report.catalogue import LIBRARIES, catalogue
 from fuzzydsl.resources import template_paths
 from fuzzydsl.syntax import nodes
 from tests.models.cases import ROOT, template
@@ -15,6 +15,7 @@ TEMPLATES = {each.name: each for each in catalogue()}
 # Their local designs are nearly singular, and Pyomo's stock interface does not condition a QP.
 ILL_CONDITIONED = {"it2_functions", "it2_forecast", "dynamic_ranking"}
 # What stands for the answer where a template has no objective.
+FAMILIES = ("Regression", "Forecasts and decisions", "Linear programs", "Rankings", "Weightings", LIBRARIES)
 ANSWERS = ("fitted", "forecast", "overall", "score")
 
 LINEAR_PROGRAM = "cost a limit relation goal x"
@@ -50,7 +51,7 @@ def numbers(item):
     return [item]
 
 
-@pytest.mark.parametrize("name", TEMPLATES)
+@pytest.mark.parametrize("name", [name for name, each in TEMPLATES.items() if each.family != LIBRARIES])
 def test_the_example_runs_and_pyomos_own_highs_agrees(name, capsys, monkeypatch):
     def answer(*options):
         assert run([*arguments, "--json", *options]) == 0
@@ -69,8 +70,8 @@ def test_the_example_runs_and_pyomos_own_highs_agrees(name, capsys, monkeypatch)
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_it_is_documented_and_fits_a_screen(name):
     declarations = template(name).resolved.declarations.values()
-    assert TEMPLATES[name].family in ("Regression", "Forecasts and decisions", "Linear programs")
-    assert TEMPLATES[name].source or name in ("least_squares", "linear_program")
+    assert TEMPLATES[name].family in FAMILIES
+    assert TEMPLATES[name].source or name in ("least_squares", "linear_program") or TEMPLATES[name].definitions
     assert [node.name for node in declarations if isinstance(node, nodes.Param) and not node.help] == []
     assert [line for line in template_paths()[name].read_text("utf-8").splitlines() if len(line) > 120] == []
 

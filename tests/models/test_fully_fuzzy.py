@@ -45,7 +45,7 @@ def test_an_optimum_that_is_only_approached():
     result = program(BY_EXPECTED, cost=[1], a=[[tri(1, 2, 3)]], limit=[tri(4, 5, 6)])
     assert result.status == "optimal"
     assert 2.5 - 1e-4 < result.objective[0] < 2.5
-    assert "level 1" in notes(result, "not_attained")
+    assert "priority 1" in notes(result, "not_attained")
 
 
 @pytest.mark.parametrize(("order", "status"), [(1, "infeasible"), (-1, "optimal")])

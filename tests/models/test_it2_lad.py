@@ -68,7 +68,7 @@ def test_nesting_the_supports_only():
 
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_outliers_are_dropped_once(solver):
-    result = fit(FIRST, name="it2_lad_outliers", solver=solver)
+    result = fit(FIRST.set_index("obs"), name="it2_lad_outliers", solver=solver)
     assert (result["Outlier"], result["Extreme"]) == ([2, 12], [])
     assert result.objective == near([14.208390])
     assert layers(result["A"]["intercept"]) == near([[-0.804] * 4, (-1.324, -0.804, -0.413372, -0.253407)])

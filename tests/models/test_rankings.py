@@ -7,7 +7,7 @@ from fuzzydsl import tri
 from tests.models.cases import EXAMPLES, entries, example, five_points, near, notes, reference, template
 
 FOLDER = EXAMPLES / "promotion"
-STUDY = {"rating": FOLDER / "history.csv", "weight": FOLDER / "criteria.csv"}
+STUDY = {"rating": FOLDER / "history.csv", "weight": FOLDER / "criteria.csv", "benefit": FOLDER / "criteria.csv"}
 FORECASTS = FOLDER / "printed_forecasts.csv"
 WORDS = reference("promotion_printed_words", "employee", "criterion")
 
@@ -20,7 +20,7 @@ def printed(more="", **data):
     ("benefit", "scores"), [(True, (0.76079, 0.78093, 0.87458)), ({"C5": False}, (0.78458, 0.79097, 0.82218))]
 )
 def test_traditional_dynamic_weighting(benefit, scores):
-    assert entries(template("dynamic_madm").solve(benefit=benefit, **STUDY)["overall"]) == near(scores)
+    assert entries(template("dynamic_madm").solve(STUDY | {"benefit": benefit})["overall"]) == near(scores)
 
 
 @pytest.mark.parametrize("alpha", [0, 1e-15])
