@@ -5,6 +5,9 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -73,3 +76,33 @@ def test_without_scikit_learn_the_import_says_what_to_install():
     program = "import sys; sys.modules['sklearn'] = None; import fuzzydsl.sklearn"
     last = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr.splitlines()[-1]
     assert last.startswith("ImportError: `FuzzyRegressor` needs scikit-learn") and "[sklearn]" in last
+
+
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_weighted_least_squares_on_sparse_input_has_scikit_learns_coefficients(fit_intercept):
+    rows = line(20)
+    X, weights = (
+        rows[["u", "v"]].clip(lower=0).to_numpy(),
+        rows["left"].round() - (rows.index == 3) * rows["left"].round(),
+    )
+    theirs = LinearRegression(fit_intercept=fit_intercept).fit(X, rows["y"], weights)
+    ours = FuzzyRegressor("least_squares", fit_intercept).fit(sparse.csc_array(X), rows["y"], sample_weight=weights)
+    assert [ours.intercept_, *ours.coef_] == pytest.approx([theirs.intercept_, *theirs.coef_])
+    assert ours.predict(sparse.coo_matrix(X)) == pytest.approx(theirs.predict(X))
+
+
+def test_a_parameter_of_the_template_is_an_attribute():
+    rows = pd.read_csv(TANAKA)
+    estimator = FuzzyRegressor(h=0.25)
+    assert estimator.h == 0.25
+    estimator.h = 0.5
+    fitted = clone(estimator).fit(rows[["x"]], rows[["low", "center", "high"]])
+    assert (fitted.fit_.objective, fitted.intercept_) == (pytest.approx([27.833333]), pytest.approx(4.15))
+    assert not hasattr(estimator, "coef_")
+    assert not hasattr(FuzzyRegressor("fuzzy_functions").fit(line(12)[["u"]], line(12)["y"]), "coef_")
+
+
+def test_a_feature_may_be_called_intercept():
+    features = pd.DataFrame({"intercept": [1.0, 2, 4, 7]})
+    fitted = FuzzyRegressor("least_squares").fit(features, 3 + 2 * features["intercept"])
+    assert [fitted.intercept_, *fitted.coef_, *fitted.predict(features[:1])] == pytest.approx([3, 2, 5])

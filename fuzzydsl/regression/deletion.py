@@ -2,15 +2,14 @@
 
     minimise  sum_i c_i'x + sum_k w_k |a_k'x + b_k|     subject to  g_r'x + h_r <= 0
 
-Each kink `k` belongs to a row of data, and so do most constraints. The optimum of a similar fit is an anchor. Keep
-the kinks and constraints that are near it, give the other kinks the sign that they have there, and drop the other
+Each residual `k` belongs to a row of data, and so do most constraints. The optimum of a similar fit is an anchor. Keep
+the residuals and constraints that are near it, give the others the sign that they have there, and drop the other
 constraints. That can only lower the objective. If at its optimum every sign still holds, and every constraint, then
 it is the optimum of the whole fold. Otherwise take in those that failed, and solve again.
 """
 
 from __future__ import annotations
 
-from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,13 +17,12 @@ import numpy as np
 from fuzzydsl.crisp.affine import Affine, joined
 from fuzzydsl.crisp.problem import Problem, Rows
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, owners_of
-from fuzzydsl.evaluate import loops
-from fuzzydsl.evaluate.frame import Frame
+from fuzzydsl.evaluate.iteration import loops
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.fuzzy.number import Quantity
 from fuzzydsl.regression.fitting import design_of, predictions
 from fuzzydsl.regression.separability import row_terms
-from fuzzydsl.run.compiling import compile_problem
+from fuzzydsl.run.compiling import Compiled, compile_problem
 from fuzzydsl.run.context import Context
 from fuzzydsl.run.execution import Hint, Run
 from fuzzydsl.values import coercion
@@ -47,17 +45,17 @@ class _View:
 
 @dataclass(frozen=True)
 class _Expressions:
-    """Kinks or constraints, each with its row of data."""
+    """Residuals or constraints, each with its row of data."""
 
     body: Affine
     owners: Ints
 
-    def seen_from(self, anchor: Floats, are_kinks: bool) -> _View:
+    def seen_from(self, anchor: Floats, are_residuals: bool) -> _View:
         terms, values = self.body.terms, self.body.at(anchor)
         sizes = terms.with_entries(terms.columns, np.abs(terms.weights))
         rounding = _ROUNDING * (sizes.dot(np.abs(anchor)) + np.abs(self.body.constant))
         totals = sizes.column_sums(np.ones(len(values)), len(anchor))
-        gaps = np.abs(values) if are_kinks else -values
+        gaps = np.abs(values) if are_residuals else -values
         distances = gaps / (sizes.dot(1 / np.where(totals > 0, totals, 1.0)) + 1e-100)
         places = np.argsort(np.argsort(np.where(self.owners == _NOBODY, np.inf, distances), kind="stable"))
         places[(self.owners == _NOBODY) | (gaps <= rounding)] = 0
@@ -70,86 +68,89 @@ class _Expressions:
 
 @dataclass(frozen=True)
 class Deletions:
-    """The `frame` has its variables as columns. The objective is to be minimised."""
+    """A separable LP, split by its rows of data. The objective is to be minimised."""
 
-    frame: Frame
+    compiled: Compiled
     size: int  # of the variables' columns
     costs: SparseRows
     weights: Floats
-    kinks: _Expressions
+    residuals: _Expressions
     constraints: _Expressions
 
     @staticmethod
     def of(run: Run) -> Deletions | None:
-        """None unless the fit is such an LP."""
+        """The fit's LP, split by its rows of data; or None if the fit is not a separable LP."""
         whole, solution = run.frame, run.solution
         if solution is None or solution.problem_class != "LP":
             return None
         if (generator := row_terms(whole)) is None:
             return None
-        frame = copy(whole)
-        frame.values = dict(whole.values)
-        problem, table = compile_problem(frame).problem, design_of(frame).table
+        compiled = compile_problem(whole)
+        frame, problem, table = compiled.frame, compiled.problem, design_of(whole).table
         rows = loops.expanded(Scope(frame), generator.loops)
-        terms = Affine.of(problem, expand(coercion.crisp(rows.evaluate(generator.item)), table.size)).merged()
-        entries = (-terms if problem.levels[0].maximize else terms).terms
+        terms = Affine.of(problem, expand(coercion.crisp(rows.evaluate(generator.item)), table.size))
+        terms = (terms if table.weights is None else terms * table.weights).merged()
+        entries = (-terms if problem.priorities[0].maximize else terms).terms
         size = sum(variable.stop - variable.start for variable in problem.variables)
-        is_kink, arguments = entries.columns >= size, [atom.arguments[0] for atom in problem.atoms]
-        is_convex = all(atom.operation == "abs" for atom in problem.atoms) and (entries.weights[is_kink] > 0).all()
+        is_absolute, arguments = entries.columns >= size, [atom.arguments[0] for atom in problem.atoms]
+        is_convex = all(atom.operation == "abs" for atom in problem.atoms) and (entries.weights[is_absolute] > 0).all()
         bodies = [*arguments, *(block.body for block in problem.rows)]
-        if problem.choices or table.parts or not is_convex or any((e.terms.columns >= size).any() for e in bodies):
+        if problem.disjunctions or table.parts or not is_convex or any((e.terms.columns >= size).any() for e in bodies):
             return None
-        body = _stacked(problem, arguments).take(entries.columns[is_kink] - size)
-        kinks = _Expressions(body, owners_of(entries.counts)[is_kink])
+        body = _stacked(problem, arguments).take(entries.columns[is_absolute] - size)
+        residuals = _Expressions(body, owners_of(entries.counts)[is_absolute])
         sides = [
             (block, sign) for block in problem.rows for sign in {"<=": [1], ">=": [-1], "==": [1, -1]}[block.sense]
         ]
-        owners = np.concatenate([np.arange(0), *(_owners(block, table.members) for block, _ in sides)])
+        owners = np.concatenate([np.arange(0), *(_owners(block, table.captions) for block, _ in sides)])
         constraints = _Expressions(_stacked(problem, [block.body * sign for block, sign in sides]), owners)
-        return Deletions(frame, size, entries.keeping(~is_kink), entries.weights[is_kink], kinks, constraints)
+        return Deletions(
+            compiled, size, entries.keeping(~is_absolute), entries.weights[is_absolute], residuals, constraints
+        )
 
-    def around(self, hint: Hint) -> Anchored | None:
-        """None if the hint is from a fit with other terms."""
+    def around(self, hint: Hint) -> WarmStartedDeletions | None:
+        """The LP as seen from the optimum of a similar fit; None if the hint is from a fit with other terms."""
         anchor = np.concatenate(list(hint.values()))
         if len(anchor) != self.size:
             return None
-        kinks, constraints = self.kinks.seen_from(anchor, True), self.constraints.seen_from(anchor, False)
+        residuals, constraints = self.residuals.seen_from(anchor, True), self.constraints.seen_from(anchor, False)
         gradient = self.costs.column_sums(np.ones(len(self.costs)), self.size)
-        gradient += self.kinks.body.terms.column_sums(self.weights * kinks.signs, self.size)
-        return Anchored(self, anchor, gradient, kinks, constraints)
+        gradient += self.residuals.body.terms.column_sums(self.weights * residuals.signs, self.size)
+        return WarmStartedDeletions(self, anchor, gradient, residuals, constraints)
 
 
 @dataclass(frozen=True)
-class Anchored:
+class WarmStartedDeletions:
+    """Deletions of single rows, each solved near the optimum of a similar fit."""
+
     whole: Deletions
     anchor: Floats
-    gradient: Floats  # of the whole objective, with every kink at its sign
-    kinks: _View
+    gradient: Floats  # of the whole objective, with every residual at its sign
+    residuals: _View
     constraints: _View
 
     def predicted(self, row: int, context: Context) -> Quantity | None:
         """A row's estimate by the fit without it. None leaves the verdict to an ordinary fit."""
         if (columns := self._solved(row, context)) is None:
             return None
-        frame = copy(self.whole.frame)
-        frame.values = dict(frame.values)
+        compiled = self.whole.compiled
+        frame = compiled.solved(np.append(columns, np.zeros(compiled.problem.column_count - len(columns))))
         x = frame.value("x")
-        assert frame.problem is not None and isinstance(x, Array)
-        frame.adopt(np.append(columns, np.zeros(frame.problem.column_count - len(columns))))
+        assert isinstance(x, Array)
         return predictions(frame, x.along_first(np.array([row])))
 
     def _solved(self, row: int, context: Context) -> Floats | None:
-        whole, kinks, constraints = self.whole, self.kinks, self.constraints
-        is_kink, is_constraint = whole.kinks.owners != row, whole.constraints.owners != row
+        whole, residuals, constraints = self.whole, self.residuals, self.constraints
+        is_absolute, is_constraint = whole.residuals.owners != row, whole.constraints.owners != row
         width = _NEAR_A_COLUMN * whole.size + 10
-        near, binding = kinks.places < 2 * width, constraints.places < width
+        near, binding = residuals.places < 2 * width, constraints.places < width
         for _ in range(_MOST_ROUNDS):
-            problem = self._relaxed(row, near & is_kink, binding & is_constraint)
+            problem = self._relaxed(row, near & is_absolute, binding & is_constraint)
             start = np.append(self.anchor, np.zeros(problem.column_count - whole.size))
             solution = context.solve_problem(problem, context.settings, start)
             if solution.status == "optimal" and solution.values is not None:
                 point = solution.values[: whole.size]
-                turned = is_kink & ~near & (kinks.signs * whole.kinks.body.at(point) < -kinks.rounding)
+                turned = is_absolute & ~near & (residuals.signs * whole.residuals.body.at(point) < -residuals.rounding)
                 broken = is_constraint & ~binding & (whole.constraints.body.at(point) > constraints.rounding)
                 if not turned.any() and not broken.any():
                     return point
@@ -159,26 +160,25 @@ class Anchored:
             elif solution.status != "unbounded":
                 return None
             width *= 2
-            near, binding = near | (kinks.places < 2 * width), binding | (constraints.places < width)
+            near, binding = near | (residuals.places < 2 * width), binding | (constraints.places < width)
         return None
 
     def _relaxed(self, row: int, near: Bools, binding: Bools) -> Problem:
-        whole, size, full = self.whole, self.whole.size, self.whole.frame.problem
-        assert full is not None
-        problem = Problem(full.name, origin := full.levels[0].origin)
+        whole, size, full = self.whole, self.whole.size, self.whole.compiled.problem
+        problem = Problem(full.name, origin := full.priorities[0].origin)
         problem.variables, problem.lower, problem.upper = full.variables, full.lower[:size], full.upper[:size]
-        unsigned = np.flatnonzero(near | (whole.kinks.owners == row))
-        slopes = whole.weights[unsigned] * self.kinks.signs[unsigned]
-        gradient = self.gradient - whole.kinks.body.terms.take(unsigned).column_sums(slopes, size)
+        unsigned = np.flatnonzero(near | (whole.residuals.owners == row))
+        slopes = whole.weights[unsigned] * self.residuals.signs[unsigned]
+        gradient = self.gradient - whole.residuals.body.terms.take(unsigned).column_sums(slopes, size)
         gradient -= whole.costs.take(np.array([row])).column_sums(np.ones(1), size)
         gradient[np.abs(gradient) <= _ROUNDING * np.abs(self.gradient)] = 0
         if count := int(near.sum()):
-            problem.add_atom("abs", [whole.kinks.chosen(near, problem)], (np.zeros(count), np.full(count, np.inf)))
+            problem.add_atom("abs", [whole.residuals.chosen(near, problem)], (np.zeros(count), np.full(count, np.inf)))
         if binding.any():
             rows = whole.constraints.chosen(binding, problem)
             problem.add_rows(replace(origin, name=f"{origin.name}_rows"), rows, "<=")
         costs = SparseRows.from_dense(np.concatenate([gradient, whole.weights[near]])[None])
-        problem.add_level(origin, Affine(problem, costs, np.zeros(1)), maximize=False)
+        problem.add_priority(origin, Affine(problem, costs, np.zeros(1)), maximize=False)
         return problem
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats
-from fuzzydsl.fuzzy import areas, parts
+from fuzzydsl.fuzzy import geometry, parts
 from fuzzydsl.fuzzy.construction import known_corners, numbers_of
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity, unified
 
@@ -27,9 +27,12 @@ class Measures:
 
     @staticmethod
     def of(found: Mapping[str, float | str]) -> Measures:
-        """From a number or a reason for each measure."""
+        """The measures, from a number or a reason for each."""
         reasons = {name: each for name, each in found.items() if isinstance(each, str)}
-        return Measures({name: None if name in reasons else float(each) for name, each in found.items()}, reasons)
+        numbers = {
+            name: each if type(each) is int else float(each) for name, each in found.items() if name not in reasons
+        }
+        return Measures({name: numbers.get(name) for name in found}, reasons)
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,16 @@ class Fences:
         return self.distances > self.extreme
 
 
-def measures_of(estimated: Quantity, observed: Quantity) -> Measures:
-    pair = unified(estimated, observed)
-    return Measures.of({name: measure(*pair) for name, measure in _MEASURES.items()})
+def measures_of(estimated: Quantity, observed: Quantity, weights: Floats | None = None) -> Measures:
+    """The measures of fit. Only R² takes the weights, as in R."""
+    pair, residuals = unified(estimated, observed), residuals_of(estimated, observed)
+    found = {name: measure(*pair) for name, measure in _MEASURES.items()}
+    return Measures.of({**found, "R2": _r_squared(residuals, observed, weights), "rows": len(residuals)})
+
+
+def residuals_of(estimated: Quantity, observed: Quantity) -> Floats:
+    """Each observation's centre, less that of its estimate."""
+    return np.asarray(parts.center(observed)) - np.asarray(parts.center(estimated))
 
 
 def fences_of(estimated: Quantity, observed: Quantity) -> Fences:
@@ -98,10 +108,10 @@ def _goodness_of_fit(f: Fuzzy, y: Fuzzy) -> float | str:
 
 def _total_error_of_fit(f: Fuzzy, y: Fuzzy) -> float | str:
     """The sum over rows of the area between the two memberships, over the area of the observed one."""
-    low, _, _, high = observed = known_corners(y)
+    low, _, _, high = known_corners(y)
     if reason := _not_triangles(y) or ("an observation is crisp" if (low == high).any() else None):
         return reason
-    return (areas.area_between(known_corners(f), observed) / ((high - low) / 2)).sum()
+    return (geometry.area_between(f, y) / geometry.area_between(y, parts.center(y))).sum()
 
 
 def _root_mean_square(f: Fuzzy, y: Fuzzy) -> float:
@@ -111,6 +121,16 @@ def _root_mean_square(f: Fuzzy, y: Fuzzy) -> float:
 def _mean_percentage_error(f: Fuzzy, y: Fuzzy) -> float | str:
     estimated, observed = _points(parts.center(f)), _points(parts.center(y))
     return 100 * np.abs(estimated / observed - 1).mean() if observed.all() else "an observation has its centre at 0"
+
+
+def _r_squared(residuals: Floats, observed: Quantity, weights: Floats | None) -> float | str:
+    centers = np.asarray(parts.center(observed))
+    if weights is not None and (weights.min() < 0 or not weights.any()):
+        return "a weight is negative, or all are 0"
+    variance = np.average(np.square(centers - np.average(centers, weights=weights)), weights=weights)
+    if not np.ptp(centers) or not variance:
+        return "the observations all have the same centre"
+    return 1 - np.average(np.square(residuals), weights=weights) / variance
 
 
 def _coverage(f: Fuzzy, y: Fuzzy) -> float:
@@ -131,4 +151,4 @@ _MEASURES: Mapping[str, Callable[[Fuzzy, Fuzzy], float | str]] = {
     "MAPE": _mean_percentage_error,
     "coverage": _coverage,
 }
-NAMES = tuple(_MEASURES)
+NAMES = (*_MEASURES, "R2", "rows")

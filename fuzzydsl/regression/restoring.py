@@ -8,40 +8,55 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from fuzzydsl import limits
+from fuzzydsl.builtins import signatures
+from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, FuzzyError, Note, Source, UsageError, listing
-from fuzzydsl.evaluate.builtins import signatures
-from fuzzydsl.evaluate.formula import Encoding, summary_calls
-from fuzzydsl.evaluate.frame import Frame
+from fuzzydsl.evaluate.evaluator import Evaluator
+from fuzzydsl.evaluate.formulas.formula import Encoding, summary_calls
+from fuzzydsl.evaluate.frame import Frame, ModelData, Solved
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.regression.fitting import lacking_for_regression
-from fuzzydsl.regression.stored_values import Json, Reader, require
+from fuzzydsl.regression.integrity import check_values
+from fuzzydsl.regression.migration import migrated
+from fuzzydsl.regression.shapes import check_shapes
+from fuzzydsl.regression.stored_values import CorruptFit, Json, Reader, item, require
 from fuzzydsl.resolve.loader import load_recorded
 from fuzzydsl.resolve.model import ResolvedModel
 from fuzzydsl.resolve.names import check_formula
-from fuzzydsl.run.execution import Run
-from fuzzydsl.run.instances import Instance
+from fuzzydsl.run.execution import SUCCESSES, Run
+from fuzzydsl.run.instances import Instance, shown_names
 from fuzzydsl.run.running import settled
 from fuzzydsl.syntax import nodes
 from fuzzydsl.syntax.parser import parse_formula
 from fuzzydsl.values.value import Value
 
-KIND, FORMAT = "fuzzydsl fit", 1
+KIND, FORMAT = "fuzzydsl fit", 2
+_STATUSES = (*SUCCESSES, "limit", "infeasible", "unbounded")
 _AGAIN = "make it again with `fuzzydsl fit ... --save FILE`"
 
 
-class _Sealed:
+class _SavedFitHost:
     """The host of a saved fit."""
 
-    def sheet(self, path: Path, page: str | int | None = None) -> NoReturn:
+    is_command = False
+
+    def __init__(self) -> None:
+        self.readings: dict[tuple[str, str], str] = {}
+
+    def sheets(self, file: TableSource) -> NoReturn:
+        self.documents(file.origin)
+
+    def documents(self, path: Path) -> NoReturn:
         raise UsageError(f"a saved fit opens no file, but a function of this one reads {path}")
 
-    documents = sheet
+    def payoff(self, frame: Frame) -> NoReturn:
+        raise UsageError("a saved fit solves nothing, but this one needs the payoff table")
 
     def solve(self, statement: nodes.Solve, instances: Scope, names: Sequence[str]) -> NoReturn:
         raise UsageError(f"a saved fit solves nothing, but this one needs `{statement.name}`")
 
 
-class _SavedFrame(Frame):
+class _SavedFrame(Evaluator):
     """A value that was not saved is never worked out, since defaults would stand in for the data that are gone."""
 
     def value(self, name: str) -> Value:
@@ -65,16 +80,17 @@ def restored(content: Any, name: str) -> tuple[Run, Encoding]:
     if not isinstance(content, dict) or not {"kind", "solves"} & content.keys():
         raise DataError(f"{name} is not a saved fit", help="`--save FILE` writes one; `--json` only prints a result")
     if isinstance(version := content.get("format"), int) and version > FORMAT:
-        message = f"{name} has format {version}, and this version of fuzzydsl reads only format {FORMAT}"
+        message = f"{name} has format {version}, and this version of fuzzydsl reads formats up to {FORMAT}"
         raise DataError(message, help="install a newer fuzzydsl")
     try:
-        require(content["kind"] == KIND and version == FORMAT)
-        return _restored(content)
+        require(content["kind"] == KIND and version in (1, FORMAT))
+        return _restored(migrated(content) if version == 1 else content, has_kinds=version != 1)
     except FuzzyError as error:
         error.trail.append(f"in the model saved in {name}")
         raise
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
-        raise DataError(f"the saved fit {name} is damaged: a part is missing or altered", help=_AGAIN) from None
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, AssertionError, RecursionError) as e:
+        fault = (isinstance(e, CorruptFit) and str(e)) or "a part is missing or altered"
+        raise DataError(f"the saved fit {name} is damaged: {fault}", help=_AGAIN) from None
 
 
 def family_of(model: ResolvedModel) -> dict[tuple[str, ...], ResolvedModel]:
@@ -87,19 +103,32 @@ def family_of(model: ResolvedModel) -> dict[tuple[str, ...], ResolvedModel]:
     return dict(found)
 
 
-def _restored(content: Json) -> tuple[Run, Encoding]:
+def _restored(content: Json, has_kinds: bool) -> tuple[Run, Encoding]:
     model, entries = load_recorded(content["model"], signatures()), content["solves"]
     family, frames = family_of(model), list[Frame]()
     for entry in entries:
-        outer = None if entry["outer"] is None else frames[entry["outer"]]
-        frames.append(_SavedFrame(family[tuple(entry["model"])], {}, _Sealed(), outer))
+        outer = None if entry["outer"] is None else item(frames, entry["outer"])
+        data = ModelData("exact" if entry.get("keys") == "exact" else "forgiving")
+        solved = Solved(slack=float(entry["slack"]))
+        frames.append(
+            _SavedFrame(family[tuple(entry["model"])], {}, _SavedFitHost(), outer, data=data, variables=solved)
+        )
     reader = Reader(content["sets"], [_instance(*each, model) for each in zip(frames, entries, strict=True)])
     for frame, entry in zip(frames, entries, strict=True):
         require(frame.model.outer is (frame.outer and frame.outer.model))
-        frame.values |= {name: reader.value(value) for name, value in entry["values"].items()}
-        frame.slack = float(entry["slack"])
+        for name, value in entry["values"].items():
+            frame.keep(name, reader.value(value))
+        require(0 <= frame.slack < 1 and all(type(each) in (int, float) for each in entry.get("objective", ())))
+        require(entry.get("status", "solved") in _STATUSES and isinstance(entry.get("name", ""), str))
+        check_values(frame)
+        if not has_kinds:
+            check_shapes(frame)
     top, notes = frames[0], tuple(Note(**note) for note in content["notes"])
-    require(top.model is model and not lacking_for_regression(model))
+    require(top.model is model and not lacking_for_regression(model) and entries[0]["status"] in (*SUCCESSES, "limit"))
+    require(all(isinstance(text, str) for note in notes for text in (note.code, note.text)))
+    require(
+        {*content["shown"]} >= {*shown_names(model), *model.variables} - {"fitted"}, "it lacks a value that it shows"
+    )
     values = {name: settled(top, name) for name in content["shown"]}
     run = Run(top, entries[0]["status"], objective=tuple(entries[0]["objective"]), notes=notes, values=values)
     return run, _encoding(top, content["formula"], reader)
@@ -125,6 +154,8 @@ def _encoding(frame: Frame, entry: Mapping[str, Any], reader: Reader) -> Encodin
     summaries = [None if each is None else reader.value(each) for each in entry["summaries"]]
     for call, summary in zip(summary_calls(frame, formula), summaries, strict=True):
         if summary is not None:
-            frame.constants[call] = summary
+            require(len(summary) == 1)
+            frame.data.constants[call] = summary
     words = {label: list(map(str, each)) for label, each in entry["words"].items()}
+    require(all(0 < len(each) == len({*each}) for each in words.values()))
     return Encoding(formula, list(map(str, entry["others"])), words, summaries)

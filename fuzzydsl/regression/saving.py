@@ -11,10 +11,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from fuzzydsl.builtins import signatures
 from fuzzydsl.errors import FuzzyError, UsageError
-from fuzzydsl.evaluate.builtins import signatures
 from fuzzydsl.evaluate.frame import Frame
-from fuzzydsl.evaluate.host import Outcome
+from fuzzydsl.evaluate.host import InnerSolve
 from fuzzydsl.regression import fitting
 from fuzzydsl.regression.restoring import FORMAT, KIND, family_of, restored
 from fuzzydsl.regression.stored_values import Json, Writer
@@ -63,7 +63,7 @@ def _try_out(content: Json, table: Table) -> None:
     """A file that could not predict is better refused now, while the data are still there."""
     try:
         run, encoding = restored(content, "this fit")
-        fitting.predict(run.frame, encoding, table.sheet.take(np.arange(min(table.size, _TRIED_ROWS))))
+        fitting.estimates(run.frame, encoding, table.sheet.take(np.arange(min(table.size, _TRIED_ROWS))))
     except FuzzyError as error:
         advice = "work out what `predict` needs in a `let` or a `table`, and let it read that"
         raise UsageError(f"this fit cannot be saved: {error.message}", error.span, help=advice) from None
@@ -108,8 +108,8 @@ class _Store:
     def _parts_read(self) -> Iterator[tuple[Frame, Item]]:
         for frame, entry in zip(self._frames, self.entries, strict=True):
             if "name" in entry and entry["status"] in SUCCESSES:
-                for name, node in [*frame.model.declarations.items(), *frame.model.functions.items()]:
-                    if name in self._fields and not isinstance(node, nodes.Constraint):
+                for node in [*frame.model.declarations.values(), *frame.model.functions.values()]:
+                    if node.name in self._fields and not isinstance(node, nodes.Constraint):
                         yield frame, Item(frame.model, node)
 
     def _values_behind(self, frame: Frame, item: Item) -> Iterator[tuple[Frame, str]]:
@@ -120,7 +120,7 @@ class _Store:
         if item.node is None or (frame, item.node) in self._seen:
             return
         self._seen.add((frame, item.node))
-        if isinstance(item.node, nodes.Def | nodes.Rules):
+        if isinstance(item.node, nodes.Function):
             self._fields |= _fields_in(item.node)
             for read in _reads(item.model)[item]:
                 yield from self._values_behind(frame, read.item)
@@ -128,16 +128,17 @@ class _Store:
             yield frame, item.node.name
 
     def _number(self, frame: Frame) -> int:
-        if frame not in self._frames:
+        """An inner model may have been made before its outer one was solved, so a solve is known by its data."""
+        if all(frame.data is not known.data for known in self._frames):
             outer = None if frame.outer is None else self._number(frame.outer)
             self.entries.append({"model": self._path(frame.model), "outer": outer, "slack": frame.slack, "values": {}})
             self._frames.append(frame)
-        return self._frames.index(frame)
+        return [known.data for known in self._frames].index(frame.data)
 
     def _path(self, model: ResolvedModel) -> tuple[str, ...]:
         return next(path for path, each in family_of(self._run.frame.model).items() if each is model)
 
-    def _outcome(self, outcome: Outcome) -> int:
+    def _outcome(self, outcome: InnerSolve) -> int:
         assert isinstance(outcome, Instance)
         number, objective = self._number(outcome.frame), outcome.run.objective if outcome.run else ()
         self.entries[number] |= {"name": outcome.name, "status": outcome.status, "objective": objective}

@@ -10,8 +10,9 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.data.dates import date_readings
+from fuzzydsl.data.names import folded
 from fuzzydsl.data.periods import disorder
-from fuzzydsl.data.sheets import folded, holds_words
+from fuzzydsl.data.sheets import holds_words
 from fuzzydsl.errors import DataError, UsageError, counted
 from fuzzydsl.values.table import Table
 
@@ -49,9 +50,7 @@ class Scheme:
         if word not in ("loo", "rolling") and not (word.isdecimal() and int(word) >= 2):
             advice = "give `loo`, `rolling`, or a number of folds from 2 up"
             raise UsageError(f"`{kind}` is not a way to cross-validate", help=advice)
-        if not isinstance(seed, Integral) or int(seed) < 0:
-            raise UsageError(f"the seed must be a whole number from 0 up, not {seed!r}")
-        return Scheme(int(word) if word.isdecimal() else word, int(seed))
+        return Scheme(int(word) if word.isdecimal() else word, checked_seed(seed))
 
     @property
     def title(self) -> str:
@@ -71,6 +70,12 @@ class Scheme:
         if (total := int(periods.max()) + 1) < 2:
             raise DataError(f"a rolling origin needs 2 periods, and {table.sheet.name} has {counted(total, 'date')}")
         return Folds(periods, range(total - math.ceil(_ROLLING_SHARE * total), total), is_rolling=True)
+
+
+def checked_seed(seed: object) -> int:
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise UsageError(f"the seed must be a whole number from 0 up, not {seed!r}")
+    return int(seed)
 
 
 def _moments(table: Table) -> Floats:

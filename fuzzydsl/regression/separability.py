@@ -7,17 +7,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from fuzzydsl.evaluate import supplies
+from fuzzydsl.evaluate.binding import supplies
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.regression.fitting import design_of
-from fuzzydsl.regression.subsets import rests_on_rows
+from fuzzydsl.regression.row_data import rests_on_rows
 from fuzzydsl.syntax import nodes
 
 
 def row_terms(frame: Frame) -> nodes.ListFor | None:
     """The generator in the objective, if the model is separable."""
     model, objective = frame.model, frame.model.objective
-    if objective is None or objective.by is not None or rests_on_rows(frame, objective.goal):
+    if objective is None or model.compromise or objective.by is not None or rests_on_rows(frame, objective.goal):
         return None
     terms = _generator(frame, objective.value, "sum")
     if terms is None or len(terms.loops.binders) > 1 or terms.loops.conditions:
@@ -84,6 +84,6 @@ def _has_own_rows(frame: Frame, name: str, inside: tuple[str, ...]) -> bool:
         return _is_by_row(frame, node.loops, node.value, (*inside, name))
     if not isinstance(node, nodes.Param):
         return False
-    sources = (frame.inputs.get(name), frame.model.given.get(name), supplies.whole_default(node))
+    sources = supplies.layers(frame, node)
     is_given = not any(isinstance(source, nodes.Expr) and rests_on_rows(frame, source) for source in sources)
     return is_given and _is_by_row(frame, node.loops, node.default, (*inside, name))

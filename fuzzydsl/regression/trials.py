@@ -10,23 +10,27 @@ from typing import Any
 
 from fuzzydsl import limits
 from fuzzydsl.errors import FuzzyError, Note, UsageError, listing, suggestion
+from fuzzydsl.evaluate.evaluator import Evaluator
 from fuzzydsl.evaluate.frame import Frame
+from fuzzydsl.regression.agreement import Places
 from fuzzydsl.regression.assessment import Assessment, assess
-from fuzzydsl.regression.fitting import design_of, fitting_frame, run_fit
+from fuzzydsl.regression.fitting import fitting_frame, is_by_row, run_fit
+from fuzzydsl.regression.samples import Sampling
 from fuzzydsl.regression.schemes import Scheme
 from fuzzydsl.regression.validation import reason_of
 from fuzzydsl.resolve.model import ResolvedModel
+from fuzzydsl.run.cells import parameter_of, with_cells
 from fuzzydsl.run.context import Context
 from fuzzydsl.run.execution import SUCCESSES, Run
 from fuzzydsl.run.inputs import check_inputs
 from fuzzydsl.run.instances import shown_names
 from fuzzydsl.run.running import run_model
-from fuzzydsl.values.array import Array
+from fuzzydsl.syntax.nodes import WHOLE_MODEL
 from fuzzydsl.values.plain import plain
-from fuzzydsl.values.table import as_rows
 
 # For each parameter, its values: each as a row is labelled with it, and as the model is given it.
 Grid = Mapping[str, Sequence[tuple[object, object]]]
+PLACE = "place"
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Fitting:
     data: object
     formula: str | None
     scheme: Scheme | None = None
+    sampling: Sampling = field(default_factory=Sampling)
 
 
 @dataclass(frozen=True)
@@ -51,10 +56,16 @@ class Trial:
     assessment: Assessment | None = None
     error: FuzzyError | None = None
 
+    @property
+    def places(self) -> Places:
+        """A ranking is a model that shows a number `place` for each member of one set. Others have no places."""
+        found = self.values.get(PLACE)
+        return found if isinstance(found, dict) and all(isinstance(each, float) for each in found.values()) else {}
+
 
 @dataclass(frozen=True)
 class Trials:
-    """There are fewer `rows` than were `planned` only after Ctrl-C."""
+    """There are fewer `rows` than were `planned` only after Ctrl-C or SIGTERM."""
 
     keys: tuple[str, ...]
     rows: Sequence[Trial]
@@ -66,22 +77,38 @@ class Trials:
     def is_interrupted(self) -> bool:
         return len(self.rows) < self.planned
 
+    @property
+    def rankings(self) -> list[Trial]:
+        return [row for row in self.rows if row.places and self.fitting is None]
+
 
 def compare_models(
-    models: Mapping[str, tuple[ResolvedModel, Mapping[str, object]]], fitting: Fitting, context: Context
+    models: Mapping[str, tuple[ResolvedModel, Mapping[str, object]]],
+    fitting: Fitting | None,
+    context: Context,
+    formulas: Sequence[str] = (),
 ) -> Trials:
-    """Each model comes with its inputs, under the label of its row. All get the same folds."""
-    rows = (_trial({"model": label}, *models[label], fitting, context) for label in models)
-    return _unless_all_alike(
-        Trials(("model",), list(context.progress(rows, "models", len(models))), len(models), fitting, is_sweep=False)
-    )
+    """Each model comes with its inputs, under the label of its row. It is fitted with each of several `formulas`.
+
+    All get the same rows and folds. With nothing to fit, the models are solved.
+    """
+    cases: list[tuple[dict[str, str], Fitting | None]] = [({}, fitting)]
+    if fitting is not None and formulas:
+        sampling = replace(fitting.sampling, rivals=tuple(formulas) if fitting.sampling.missing == "drop" else ())
+        cases = [({"formula": text}, replace(fitting, formula=text, sampling=sampling)) for text in formulas]
+    if repeated := [text for text in formulas if formulas.count(text) > 1]:
+        raise UsageError(f"the formula `{repeated[0]}` is given twice", help="leave one out")
+    count = len(models) * len(cases)
+    rows = (_trial({"model": name, **more}, *models[name], each, context) for name in models for more, each in cases)
+    done = list(context.progress(rows, "models", count))
+    return _unless_all_alike(Trials(("model", *cases[0][0]), done, count, fitting, is_sweep=False))
 
 
 def require_taken(names: Sequence[str], models: Sequence[ResolvedModel]) -> None:
-    """In a comparison, a parameter goes to the models that have it. One that none has is a slip."""
+    """Refuse a parameter that none of the compared models has. Each goes to the models that have it."""
     known = list(dict.fromkeys(name for model in models for name in model.inputs))
     for name in names:
-        if name not in known:
+        if name not in (*known, WHOLE_MODEL):
             advice = suggestion(name, known) or f"they take {listing(known, 20)}"
             raise UsageError(f"none of these models has a parameter `{name}`", help=advice)
 
@@ -90,7 +117,7 @@ def sweep_grid(
     model: ResolvedModel, grid: Grid, inputs: Mapping[str, object], fitting: Fitting | None, context: Context
 ) -> Trials:
     """Every combination, with the last parameter moving fastest. Each is solved from nothing, as it would be alone."""
-    check_inputs(model, grid)
+    check_inputs(model, dict.fromkeys(map(parameter_of, grid)))
     for name in grid.keys() & inputs.keys():
         raise UsageError(f"`{name}` is both swept and given a value", help="leave one out")
     if not grid or not (count := prod(map(len, grid.values()))):
@@ -100,7 +127,8 @@ def sweep_grid(
 
     def cell(chosen: tuple[tuple[object, object], ...]) -> Trial:
         labels, given = (dict(zip(keys, each, strict=True)) for each in zip(*chosen, strict=True))
-        return _trial(labels, model, {**inputs, **given}, fitting, context)
+        cells = {key: given.pop(key) for key in keys if parameter_of(key) != key}
+        return _trial(labels, model, {**inputs, **given}, fitting, context, cells)
 
     done: dict[int, Trial] = {}
     try:
@@ -128,25 +156,27 @@ def _trial(
     inputs: Mapping[str, object],
     fitting: Fitting | None,
     context: Context,
+    cells: Mapping[str, object] | None = None,
 ) -> Trial:
-    try:
+    def frame(inputs: Mapping[str, object]) -> Frame:
         if fitting is None:
-            run, assessment = run_model(Frame(model, inputs, context.restarted())), None
-        else:
-            run = run_fit(fitting_frame(model, fitting.data, fitting.formula, inputs, context.restarted()))
-            assessment = assess(run, fitting.scheme)
+            return Evaluator(model, inputs, context.restarted())
+        return fitting_frame(model, fitting.data, fitting.formula, inputs, context.restarted(), fitting.sampling)
+
+    try:
+        given = frame({**inputs, **with_cells(frame(inputs), cells)} if cells else inputs)
+        run = run_model(given, also=[PLACE] * _sorts_by_place(model)) if fitting is None else run_fit(given)
+        assessment = assess(run, fitting.scheme) if fitting else None
     except FuzzyError as error:
         return Trial(labels, "error", reason_of(error), error=error.with_traceback(None))
-    names = [name for name in shown_names(model) or run.values if name in run.values]
-    values = {name: plain(run.values[name])[0] for name in names if not (fitting and _is_by_row(run, name))}
+    names = [name for name in [*(shown_names(model) or run.values), PLACE] if name in run.values]
+    values = {name: plain(run.values[name])[0] for name in names if not (fitting and is_by_row(run, name))}
     trial = Trial(labels, run.status, None, run.objective, values, run.notes, assessment)
     return trial if run.status in SUCCESSES else replace(trial, reason=_why(run))
 
 
-def _is_by_row(run: Run, name: str) -> bool:
-    value = run.values[name]
-    rows = as_rows(value.axes[0].everyone) if isinstance(value, Array) else None
-    return rows is not None and rows.set is design_of(run.frame).table
+def _sorts_by_place(model: ResolvedModel) -> bool:
+    return any(show.by is not None and show.by.name == PLACE for show in model.shows)
 
 
 def _why(run: Run) -> str | None:

@@ -12,11 +12,11 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.errors import FuzzyError
-from fuzzydsl.evaluate import formula
+from fuzzydsl.evaluate.formulas import formula
 from fuzzydsl.fuzzy import parts
 from fuzzydsl.fuzzy.number import Quantity, joined_quantities
 from fuzzydsl.regression import fitting
-from fuzzydsl.regression.deletion import Anchored, Deletions
+from fuzzydsl.regression.deletion import Deletions, WarmStartedDeletions
 from fuzzydsl.regression.measures import NAMES, Measures, measures_of
 from fuzzydsl.regression.schemes import Folds, Scheme
 from fuzzydsl.regression.subsets import Subsets
@@ -24,7 +24,6 @@ from fuzzydsl.run.bisection import quietly
 from fuzzydsl.run.context import Context
 from fuzzydsl.run.execution import SUCCESSES, Hint, Run
 from fuzzydsl.run.running import reading, run_model
-from fuzzydsl.values import coercion
 from fuzzydsl.values.labels import Labels
 
 # With this many rows, leave-one-out starts each fold from a fit that lacks a small group of rows, its own among them.
@@ -81,17 +80,18 @@ class _Refits:
             anchored = self.deletions.around(hint) if self.deletions and hint else None
         return [self._end(row, hint, anchored) for row in groups.held_out(group).tolist()]
 
-    def _end(self, fold: int, hint: Hint | None, anchored: Anchored | None) -> _End:
+    def _end(self, fold: int, hint: Hint | None, anchored: WarmStartedDeletions | None) -> _End:
         rows, context = self.folds.held_out(fold), self._restarted()
         try:
             with reading():
                 if anchored and (predicted := anchored.predicted(fold, context)) is not None:
-                    return fold, HeldOut(rows, predicted, fitting.observed_of(anchored.whole.frame).take(rows))
+                    return fold, HeldOut(rows, predicted, fitting.observed_of(anchored.whole.compiled.frame).take(rows))
                 frame = self.subsets.frame(self.folds.training(fold), context)
-                if (status := run_model(frame, hint=hint).status) not in SUCCESSES:
-                    return fold, "its fit reached a limit" if status == "limit" else f"its fit is {status}"
+                if (run := run_model(frame, hint=hint)).status not in SUCCESSES:
+                    return fold, unsolved_reason(run.status)
+                frame = run.frame
                 encoding, sheet = fitting.design_of(frame).encoding, self.subsets.table.sheet.take(rows)
-                observed = coercion.known(formula.response(frame, encoding, sheet))
+                observed = fitting.measured(frame, formula.response(frame, encoding, sheet))
                 return fold, HeldOut(rows, fitting.predict(frame, encoding, sheet), observed)
         except FuzzyError as error:
             return fold, reason_of(error)
@@ -127,6 +127,10 @@ def reason_of(error: FuzzyError) -> str:
     return error.message + (f" ({error.place})" if error.place else "")
 
 
+def unsolved_reason(status: str) -> str:
+    return "its fit reached a limit" if status == "limit" else f"its fit is {status}"
+
+
 def _together(folds: Sequence[HeldOut]) -> HeldOut:
     """All the held-out rows, in the order of the data."""
     if not folds:
@@ -141,8 +145,9 @@ def _together(folds: Sequence[HeldOut]) -> HeldOut:
 def _measures(run: Run, held: HeldOut, has_failures: bool) -> Measures:
     """`RE` is the relative gap between the mean distances of the same rows, in-sample and held out."""
     if not len(held.rows):
-        return Measures.of(dict.fromkeys([*NAMES, "RE"], "every fold failed"))
-    measures = measures_of(held.predicted, held.observed)
+        return Measures.of({**dict.fromkeys([*NAMES, "RE"], "every fold failed"), "rows": 0})
+    weights = fitting.weights_of(run.frame)
+    measures = measures_of(held.predicted, held.observed, None if weights is None else weights[held.rows])
     found: dict[str, float | str] = {name: each for name, each in measures.values.items() if each is not None}
     if has_failures and "TEF" in found:
         found["TEF"] = "it is a sum, and failed folds leave rows out"

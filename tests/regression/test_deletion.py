@@ -73,7 +73,7 @@ def test_leave_one_out_of_many_rows_equals_fresh_fits(template):
     predicted = fit.cross_validate().predicted
     for row in np.abs(rows["y"] - [each.center for each in fit["fitted"]]).nlargest(4).index:
         fresh = model.fit(rows.drop(index=row), FORMULA).predict(rows.loc[[row]])
-        assert points([predicted[row + 1]]) == pytest.approx(points(fresh), abs=1e-6)
+        assert points([predicted[row]]) == pytest.approx(points(fresh), abs=1e-6)
 
 
 def test_a_held_out_row_has_no_say_among_the_tied_optima_of_its_fold():
@@ -83,5 +83,5 @@ def test_a_held_out_row_has_no_say_among_the_tied_optima_of_its_fold():
     estimates = []
     for extreme in (members.min() - 50, members.max() + 50):
         rows.loc[0, "y"] = extreme
-        estimates.append(model.fit(rows, "y ~ group").cross_validate().predicted[1].center)
+        estimates.append(model.fit(rows, "y ~ group").cross_validate().predicted[0].center)
     assert estimates[0] == pytest.approx(estimates[1])

@@ -57,7 +57,7 @@ def training():
 def reloaded(fit, folder, monkeypatch):
     fit.save(folder / "fit.json")
     monkeypatch.delattr(Context, "solve_problem")
-    monkeypatch.delattr("fuzzydsl.resolve.library.template_paths")
+    monkeypatch.delattr("fuzzydsl.resolve.sources.template_paths")
     return fuzzydsl.load_fit(folder / "fit.json")
 
 
@@ -136,6 +136,10 @@ def test_a_file_of_format_1_with_inner_solves_and_an_encoding_predicts_as_a_fres
     assert points(saved.predict(NEW)) == pytest.approx(points(fresh.predict(NEW)), rel=1e-5)
 
 
+def points_of_a(content):
+    return content["solves"][0]["values"]["A"]["cells"]["layers"][0]
+
+
 def altered(change):
     content = json.loads((SAVED / "tanaka.json").read_text())
     change(content)
@@ -149,11 +153,16 @@ def altered(change):
         ((SAVED / "tanaka.json").read_text()[:300], "not valid JSON"),
         ("[1, 2]", "is not a saved fit"),
         (fuzzydsl.load("tanaka").fit(TANAKA, TRIANGLES).to_json(), "is not a saved fit"),
-        (altered(lambda c: c.update(format=2)), "has format 2"),
+        (altered(lambda c: c.update(format=3)), "has format 3"),
         (altered(lambda c: c.pop("formula")), "is damaged"),
         (altered(lambda c: c["sets"][0]["members"].pop()), "is damaged"),
         (altered(lambda c: c["solves"][0]["values"]["A"]["cells"]["layers"][0][1].pop()), "is damaged"),
         (altered(lambda c: c["solves"][0]["values"].pop("A")), "does not hold `A`"),
+        (altered(lambda c: points_of_a(c).reverse()), "is damaged"),
+        (altered(lambda c: points_of_a(c).pop(1)), "`A` is not symmetric triangular"),
+        (altered(lambda c: points_of_a(c)[2].__setitem__(0, 9)), "`A` is not symmetric triangular"),
+        (altered(lambda c: c["solves"][0]["values"]["A"].update(count=0)), "is damaged"),
+        (altered(lambda c: c["solves"][0].update(status="infeasible")), "is damaged"),
     ],
     ids=lambda item: str(item)[:20],
 )
@@ -161,3 +170,70 @@ def test_a_damaged_or_newer_file_is_refused(text, message, tmp_path):
     (tmp_path / "fit.json").write_text(text)
     with pytest.raises(fuzzydsl.FuzzyError, match=message):
         fuzzydsl.load_fit(tmp_path / "fit.json")
+
+
+def edits_of(part):
+    """Each change of one thing in JSON data, but for the text of a model. It is undone before the next."""
+    keys = [key for key in part if key != "text"] if isinstance(part, dict) else list(range(len(part)))[:2]
+    for key in keys:
+        whole, old = part.copy(), part[key]
+        shuffled = [old[::-1], old + old[:1]] if isinstance(old, list) else []
+        for new in [..., None, -1, "nan", [], *shuffled]:
+            part.pop(key) if new is ... else part.__setitem__(key, new)
+            yield
+            part.clear()
+            (part.update if isinstance(part, dict) else part.extend)(whole)
+        if isinstance(old, dict | list):
+            yield from edits_of(old)
+
+
+def test_an_edit_is_refused_with_a_message_or_leaves_sound_estimates(tmp_path):
+    fit = fuzzydsl.load("boscovich").fit(training(), "lr(y, left, right) ~ kind + (u - mean(u))")
+    fit.save(path := tmp_path / "fit.json")
+    content, refused = json.loads(path.read_text()), 0
+    for _ in edits_of(content):
+        path.write_text(json.dumps(content))
+        try:
+            saved = fuzzydsl.load_fit(path)
+            estimates, _, _ = saved.predict(NEW), saved.to_json(), repr(saved)
+        except fuzzydsl.FuzzyError:
+            refused += 1
+        else:
+            assert all(each.kind == "triangular" and each.low <= each.center <= each.high for each in estimates)
+    assert refused > 300
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "tri(1, 2, 3) * tri(-1, 2, 4)",
+        "gaussian(1, 2)",
+        "exp(gaussian(0, 1))",
+        "lr(0, 1, 2, power = 2)",
+        "abs(tri(-1, 2, 3))",
+        "1 / trap(1, 2, 3, 4)",
+        "from_cuts({0: interval(0, 9), 0.5: interval(1, 4), 1: interval(2, 3)})",
+        "it2(lower = tri(1, 2, 3), upper = tri(0, 2, 4), height = 0.5)^2",
+    ],
+)
+def test_points_that_are_not_those_of_their_curve_are_refused(shape, tmp_path):
+    fit = fuzzydsl.parse(f"extends least_squares\nlet s = {shape}\nshow s").fit(line(5), "y ~ u")
+    fit.save(path := tmp_path / "fit.json")
+    assert fuzzydsl.load_fit(path)["s"].points == fit["s"].points
+    content = json.loads(path.read_text())
+    content["solves"][0]["values"]["s"]["layers"][0][1][0] -= 0.25
+    path.write_text(json.dumps(content))
+    with pytest.raises(fuzzydsl.DataError, match="is damaged"):
+        fuzzydsl.load_fit(path)
+
+
+def test_terms_that_have_changed_places_are_refused(tmp_path):
+    (tmp_path / "fit.json").write_text(altered(lambda c: c["sets"][0]["members"].reverse()))
+    with pytest.raises(fuzzydsl.DataError, match="damaged"):
+        fuzzydsl.load_fit(tmp_path / "fit.json").predict({"x": [6]})
+
+
+def test_a_prediction_that_sums_over_the_rows_keeps_their_weights(tmp_path, monkeypatch):
+    model = fuzzydsl.parse("extends least_squares\nreplace def predict(row[Term]) = mean(y) + 0 * sum(A)")
+    saved = reloaded(model.fit(rows := line(6), "y ~ u", weights="left"), tmp_path, monkeypatch)
+    assert saved.predict(NEW)[0] == pytest.approx((rows["y"] * rows["left"]).sum() / rows["left"].sum())

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import fuzzydsl
-from fuzzydsl.data.frames import sheet_of
+from fuzzydsl.data.tables import sheet_of
 from fuzzydsl.regression.schemes import Scheme
 from fuzzydsl.values.table import Table
 from tests.regression.samples import EXAMPLES, least_squares_estimates, line
@@ -41,7 +41,7 @@ def test_a_wrong_scheme_is_refused(cv, message):
 
 def test_rolling_forecasts_the_last_fifth_from_the_rows_before():
     rows = line(11)
-    expected = {row + 1: least_squares_estimates(rows["u"], rows["y"], np.arange(row), row) for row in (8, 9, 10)}
+    expected = {row: least_squares_estimates(rows["u"], rows["y"], np.arange(row), row) for row in (8, 9, 10)}
     assert rolling(rows).predicted.to_dict() == pytest.approx(expected)
 
 
@@ -66,7 +66,7 @@ def test_dated_rows_give_the_same_in_any_order(order, dates):
 def test_rows_of_one_date_are_held_out_together():
     rows = line(10).assign(date=np.tile(MONTHS[:5], 2))
     expected = least_squares_estimates(rows["u"], rows["y"], np.arange(10) % 5 < 4, [4, 9])
-    assert rolling(rows).predicted.to_dict() == pytest.approx(dict(zip([5, 10], expected, strict=True)))
+    assert rolling(rows).predicted.to_dict() == pytest.approx(dict(zip([4, 9], expected, strict=True)))
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 import fuzzydsl
-from fuzzydsl.evaluate.builtins import BUILTINS
+from fuzzydsl.builtins import BUILTINS
 from tests.regression.samples import IT2, TANAKA, TRIANGLES, example1
 
 CAPPED = """

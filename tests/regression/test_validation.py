@@ -71,9 +71,9 @@ def test_what_a_model_works_out_from_its_table_leaves_out_the_held_out_row(tmp_p
 def test_a_word_that_only_the_held_out_row_has_fails_its_fold():
     rows = line(7).assign(kind=list("aaabbbc"))
     found = fuzzydsl.load("tanaka").fit(rows, "lr(y, left, right) ~ kind").cross_validate()
-    assert found.failures["rows"].to_dict() == {7: [7]}
+    assert found.failures["rows"].to_dict() == {7: [6]}
     assert 'never "c"' in found.failures["reason"][7]
-    assert found.predicted.index.tolist() == [1, 2, 3, 4, 5, 6]
+    assert found.predicted.index.tolist() == [0, 1, 2, 3, 4, 5]
     assert "failed folds" in found.measures.attrs["undefined"]["TEF"]
 
 
@@ -81,7 +81,7 @@ def test_if_every_fold_is_infeasible_no_measure_is_defined():
     model = fuzzydsl.parse("extends tanaka\nconstraint enough: len(Obs) >= 5")
     found = model.fit(line(5), "y ~ u").cross_validate()
     assert found.failures["reason"].tolist() == ["its fit is infeasible"] * 5
-    assert found.measures.isna().all()
+    assert found.measures.dropna().to_dict() == {"rows": 0}
     assert found.predicted.empty
 
 
