@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from fuzzydsl.api.fit import CrossValidation, Fit, Predictor, load_fit
-    from fuzzydsl.api.model import Model, compare, load, parse
+    from fuzzydsl.api.model import Model, compare, load, parse, read
     from fuzzydsl.api.result import Result
+    from fuzzydsl.builtins.python import function
     from fuzzydsl.errors import DataError, FuzzyError, ModelError, Note, SolverError, UsageError
-    from fuzzydsl.evaluate.builtins.python import function
-    from fuzzydsl.fuzzy.scalar import FuzzyNumber, interval, it2, lr, trap, tri
+    from fuzzydsl.fuzzy.scalar import FuzzyNumber, from_cuts, gaussian, interval, it2, lr, trap, tri
     from fuzzydsl.limits import with_limits
+    from fuzzydsl.values.compound import CompoundNumber
 
 __all__ = [
+    "CompoundNumber",
     "CrossValidation",
     "DataError",
     "Fit",
@@ -26,18 +28,30 @@ __all__ = [
     "SolverError",
     "UsageError",
     "compare",
+    "from_cuts",
     "function",
+    "gaussian",
     "interval",
     "it2",
     "load",
     "load_fit",
     "lr",
     "parse",
+    "read",
     "trap",
     "tri",
     "with_limits",
 ]
-_HOMES = ("errors", "limits", "fuzzy.scalar", "evaluate.builtins.python", "api.result", "api.model", "api.fit")
+_HOMES = (
+    "errors",
+    "limits",
+    "fuzzy.scalar",
+    "values.compound",
+    "builtins.python",
+    "api.result",
+    "api.model",
+    "api.fit",
+)
 
 
 def __getattr__(name: str) -> object:

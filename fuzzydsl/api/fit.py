@@ -8,25 +8,28 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fuzzydsl.api.pandas_values import python_value
+import numpy as np
+
+from fuzzydsl.api.pandas_values import pandas_index, python_value
 from fuzzydsl.api.result import Result
-from fuzzydsl.data.files import read_sheet
-from fuzzydsl.data.frames import sheet_of
-from fuzzydsl.evaluate.formula import Encoding
-from fuzzydsl.fuzzy.number import Quantity
+from fuzzydsl.data.tables import sheet_of
+from fuzzydsl.errors import UsageError
+from fuzzydsl.evaluate.formulas.formula import Encoding
 from fuzzydsl.regression import fitting
 from fuzzydsl.regression.assessment import Assessment, assess
+from fuzzydsl.regression.bootstrap import Resampling, bootstrap
 from fuzzydsl.regression.measures import Measures
 from fuzzydsl.regression.restoring import read_fit
 from fuzzydsl.regression.saving import saved_form
 from fuzzydsl.regression.schemes import Scheme
 from fuzzydsl.regression.validation import cross_validate
 from fuzzydsl.report.files import write_file
-from fuzzydsl.report.fits import fit_blocks, fit_object
+from fuzzydsl.report.fits import bootstrap_notes, fit_blocks, fit_object
 from fuzzydsl.report.tables import Block
 from fuzzydsl.run.execution import Run
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import LabelSet
+from fuzzydsl.values.value import Value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,9 +57,9 @@ class Predictor(Result):
         import pandas as pd
 
         self._require_values("predictions")
-        sheet = read_sheet(Path(data), str(data)) if isinstance(data, str | PathLike) else sheet_of(data)
-        predicted = _series(LabelSet.counting(sheet.size), fitting.predict(self.run.frame, self.encoding, sheet))
-        return predicted.set_axis(data.index) if isinstance(data, pd.DataFrame) else predicted
+        sheet = sheet_of(data)
+        predicted = _series(LabelSet.counting(sheet.size), fitting.estimates(self.run.frame, self.encoding, sheet))
+        return predicted.set_axis(data.index) if isinstance(data, pd.DataFrame | pd.Series) else predicted
 
 
 class Fit(Predictor):
@@ -67,7 +70,7 @@ class Fit(Predictor):
 
     @property
     def measures(self) -> pd.Series:
-        """In-sample. An undefined one is NaN, with its reason in `.attrs["undefined"]`."""
+        """The in-sample measures. An undefined one is NaN, with its reason in `.attrs["undefined"]`."""
         return _measure_series(self._assessment().measures, "in-sample")
 
     @property
@@ -78,15 +81,44 @@ class Fit(Predictor):
         assessment = self._assessment()
         fences, beyond = assessment.fences, assessment.fences.is_outlier
         columns = {"hamming": fences.distances[beyond], "extreme": fences.is_extreme[beyond]}
-        return pd.DataFrame(columns, pd.Index(assessment.labels(beyond)))
+        return pd.DataFrame(columns, pandas_index([assessment.rows.take(np.flatnonzero(beyond))]))
+
+    @property
+    def residuals(self) -> pd.Series:
+        """Each observation's centre, less that of its estimate."""
+        assessment = self._assessment()
+        return python_value(Array((assessment.rows.set,), assessment.residuals), "residuals")
+
+    @property
+    def left_out(self) -> pd.Index:
+        """The rows that were not fitted, since they are incomplete or have a weight of 0."""
+        table = fitting.design_of(self.run.frame).table
+        rows = getattr(table, "left_out", None)
+        return pandas_index([table.everyone.take(np.arange(0)) if rows is None else rows])
+
+    def __getitem__(self, name: str) -> Any:
+        return self.residuals if name == "residuals" and name not in self else super().__getitem__(name)
+
+    def bootstrap(self, resamples: int, *, seed: int = 0, level: float = 0.95) -> pd.DataFrame:
+        """The `estimate` of each point of each coefficient, and its `low` and `high` percentile over the resamples.
+
+        For a covering method such as Tanaka's these are not confidence intervals. `.attrs` has `failed` and `notes`.
+        """
+        import pandas as pd
+
+        self._require_refits("resample")
+        found = bootstrap(self.run, Resampling(resamples, seed, level))
+        frame = pd.DataFrame(map(vars, found.ranges)).set_index(["coefficient", "point"]).astype(float)
+        frame.attrs |= {"failed": len(found.failures), "notes": [note.text for note in bootstrap_notes(found)]}
+        return frame
 
     def cross_validate(self, cv: str | int = "loo", *, seed: int = 0) -> CrossValidation:
         """`cv` is "loo", "rolling" or a number of folds. The folds use the options of the fit, such as `jobs`."""
         import pandas as pd
 
-        self._require_values("fit to validate")
+        self._require_refits("validate")
         found = cross_validate(self.run, Scheme.of(cv, seed))
-        failures = [(each.fold, each.rows.values().tolist(), each.reason) for each in found.failures]
+        failures = [(each.fold, pandas_index([each.rows]).tolist(), each.reason) for each in found.failures]
         return CrossValidation(
             found.folds,
             _measure_series(found.measures, found.scheme.title),
@@ -105,6 +137,14 @@ class Fit(Predictor):
     def _content(self) -> dict[str, Any]:
         return fit_object(self.run, assess(self.run))
 
+    def _require_refits(self, verb: str) -> None:
+        self._require_values(f"fit to {verb}")
+        if self.run.is_edited:
+            raise UsageError(
+                f"to {verb} a fit is to fit other rows, which would lose the changes made in Pyomo",
+                help="write those changes in a variant of the model, and fit that",
+            )
+
     def _assessment(self) -> Assessment:
         self._require_values("measures")
         assessment = assess(self.run)
@@ -117,7 +157,7 @@ def load_fit(path: str | PathLike[str]) -> Predictor:
     return Predictor(*read_fit(Path(path)))
 
 
-def _series(rows: LabelSet, predicted: Quantity) -> pd.Series:
+def _series(rows: LabelSet, predicted: Value) -> pd.Series:
     return python_value(Array((rows,), predicted), "predicted")
 
 

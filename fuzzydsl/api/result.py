@@ -10,15 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 from fuzzydsl.api.pandas_values import points_frame, python_value
 from fuzzydsl.errors import Note, UsageError, listing, suggestion
+from fuzzydsl.report.exports import write_tables
 from fuzzydsl.report.files import write_file
 from fuzzydsl.report.json_form import json_text, result_object
+from fuzzydsl.report.objectives import front_table, payoff_table
 from fuzzydsl.report.page import html_of, page_of
 from fuzzydsl.report.results import result_blocks
-from fuzzydsl.report.sensitivity import Dual, Range, duals_of, ranges_of
-from fuzzydsl.report.tables import Block
+from fuzzydsl.report.sensitivity import Dual, SensitivityRange, bound_of, duals_of, gap_of, ranges_of
+from fuzzydsl.report.tables import Block, ReportTable
 from fuzzydsl.report.text import text_of
 from fuzzydsl.run.conflicts import Conflict
-from fuzzydsl.run.execution import Run
+from fuzzydsl.run.execution import Front, Run
+from fuzzydsl.run.front import chosen_plan, require_front
 from fuzzydsl.run.running import reading, settled
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values.value import Value
@@ -49,8 +52,18 @@ class Result:
 
     @property
     def objective(self) -> list[float]:
-        """One number for each priority level."""
+        """One number for each priority."""
         return list(self.run.objective)
+
+    @property
+    def bound(self) -> float | None:
+        """With integers, a limit or a local optimum: a value that no answer can beat, if one is known."""
+        return bound_of(self.run)
+
+    @property
+    def gap(self) -> float | None:
+        """|bound - objective| / |objective|, for the first priority."""
+        return gap_of(self.run)
 
     @property
     def notes(self) -> list[Note]:
@@ -64,12 +77,36 @@ class Result:
     @property
     def ranges(self) -> pd.DataFrame:
         """After `ranges=True`: the least and greatest value of each point of each variable, over all optima."""
-        return self._analysis("ranges", Range, ranges_of(self.run))
+        return self._analysis("ranges", SensitivityRange, ranges_of(self.run))
 
     @property
     def duals(self) -> pd.DataFrame:
-        """After `duals=True`: how the objective changes for each unit that a constraint's right side grows."""
+        """After `duals=True`: the objective's change per unit of each right side, and the range where that holds."""
         return self._analysis("duals", Dual, duals_of(self.run))
+
+    @property
+    def payoff(self) -> pd.DataFrame:
+        """Of several objectives: a row of all their values for each one that is optimised first."""
+        if (table := payoff_table(self.run)) is None:
+            advice = "a solved model has one if it has a front, or uses `best`, `worst` or `grade`"
+            raise UsageError("this result has no payoff table", help=advice)
+        return _data_frame(table)
+
+    @property
+    def front(self) -> pd.DataFrame:
+        """The Pareto front: a row for each plan, counted from 1, and a column for each objective."""
+        self._front("points")
+        return _data_frame(front_table(self.run))
+
+    @property
+    def complete(self) -> bool:
+        """Whether `front` has every efficient point, or every corner for an LP with two objectives."""
+        return self._front("points").is_complete
+
+    def plan(self, number: int) -> Result:
+        """The plan in one row of `front`."""
+        self._front("a plan")
+        return Result(chosen_plan(self.run, number))
 
     def keys(self) -> list[str]:
         """The variables and what the model shows."""
@@ -93,7 +130,8 @@ class Result:
         """The pictures that suit the result. With a path, they are also saved as PNG, SVG or PDF."""
         from fuzzydsl.report.plots.canvas import figure_of, save
 
-        self._require_values("picture")
+        if self.run.front is None:
+            self._require_values("picture")
         figure = figure_of(self._pictures())
         if path is not None:
             save(figure, path)
@@ -103,6 +141,12 @@ class Result:
         """Write one HTML page with the model, results and notes, and the figures if matplotlib is installed."""
         pictures = self._pictures() if find_spec("matplotlib") else []
         write_file(path, page_of(self.run.frame.model, self._blocks(), pictures))
+
+    def save_tables(self, path: str | PathLike[str], zeros: bool = True) -> None:
+        """Write what is shown as an .xlsx, .csv or .tex file, with or without the zeros."""
+        if self.run.front is None:
+            self._require_values("tables")
+        write_tables(path, self.run, self._blocks(), zeros)
 
     def __repr__(self) -> str:
         return text_of(self._blocks(), _DISPLAYED_ROWS)
@@ -121,7 +165,9 @@ class Result:
 
         return pictures_of(self.run)
 
-    def _analysis(self, name: str, kind: type[Range | Dual], rows: Sequence[Range | Dual] | None) -> pd.DataFrame:
+    def _analysis(
+        self, name: str, kind: type[SensitivityRange | Dual], rows: Sequence[SensitivityRange | Dual] | None
+    ) -> pd.DataFrame:
         import pandas as pd
 
         self._require_values(name)
@@ -132,7 +178,17 @@ class Result:
             )
         return pd.DataFrame(list(map(vars, rows)), columns=[each.name for each in fields(kind)])
 
+    def _front(self, wanted: str) -> Front:
+        require_front(self.run.frame.model, wanted)
+        if self.run.front is None:
+            self._require_values("front")
+        assert self.run.front is not None
+        return self.run.front
+
     def _require_values(self, wanted: str) -> None:
+        if self.run.front is not None:
+            advice = "`.front` lists the plans, and `.plan(1)` is the first"
+            raise UsageError(f"a Pareto front has many plans, and so no one {wanted}", help=advice)
         if not self.run.has_answer:
             advice = "look at `.status` first; `.conflict` and `.notes` say why"
             message = f"`{self.run.frame.model.name}` ended as {self.status}, so it has no {wanted}"
@@ -140,7 +196,8 @@ class Result:
 
     def _readable(self) -> list[str]:
         declarations = self.run.frame.model.declarations
-        return [name for name, node in declarations.items() if not isinstance(node, nodes.Constraint)]
+        declared = [name for name, node in declarations.items() if not isinstance(node, nodes.Constraint)]
+        return list(dict.fromkeys([*declared, *self.run.values]))
 
     def _value(self, name: str) -> Value:
         model = self.run.frame.model
@@ -148,5 +205,14 @@ class Result:
             advice = suggestion(str(name), readable) or f"it has {listing(readable, 20)}"
             raise UnknownName(f"`{model.name}` has no value `{name}`", help=advice)
         self._require_values(f"value for `{name}`")
+        if name not in model.declarations:  # a variable that was added in Pyomo
+            return self.run.values[name]
         with reading():
             return settled(self.run.frame, name)
+
+
+def _data_frame(table: ReportTable) -> pd.DataFrame:
+    import pandas as pd
+
+    (key, *headers), (labels, *columns) = table.headers, table.columns
+    return pd.DataFrame(dict(zip(headers, columns, strict=True)), pd.Index(labels, name=key))

@@ -10,28 +10,46 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fuzzydsl.errors import UsageError
+from fuzzydsl.regression.fitting import lacking_for_regression
+from fuzzydsl.regression.samples import Sampling
 from fuzzydsl.regression.schemes import Scheme
 from fuzzydsl.regression.trials import Fitting, Grid, Trials
-from fuzzydsl.report.trials import full_table, remarks
+from fuzzydsl.report.trials import agreements, compares_rankings, full_table, remarks
 from fuzzydsl.resolve.model import ResolvedModel
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def fitting_of(data: object, formula: str | None, cv: str | int | None = None, seed: int = 0) -> Fitting:
+def fitting_of(
+    data: object, formula: str | None, cv: str | int | None = None, seed: int = 0, sampling: Sampling | None = None
+) -> Fitting:
     source = Path(data) if isinstance(data, str | PathLike) else data
-    return Fitting(source, formula, None if cv is None else Scheme.of(cv, seed))
+    return Fitting(source, formula, None if cv is None else Scheme.of(cv, seed), sampling or Sampling())
 
 
-def beside(data: object, inputs: Mapping[str, Any]) -> dict[str, object]:
-    """A Series under the data's own index goes row by row, whatever that index holds."""
-    index = data.index if hasattr(data, "iloc") and hasattr(data, "index") else None
+def sampling_in(keywords: dict[str, Any], models: Sequence[ResolvedModel]) -> Sampling:
+    """Take `weights` and `missing` out of the keywords, unless they are data for a parameter of that name."""
+    names = [name for name in ("weights", "missing") if name in keywords]
+    is_column = {"weights": isinstance(keywords.get("weights"), str)}
+    chosen = [name for name in names if is_column.get(name) or all(name not in model.inputs for model in models)]
+    return Sampling(**{name: keywords.pop(name) for name in chosen})
 
-    def is_column(item: Any) -> bool:
-        return index is not None and hasattr(item, "iloc") and item.ndim == 1 and item.index.equals(index)
 
-    return {name: item.tolist() if is_column(item) else item for name, item in inputs.items()}
+def is_fit(models: Sequence[ResolvedModel], data: object, formula: object) -> bool:
+    """Whether a sweep or a comparison fits its models. If it solves them, `data` fills each as a whole."""
+    has_regression = not all(map(lacking_for_regression, models))
+    return formula is not None or all(model.formula for model in models) or (data is not None and has_regression)
+
+
+def require_fit(fits: bool, cv: object, sampling: Sampling, command: str) -> None:
+    asked = {
+        "--cv": cv is not None,
+        "--weights": sampling.weights is not None,
+        "--missing": sampling.missing != "error",
+    }
+    for option in (option for option, is_asked in asked.items() if is_asked and not fits):
+        raise UsageError(f"{option} is for a {command} of fits", help="give data and a formula too")
 
 
 def row_labels(models: Sequence[ResolvedModel]) -> list[str]:
@@ -64,6 +82,8 @@ def trials_frame(trials: Trials) -> pd.DataFrame:
     }
     frame = pd.DataFrame(columns).set_index(list(trials.keys))
     frame.attrs["notes"] = [line.removeprefix("note: ") for line in remarks(trials, table)]
+    if compares_rankings(trials):
+        frame.attrs["agreement"] = agreements(trials)
     return frame
 
 

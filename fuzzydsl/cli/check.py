@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import click
 
+from fuzzydsl.builtins import signatures
 from fuzzydsl.cli.options import Options, some_options
 from fuzzydsl.cli.terminal import show, show_json, tell
 from fuzzydsl.errors import FuzzyError
-from fuzzydsl.evaluate.builtins import signatures
 from fuzzydsl.report.json_form import FORMAT
 from fuzzydsl.resolve.loader import load_model
 

@@ -17,8 +17,19 @@ import click
 
 from fuzzydsl.errors import FuzzyError, UsageError, suggestion
 
-# Each is a module of this package, and the command in it.
-COMMANDS = ("solve", "fit", "predict", "compare", "sweep", "check", "explain", "templates", "new")
+# Each is a module of this package, and the command in it. Its summary is here so that `--help` imports none.
+COMMANDS = {
+    "solve": "Solve a model file or a template.",
+    "fit": "Fit a regression to a table.",
+    "predict": "Estimate new rows from a saved fit.",
+    "compare": "Tabulate several regressions, rankings or other models on the same data.",
+    "sweep": "Solve or fit a model for each value of its parameters.",
+    "check": "Test syntax, names and cycles, with no data.",
+    "explain": "Print the crisp model, and the rule behind each row.",
+    "templates": "List the templates and libraries, or describe one.",
+    "functions": "List the built-in functions, or describe one.",
+    "new": "Start the model file NAME.fuzzy.",
+}
 FAULT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 COMMAND_LINE = "fuzzydsl.command_line"  # its key in click's `meta`
 
@@ -28,6 +39,10 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in COMMANDS:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, fields, replace
 from functools import wraps
@@ -13,22 +15,30 @@ import click
 
 from fuzzydsl import limits, timings
 from fuzzydsl.api.options import context_of
+from fuzzydsl.builtins import signatures
 from fuzzydsl.cli.terminal import ProgressBar, tell
-from fuzzydsl.errors import UsageError
-from fuzzydsl.report.tables import Table
+from fuzzydsl.data.source import TableSource
+from fuzzydsl.errors import FuzzyError, Source, UsageError
+from fuzzydsl.evaluate.binding.sources import as_file
+from fuzzydsl.evaluate.evaluator import Evaluator
+from fuzzydsl.report.tables import ReportTable
 from fuzzydsl.report.text import text_of
+from fuzzydsl.resolve.loader import load_text
 from fuzzydsl.resolve.model import ResolvedModel
 from fuzzydsl.run.context import Context
 from fuzzydsl.run.execution import SUCCESSES
-from fuzzydsl.run.inputs import check_inputs, setting
+from fuzzydsl.run.inputs import check_inputs, data_file, setting
+from fuzzydsl.run.running import reading
+from fuzzydsl.syntax.nodes import WHOLE_MODEL
 
 Command = Callable[..., Any]
+READINGS = "fuzzydsl.readings"
 
 
 @dataclass(frozen=True)
 class Options:
     values: Mapping[str, str] = field(default_factory=dict)  # `--set`, as typed
-    data: Mapping[str, str] = field(default_factory=dict)
+    data: Mapping[str, Sequence[str]] = field(default_factory=dict)  # only the whole model takes several files
     limits: Mapping[str, str] = field(default_factory=dict)
     solver: str | None = None
     solver_options: Mapping[str, str] = field(default_factory=dict)
@@ -48,14 +58,17 @@ class Options:
         for name in self.values.keys() & self.data.keys():
             raise UsageError(f"`{name}` is given by both --set and --data", help="leave one out")
         check_inputs(model, self.data)
-        files = {name: Path(path).expanduser() for name, path in self.data.items()}
+        given = {name: tuple(data_file(model, name, text) for text in texts) for name, texts in self.data.items()}
+        files = {name: each if name == WHOLE_MODEL else each[0] for name, each in given.items()}
         return {**files, **{name: setting(model, name, text) for name, text in self.values.items()}}
 
     def context(self) -> Context:
         names = ("solver", "time_limit", "margin", "node_limit", "jobs", "cluster", "ranges", "duals", "uniqueness")
         chosen = {name: getattr(self, name) for name in names}
         passed = {name: _number_or_word(text) for name, text in self.solver_options.items()}
-        return replace(context_of(**chosen, options=passed), progress=ProgressBar())
+        return replace(
+            context_of(**chosen, options=passed), progress=ProgressBar(), is_command=True, readings=_readings()
+        )
 
 
 def pairs(context: click.Context, option: click.Parameter, given: Iterable[str]) -> dict[str, str]:
@@ -71,6 +84,28 @@ def pairs(context: click.Context, option: click.Parameter, given: Iterable[str])
     return found
 
 
+def _files(context: click.Context, option: click.Parameter, given: Iterable[str]) -> dict[str, list[str]]:
+    """A file may have `=` in its name, and a call of `read` has one in its arguments."""
+    unnamed = [text for text in given if text and (not re.match(r"[^(/]*=", text) or os.path.isfile(text))]
+    named = pairs(context, option, [text for text in given if text not in unnamed])
+    return {name: [text] for name, text in named.items()} | ({WHOLE_MODEL: unnamed} if unnamed else {})
+
+
+def table_argument(text: str | None) -> Path | TableSource | None:
+    """The DATA of a fit or a prediction: a file, or a call of `read`."""
+    if text is None or not text.startswith("read("):
+        return None if text is None else Path(text)
+    frame = Evaluator(model := load_text(Source("model", "", Path()), signatures()), {}, Context())
+    with reading():
+        return as_file(frame, data_file(model, WHOLE_MODEL, text), WHOLE_MODEL) or Path(text)
+
+
+def _readings() -> dict[tuple[str, str], str]:
+    """What the command has read from files."""
+    context = click.get_current_context(silent=True)
+    return context.meta.setdefault(READINGS, {}) if context else {}
+
+
 def _repeatable(flag: str, name: str, metavar: str, help: str) -> Callable[[Command], Command]:
     return click.option(flag, name, metavar=metavar, multiple=True, callback=pairs, help=help)
 
@@ -78,7 +113,13 @@ def _repeatable(flag: str, name: str, metavar: str, help: str) -> Callable[[Comm
 _POSITIVE = click.FloatRange(0, min_open=True)
 _OPTIONS = {
     "values": _repeatable("--set", "values", "NAME=VALUE", "Give a parameter or set an expression, or a bare label."),
-    "data": _repeatable("--data", "data", "NAME=FILE", "Fill it from a table, or from a folder of documents."),
+    "data": click.option(
+        "--data",
+        metavar="[NAME=]FILE",
+        multiple=True,
+        callback=_files,
+        help="Fill the model, or one parameter, from a table, a call of read(...) or a folder of documents.",
+    ),
     "solver": click.option("--solver", metavar="NAME", help="highs, ipopt, or any solver that Pyomo knows."),
     "solver_options": _repeatable("--option", "solver_options", "NAME=VALUE", "Pass an option to the solver."),
     "time_limit": click.option(
@@ -86,7 +127,7 @@ _OPTIONS = {
     ),
     "margin": click.option("--margin", type=_POSITIVE, metavar="X", help="By how much a strict ranking must hold."),
     "node_limit": click.option(
-        "--node-limit", type=click.IntRange(1), metavar="N", help="The most nodes to search for either-or choices."
+        "--node-limit", type=click.IntRange(1), metavar="N", help="The most nodes to search for disjunctions."
     ),
     "limits": _repeatable("--limit", "limits", "NAME=N", f"Change a size limit: {', '.join(limits.DEFAULTS)}."),
     "jobs": click.option("--jobs", type=click.IntRange(1), metavar="N", help="Run independent solves in N processes."),
@@ -110,7 +151,14 @@ def some_options(*names: str) -> Callable[[Command], Command]:
             options = Options(**{name: arguments.pop(name) for name in names})
             allowed = {name: _count(name, text) for name, text in options.limits.items()}
             with limits.with_limits(**allowed), _timed() if options.timings else nullcontext():
-                return command(options=options, **arguments)
+                try:
+                    return command(options=options, **arguments)
+                except FuzzyError:
+                    _readings().clear()  # an error stands alone
+                    raise
+                finally:
+                    for line in _readings().values():
+                        tell(line)
 
         for name in reversed(names):
             with_options = _OPTIONS[name](with_options)  # type: ignore[assignment]
@@ -155,4 +203,4 @@ def _timed() -> Iterator[None]:
             **dict(sorted(seconds.items(), key=lambda stage: stage[0] == "other")),
             "total": sum(seconds.values()),
         }
-        tell(text_of([Table(("stage", "seconds"), (list(stages), [f"{each:.3f}" for each in stages.values()]))]))
+        tell(text_of([ReportTable(("stage", "seconds"), (list(stages), [f"{each:.3f}" for each in stages.values()]))]))

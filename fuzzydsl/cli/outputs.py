@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fuzzydsl.cli.main import COMMAND_LINE
-from fuzzydsl.cli.options import Command
+from fuzzydsl.cli.options import READINGS, Command
 from fuzzydsl.cli.terminal import tell
 from fuzzydsl.errors import UsageError, missing_extra
 from fuzzydsl.report.files import check_writable, write_file
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Outputs:
-    """It is false if neither file is asked for, and then matplotlib is never imported."""
+    """The picture and the page that were asked for. With neither it is false, and matplotlib is never imported."""
 
     plot: Path | None
     report: Path | None
@@ -55,7 +55,7 @@ class Outputs:
 
             return pictures_of(run)
 
-        self.write(run.frame.model, blocks, pictures, run.has_answer)
+        self.write(run.frame.model, blocks, pictures, run.has_answer or run.front is not None)
 
     def write(
         self,
@@ -76,8 +76,9 @@ class Outputs:
             elif self.plot:
                 tell(f"note: {self.plot} was not written, since there is no answer")
             if self.report and (has_answer or not self.report.exists()):
+                read = list(click.get_current_context().meta.get(READINGS, {}).values())
                 command = shlex.join(click.get_current_context().meta[COMMAND_LINE])
-                write_file(self.report, page_of(model, blocks(), drawn, command))
+                write_file(self.report, page_of(model, [*blocks(), *filter(None, [read])], drawn, command))
                 if not find_spec("matplotlib"):
                     tell(f"note: {missing_extra('a report with figures', 'matplotlib', 'plot').message}")
             elif self.report:

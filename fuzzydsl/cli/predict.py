@@ -8,33 +8,35 @@ from typing import Any
 
 import click
 
-from fuzzydsl.cli.options import Options, some_options
+from fuzzydsl.cli.options import Options, some_options, table_argument
 from fuzzydsl.cli.tabulating import FILE, out_option, refuse_overwriting, write_table
 from fuzzydsl.cli.terminal import show, show_json
+from fuzzydsl.data.source import TableSource
 from fuzzydsl.regression import fitting
 from fuzzydsl.regression.restoring import read_fit
 from fuzzydsl.report.entries import Entries
 from fuzzydsl.report.json_form import result_object
-from fuzzydsl.report.tables import Table
+from fuzzydsl.report.tables import ReportTable
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import LabelSet
 
 
 @click.command()
 @click.argument("saved", metavar="FIT", type=FILE)
-@click.argument("data", type=FILE)
+@click.argument("data")
 @out_option
 @some_options("limits", "timings", "json")
-def predict(saved: Path, data: Path, out: Path | None, options: Options) -> None:
+def predict(saved: Path, data: str, out: Path | None, options: Options) -> None:
     """Estimate new rows from a saved fit.
 
     FIT is a file that `fit --save` wrote. DATA has the columns that the formula's terms use.
     """
-    refuse_overwriting(out, [saved, data])
-    (run, encoding), sheet = read_fit(saved), options.context().sheet(data)
-    predicted = Array((LabelSet.counting(sheet.size),), fitting.predict(run.frame, encoding, sheet))
+    file = TableSource.of(table_argument(data))
+    refuse_overwriting(out, [saved, file.origin])
+    (run, encoding), sheet = read_fit(saved), options.context().sheet(file)
+    predicted = Array((LabelSet.counting(sheet.size),), fitting.estimates(run.frame, encoding, sheet))
     parts = Entries.of("predicted", predicted).parts()
-    table = Table(["row", *(part or "predicted" for part in parts)], [range(1, sheet.size + 1), *parts.values()])
+    table = ReportTable(["row", *(part or "predicted" for part in parts)], [range(1, sheet.size + 1), *parts.values()])
 
     def content() -> dict[str, Any]:
         return result_object(replace(run, values={**run.values, "predicted": predicted}))

@@ -14,10 +14,11 @@ import click
 from fuzzydsl.cli.terminal import tell
 from fuzzydsl.crisp.problem import Label
 from fuzzydsl.data.files.delimited import read_delimited
+from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, FuzzyError, UsageError, counted, listing
+from fuzzydsl.evaluate.binding import sources, supplies
+from fuzzydsl.evaluate.binding.parameters import of_its_kind
 from fuzzydsl.evaluate.frame import Frame
-from fuzzydsl.evaluate.parameters import conformed
-from fuzzydsl.evaluate.supplies import arranged, target_of
 from fuzzydsl.report.entries import Entries
 from fuzzydsl.report.files import check_writable, write_file
 from fuzzydsl.report.results import entry_name
@@ -55,10 +56,10 @@ def review(frame: Frame, name: str, path: Path) -> bool:
             for ground, items in grounds.items():
                 tell(visible(f"{entry_name(ground, index)} = {cell_text(items[index])}"))
             _ask(changes, f"({number}/{len(computed)}) {entry_name(name, index)}", index, _typed(item), words)
-    if not path.exists():
+    if changes.inherited or not path.exists():
         changes.save(changes.cells)
     replay = f"; `--data {name}={path}` replays this review" * path.exists()
-    tell(f"\n{counted(len(changes.cells), 'change')}{replay}\n")
+    tell(f"\n{counted(len(changes.cells.items() - changes.inherited.items()), 'change')}{replay}\n")
     return bool(changes.cells)
 
 
@@ -67,10 +68,13 @@ class _Changes:
 
     def __init__(self, frame: Frame, node: nodes.Param, path: Path) -> None:
         self.frame, self.node, self.path = frame, node, path
-        axes = target_of(frame, node).axes
+        axes = supplies.target_of(frame, node).axes[bool(node.option("panel")) :]
         self.headers = [axis if axis and axes.count(axis) == 1 else f"key {k}" for k, axis in enumerate(axes, 1)]
         self.headers.append(node.name)
-        self.cells = self._saved() if path.exists() else {}
+        # The review's file will replace the table that the model reads, so it starts with that table's cells.
+        read = [source for source in supplies.layers(frame, node) if supplies.is_table(frame, source)]
+        self.inherited = self._cells_of(read[0]) if read else {}
+        self.cells = self.inherited | (self._saved() if path.exists() else {})
 
     def save(self, cells: dict[Index, str]) -> None:
         """What is written has first been read back, so that it is sure to replay."""
@@ -78,28 +82,29 @@ class _Changes:
         rows = ([*map(_inert, map(str, index)), _inert(cell)] for index, cell in cells.items())
         csv.writer(text, lineterminator="\n").writerows([self.headers, *rows])
         if cells:
-            sheet = read_delimited(text.getvalue().encode(), str(self.path))
-            conformed(self.frame, self.node.kind.name if self.node.kind else None, sheet.column(self.node.name))
-        if cells or self.node.loops:
+            sheet = read_delimited(text.getvalue().encode(), str(self.path), TableSource())
+            of_its_kind(self.frame, self.node, sheet.column(self.node.name), supplies.scale_for(self.frame, self.node))
+        if cells or sources.declared_target(self.frame, self.node).may_be_empty:
             write_file(self.path, text.getvalue())
         else:
-            self.path.unlink(missing_ok=True)  # data for a single value cannot be empty
+            self.path.unlink(missing_ok=True)  # a file with no rows would not replay
         self.cells = cells
 
     def _saved(self) -> dict[Index, str]:
-        sheet = self.frame.host.sheet(self.path)
+        sheet = self.frame.host.sheets(TableSource(self.path))[0]
         if len(sheet.headers) != len(self.headers):
             advice = f"it should have only {listing(self.headers)}; review into a new file"
             raise DataError("saving a review would not keep this file's columns", place=str(self.path), help=advice)
-        if not sheet.size:
-            return {}
-        value = arranged(self.frame, self.path, self.node).value
+        return self._cells_of(self.path) if sheet.size else {}
+
+    def _cells_of(self, source: object) -> dict[Index, str]:
+        value = supplies.arranged(self.frame, source, self.node).value
         entries = Entries.of(self.node.name, value) if isinstance(value, Array) else Entries("", (), (), value)
         cells = entries.items
         assert isinstance(cells, Cells)
         filled = (~cells.blank()).nonzero()[0]
         indices = _indices(entries)
-        return dict(zip((indices[row] for row in filled), cells.take(filled).texts().tolist(), strict=True))
+        return dict(zip((indices[row] for row in filled), cells.take(filled).typed().tolist(), strict=True))
 
 
 def _reviewed(frame: Frame, name: str, path: Path) -> nodes.Param:
@@ -119,12 +124,12 @@ def _reviewed(frame: Frame, name: str, path: Path) -> nodes.Param:
 
 
 def _ask(changes: _Changes, title: str, index: Index, computed: str, words: Sequence[str]) -> None:
-    saved = changes.cells.get(index)
+    saved = changes.cells.get(index) if changes.cells.get(index) != changes.inherited.get(index) else None
     prompt = f"{title} = {computed}" if saved is None else f"{title} = {saved} (saved; computed {computed})"
     while answer := _answer(prompt):
         try:
             answer = _word(answer, words) if words else answer
-            others = {other: cell for other, cell in changes.cells.items() if other != index}
+            others = changes.inherited | {other: cell for other, cell in changes.cells.items() if other != index}
             return changes.save(others if answer == computed else {**changes.cells, index: answer})
         except UsageError:
             raise
@@ -172,7 +177,7 @@ def _indices(entries: Entries) -> list[Index]:
 
 
 def _typed(item: object) -> str:
-    """As a data cell would hold it, so that it shows what a replacement looks like."""
+    """A value as a data cell would hold it, so that it shows what a replacement looks like."""
     return cell_text(item) if isinstance(item, float | bool | list) else str(item)
 
 

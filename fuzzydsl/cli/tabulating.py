@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,15 +14,25 @@ from fuzzydsl.cli.options import Options
 from fuzzydsl.cli.outputs import Outputs
 from fuzzydsl.cli.terminal import show, show_json, tell
 from fuzzydsl.errors import UsageError, counted
+from fuzzydsl.regression.samples import MISSING
 from fuzzydsl.regression.trials import Trials
 from fuzzydsl.report.files import check_writable, write_file
 from fuzzydsl.report.json_form import json_text
 from fuzzydsl.report.spreadsheets import WRITERS
-from fuzzydsl.report.tables import Block, Table
-from fuzzydsl.report.trials import chosen_table, full_table, reading_table, remarks, trials_object
+from fuzzydsl.report.tables import Block, ReportTable
+from fuzzydsl.report.trials import (
+    agreement_tables,
+    chosen_table,
+    compares_rankings,
+    full_table,
+    reading_table,
+    remarks,
+    trials_object,
+)
 from fuzzydsl.resolve.model import ResolvedModel
 from fuzzydsl.run.context import Context
 from fuzzydsl.run.execution import SUCCESSES
+from fuzzydsl.syntax.nodes import WHOLE_MODEL
 
 if TYPE_CHECKING:
     from fuzzydsl.report.plots.canvas import Picture
@@ -56,8 +66,18 @@ out_option = click.option(
 columns_option = click.option("--columns", metavar="A,B", help="Keep only these measures or values in the table.")
 cv_option = click.option("--cv", metavar="loo|K|rolling", help="Also measure held-out rows.")
 seed_option = click.option(
-    "--seed", type=click.IntRange(0), default=0, metavar="N", help="Deals the rows into K folds."
+    "--seed", type=click.IntRange(0), default=0, metavar="N", help="Deals the rows into folds, and draws resamples."
 )
+weights_option = click.option("--weights", metavar="COLUMN", help="Count each row as often as this column says.")
+missing_option = click.option(
+    "--missing", type=click.Choice(MISSING), default="error", help="What to do with incomplete rows. [default: error]"
+)
+
+
+def with_whole_file(options: Options, file: str | None) -> Options:
+    """The DATA of models that are solved is a bare `--data FILE`."""
+    files = [*filter(None, [file]), *options.data.get(WHOLE_MODEL, ())]
+    return replace(options, data={**options.data, WHOLE_MODEL: files}) if file else options
 
 
 def files_read(context: Context, models: Iterable[ResolvedModel]) -> list[str]:
@@ -72,7 +92,7 @@ def refuse_overwriting(target: Path | None, inputs: Iterable[str | Path]) -> Non
         raise UsageError(f"`{target}` is read by this run, so it is not overwritten", help="choose another name")
 
 
-def write_table(path: Path, table: Table, content: Callable[[], Mapping[str, Any]]) -> None:
+def write_table(path: Path, table: ReportTable, content: Callable[[], Mapping[str, Any]]) -> None:
     suffix = path.suffix.lower()
     write_file(path, WRITERS[suffix](table) if suffix in WRITERS else json_text(content()) + "\n")
 
@@ -84,7 +104,7 @@ def deliver(
     outputs: Outputs,
     out: Path | None,
     columns: str | None,
-    pictures: Callable[[Table], Sequence[Picture]],
+    pictures: Callable[[ReportTable], Sequence[Picture]],
 ) -> None:
     """Print, write and draw, and end with status 1 if no row was solved. Only a complete run replaces a file."""
     is_solved = any(row.status in SUCCESSES for row in trials.rows)
@@ -93,7 +113,8 @@ def deliver(
         table, slip = chosen_table(trials, names) if names else reading_table(trials), None
     except UsageError as error:  # the columns are known only now, and a long run is not thrown away for a name
         table, slip, names = reading_table(trials), error, []
-    blocks: list[Block] = [table, remarks(trials, table)]
+    further = agreement_tables(trials) if compares_rankings(trials) and not names else ()
+    blocks: list[Block] = [table, *further, remarks(trials, table)]
     if out is not None:
         if out.exists() and (slip or trials.is_interrupted or not is_solved):
             tell(f"note: {out} was left as it is; these rows are in {(out := _unused_name(out))}")
@@ -108,12 +129,20 @@ def deliver(
         raise click.exceptions.Exit(INTERRUPTED)
     if slip:
         raise slip
-    outputs.write(model, lambda: blocks, lambda: pictures(table), is_solved)
+    outputs.write(
+        model, lambda: blocks, lambda: pictures(table) if names else _places(trials) or pictures(table), is_solved
+    )
     if not is_solved:
         raise click.exceptions.Exit(1 if any(row.error is None for row in trials.rows) else 2)
 
 
-def drawn_headers(table: Table, columns: str | None) -> list[str]:
+def _places(trials: Trials) -> list[Picture]:
+    from fuzzydsl.report.plots.places import places_picture
+
+    return [places_picture(trials)] if trials.rankings else []
+
+
+def drawn_headers(table: ReportTable, columns: str | None) -> list[str]:
     """The columns of numbers that were asked for, or else a fit's chief measures, or the first few."""
     pairs = list(zip(table.headers, table.columns, strict=True))[table.keys :]
     numeric = [header for header, cells in pairs if any(isinstance(cell, float) for cell in cells)]

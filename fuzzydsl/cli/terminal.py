@@ -45,22 +45,22 @@ class ProgressBar:
     def __init__(self) -> None:
         self._is_busy = False
 
-    def __call__(self, steps: Iterable[Any], title: str, total: int) -> Iterable[Any]:
+    def __call__(self, steps: Iterable[Any], title: str, total: int | None) -> Iterable[Any]:
         return steps if self._is_busy or not sys.stderr.isatty() else self._tracked(iter(steps), title, total)
 
-    def _tracked(self, steps: Iterator[Any], title: str, total: int) -> Iterator[Any]:
+    def _tracked(self, steps: Iterator[Any], title: str, total: int | None) -> Iterator[Any]:
         self._is_busy, started = True, monotonic()
         try:
             for done, step in enumerate(steps, 1):
                 yield step
-                if monotonic() - started > _QUIET_SECONDS and done < total:
+                if monotonic() - started > _QUIET_SECONDS and done != total:
                     yield from _drawn(steps, title, done, total)
                     return
         finally:
             self._is_busy = False
 
 
-def _drawn(steps: Iterator[Any], title: str, done: int, total: int) -> Iterator[Any]:
+def _drawn(steps: Iterator[Any], title: str, done: int, total: int | None) -> Iterator[Any]:
     from rich import progress
     from rich.console import Console
 

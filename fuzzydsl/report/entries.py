@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from fuzzydsl.fuzzy.construction import numbers_of
 from fuzzydsl.fuzzy.number import Fuzzy
+from fuzzydsl.fuzzy.scalar import columns_of
+from fuzzydsl.kinds import joined_name
 from fuzzydsl.values.array import Array
+from fuzzydsl.values.compound import Compound
 from fuzzydsl.values.labels import Labels, LabelSet
 from fuzzydsl.values.plain import plain
 from fuzzydsl.values.value import Keys, Value
@@ -34,13 +36,21 @@ class Entries:
         return Entries(name, headers, group.split().labels, group.full_items())
 
     def __len__(self) -> int:
-        return len(self.labels[0])
+        return len(self.labels[0] if self.labels else self.items)
 
     def parts(self) -> dict[str, list[Any]]:
-        """A column for each point of a fuzzy number, by its name. Anything else has the one part ""."""
+        """A column for each point or field of a number, by its name. Anything else has the one part ""."""
         if isinstance(self.items, Fuzzy):
-            points = _without_dust(np.array(numbers_of(self.items.expanded(len(self)))))
-            return dict(zip(self.items.point_names, points.tolist(), strict=True))
+            columns = columns_of(self.items.expanded(len(self)))
+            points = _without_dust(np.array([columns[name] for name in self.items.point_names]))
+            columns |= dict(zip(self.items.point_names, points, strict=True))
+            return {name: column.tolist() for name, column in columns.items()}
+        if isinstance(self.items, Compound):
+            return {
+                joined_name(field, part): column
+                for field, leaf in self.items.leaves().items()
+                for part, column in replace(self, items=leaf).parts().items()
+            }
         if isinstance(self.items, np.ndarray) and self.items.dtype == float:
             return {"": _without_dust(self.items).tolist()}
         cells = plain(self.items)
@@ -70,4 +80,4 @@ def _alike(first: LabelSet, second: LabelSet) -> bool:
 
 def _without_dust(numbers: np.ndarray) -> np.ndarray:
     sizes = np.abs(numbers)
-    return np.where(sizes <= min(_DUST, _RELATIVE_DUST * sizes.max(initial=0)), 0.0, numbers)
+    return np.where(sizes <= min(_DUST, _RELATIVE_DUST * sizes.max(initial=0, where=np.isfinite(sizes))), 0.0, numbers)

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine
-from fuzzydsl.crisp.problem import Atom, Choice, Level, Origin, Problem, Rows, Variable
+from fuzzydsl.crisp.problem import Atom, ExactDisjunction, Origin, Priority, Problem, Rows, Variable
+from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.report.notation import Notation
 from fuzzydsl.report.results import size_text
 from fuzzydsl.solvers.lowering import lower
@@ -36,13 +37,13 @@ def equivalent(problem: Problem, settings: Settings, notation: Notation, in_full
     writer = _Writer(problem, settings, notation, in_full)
     sections = [
         *map(writer.variable, problem.variables),
-        *map(writer.level, problem.levels),
+        *map(writer.priority, problem.priorities),
         *map(writer.rows, sorted(problem.rows, key=lambda rows: rows.structural)),
-        *map(writer.choice, problem.choices, writer.margins),
+        *map(writer.disjunction, problem.disjunctions, writer.margins),
         *map(writer.atom, problem.atoms),
     ]
-    choices = " with either-or choices" * bool(writer.program.choices)
-    heading = f"{problem.name}: {writer.program.problem_class}{choices}, {size_text(problem)}"
+    disjunctions = " with disjunctions" * bool(writer.program.disjunctions)
+    heading = f"{problem.name}: {writer.program.problem_class}{disjunctions}, {size_text(problem)}"
     return heading, [section for section in sections if section.lines]
 
 
@@ -50,7 +51,7 @@ class _Writer:
     def __init__(self, problem: Problem, settings: Settings, notation: Notation, in_full: bool) -> None:
         self.problem, self.notation, self.in_full = problem, notation, in_full
         self.program = lower(problem, settings)
-        self.margins = [choice.margin.item for choice in self.program.choices if not choice.structural]
+        self.margins = [disjunction.margin for disjunction in self.program.disjunctions if not disjunction.structural]
         blocks: list[Variable | Atom] = [*problem.variables, *problem.atoms]
         self.blocks = sorted(blocks, key=lambda block: (block.start, block.count))
         seen = Counter[str]()
@@ -68,9 +69,9 @@ class _Writer:
 
         return self._section("variables", variable.origin, _parts_rule(variable), variable.count, line)
 
-    def level(self, level: Level) -> Section:
-        text = self.notation.goal(level.maximize, self._sum(level.value, 0))
-        return self._section("objective", level.origin, level.origin.rule, 1, lambda _: text)
+    def priority(self, priority: Priority) -> Section:
+        text = self.notation.goal(priority.maximize, self._sum(priority.value, 0))
+        return self._section("objective", priority.origin, priority.origin.rule, 1, lambda _: text)
 
     def rows(self, rows: Rows) -> Section:
         def line(entry: int) -> str:
@@ -78,16 +79,17 @@ class _Writer:
 
         return self._section("constraints", rows.origin, rows.origin.rule, len(rows.body), line)
 
-    def choice(self, choice: Choice, margin: Callable[[int], float]) -> Section:
-        turned = [[(-each.body, "<" if each.strict else "<=") for each in own] for own in choice.alternatives]
-        is_strict = any(each.strict for own in choice.alternatives for each in own)
+    def disjunction(self, disjunction: ExactDisjunction, margins: Floats) -> Section:
+        turned = [[(-each.body, "<" if each.strict else "<=") for each in own] for own in disjunction.alternatives]
 
         def line(entry: int) -> str:
             alternatives = [[self._relation(body, entry, sense) for body, sense in own] for own in turned]
-            return self._labelled(choice.origin, entry, self.notation.either(alternatives, is_strict * margin(entry)))
+            return self._labelled(
+                disjunction.origin, entry, self.notation.either(alternatives, margins[entry].tolist())
+            )
 
-        count = len(choice.alternatives[0][0].body)
-        return self._section("either-or choices", choice.origin, choice.origin.rule, count, line)
+        count = len(disjunction.alternatives[0][0].body)
+        return self._section("disjunctions", disjunction.origin, disjunction.origin.rule, count, line)
 
     def atom(self, atom: Atom) -> Section:
         def line(entry: int) -> str:
@@ -109,8 +111,8 @@ class _Writer:
         if atom.operation not in PIECEWISE:
             is_smooth = any(each.origin.span == span for each in self.program.smooth)
             return "a smooth term, for a nonlinear solver" if is_smooth else "part of a convex quadratic objective"
-        if any(choice.structural and choice.origin.span == span for choice in self.program.choices):
-            return "not convex here, so an either-or choice picks the piece that holds"
+        if any(disjunction.structural and disjunction.origin.span == span for disjunction in self.program.disjunctions):
+            return "not convex here, so a disjunction picks the piece that holds"
         return "convex here, so linear rows hold it exactly"
 
     def _section(self, step: str, origin: Origin, rule: str, count: int, line: Callable[[int], str]) -> Section:

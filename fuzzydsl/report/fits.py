@@ -1,4 +1,4 @@
-"""The measures of a fit, its outliers and its failed folds, for reading and as JSON."""
+"""The measures of a fit, its outliers, failed folds and bootstrap ranges, for reading and as JSON."""
 
 from __future__ import annotations
 
@@ -7,11 +7,14 @@ from typing import Any
 
 from fuzzydsl.errors import Note, counted, listing
 from fuzzydsl.regression.assessment import Assessment
+from fuzzydsl.regression.bootstrap import CAVEAT, Bootstrap
 from fuzzydsl.regression.validation import Validation
 from fuzzydsl.report.json_form import result_object
 from fuzzydsl.report.results import result_blocks
-from fuzzydsl.report.tables import Block, Table, number_text
+from fuzzydsl.report.tables import Block, ReportTable, number_text
 from fuzzydsl.run.execution import Run
+from fuzzydsl.values.array import Array
+from fuzzydsl.values.plain import plain
 
 _LISTED_ROWS = 20
 
@@ -19,11 +22,36 @@ _LISTED_ROWS = 20
 def fit_blocks(run: Run, assessment: Assessment | None) -> list[Block]:
     if assessment is None:
         return result_blocks(run)
-    return result_blocks(run, _assessment_blocks(assessment), _undefined_notes(assessment))
+    blocks, notes = list(_assessment_blocks(assessment)), _undefined_notes(assessment)
+    if assessment.bootstrap is not None:
+        blocks.insert(0, _bootstrap_table(assessment.bootstrap))
+        notes += bootstrap_notes(assessment.bootstrap)
+    return result_blocks(run, blocks, notes)
 
 
 def fit_object(run: Run, assessment: Assessment | None) -> dict[str, Any]:
-    return result_object(run) | assessment_object(assessment)
+    content = result_object(run) | assessment_object(assessment)
+    if assessment is not None:
+        content["residuals"] = plain(Array((assessment.rows.set,), assessment.residuals))[0]
+        if found := assessment.bootstrap:
+            content["notes"] = [*content["notes"], *bootstrap_notes(found)]
+            settings = {
+                "resamples": found.resampling.count,
+                "seed": found.resampling.seed,
+                "level": found.resampling.level,
+            }
+            content["bootstrap"] = {**settings, "failed": len(found.failures), "ranges": list(map(vars, found.ranges))}
+    return content
+
+
+def bootstrap_notes(found: Bootstrap) -> list[Note]:
+    notes = [Note("bootstrap", CAVEAT)]
+    if found.failures:
+        failed = (
+            f"{len(found.failures):,} of {found.resampling.count:,} resamples failed, and the ranges leave them out"
+        )
+        notes.append(Note("failed_resamples", f"{failed}; the first because {found.failures[0]}"))
+    return notes
 
 
 def assessment_object(assessment: Assessment | None) -> dict[str, Any]:
@@ -37,6 +65,7 @@ def assessment_object(assessment: Assessment | None) -> dict[str, Any]:
             "extreme": assessment.labels(fences.is_extreme),
             "fences": {"mild": fences.mild, "extreme": fences.extreme},
         },
+        "left_out": [] if assessment.left_out is None else assessment.left_out.captions().tolist(),
     }
     return content | ({"cv": _validation_object(assessment.validation)} if assessment.validation else {})
 
@@ -57,14 +86,14 @@ def failed_folds_text(validation: Validation) -> str:
 
 def _validation_object(validation: Validation) -> dict[str, Any]:
     failures = [
-        {"fold": each.fold, "rows": each.rows.values().tolist(), "reason": each.reason} for each in validation.failures
+        {"fold": each.fold, "rows": each.rows.captions().tolist(), "reason": each.reason}
+        for each in validation.failures
     ]
     return {
         "sample": "held-out",
         "scheme": validation.scheme.kind,
         "seed": validation.scheme.seed if isinstance(validation.scheme.kind, int) else None,
         "folds": validation.folds,
-        "rows": len(validation.rows),
         "failed": len(failures),
         "failures": failures,
         **validation.measures.values,
@@ -78,7 +107,7 @@ def _assessment_blocks(assessment: Assessment) -> Iterator[Block]:
         columns[validation.scheme.title] = validation.measures.values
     names = list((validation or assessment).measures.values)
     cells = [[_or_dash(values, name) for name in names] for values in columns.values()]
-    yield Table(("measure", *columns), (names, *cells))
+    yield ReportTable(("measure", *columns), (names, *cells))
     fences = assessment.fences
     kinds = (
         ("mild", fences.is_outlier & ~fences.is_extreme, fences.mild),
@@ -90,8 +119,16 @@ def _assessment_blocks(assessment: Assessment) -> Iterator[Block]:
         if chosen.any()
     ]
     if validation is not None and validation.failures:
-        rows = [(each.fold, listing(each.rows.values().tolist(), 5), each.reason) for each in validation.failures]
-        yield Table.of_rows(("fold", "rows", "reason"), rows, title=failed_folds_text(validation))
+        rows = [(each.fold, listing(each.rows.captions().tolist(), 5), each.reason) for each in validation.failures]
+        yield ReportTable.of_rows(("fold", "rows", "reason"), rows, title=failed_folds_text(validation))
+
+
+def _bootstrap_table(found: Bootstrap) -> ReportTable:
+    resampling = found.resampling
+    percentiles = [f"{50 + sign * 50 * resampling.level:g}%" for sign in (-1, 1)]
+    title = f"percentile ranges over {resampling.count - len(found.failures):,} resamples (seed {resampling.seed})"
+    rows = [tuple(vars(each).values()) for each in found.ranges]
+    return ReportTable.of_rows(("coefficient", "point", "estimate", *percentiles), rows, 2, title)
 
 
 def _or_dash(values: Mapping[str, float | None], name: str) -> float | str | None:

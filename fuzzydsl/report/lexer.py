@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 from pygments.lexer import RegexLexer, bygroups
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Whitespace
 
-from fuzzydsl.syntax.keywords import CONNECTIVES, KINDS, RESERVED, STATEMENTS, TRUTHS
+from fuzzydsl.kinds import KINDS
+from fuzzydsl.syntax.keywords import CONNECTIVES, RESERVED, STATEMENTS, TRUTHS
 
 
 def _any_of(words: Iterable[str]) -> str:
@@ -45,7 +46,7 @@ class FuzzyLexer(RegexLexer):
             (r"([0-9][0-9_]*(\.(?!\.)[0-9_]*)?|(?<!\.)\.[0-9]+)([eE][-−+]?[0-9]+)?", Number),
             (rf"{_NAME}(?=\()", Name.Function),
             (rf"{_NAME}|`[^`\n]+`", Name),
-            (r"\.\.|->|\*\*|[<>=!]=|[-+*/^<>=~−–×·⋅∗÷≤≥≠⩽⩾]", Operator),
+            (r"\.\.|->|\*\*|[<>=!]=|[-+*/^<>=~|&−–×·⋅∗÷≤≥≠⩽⩾]", Operator),
             (r"[()\[\]{},:.]", Punctuation),
         ]
     }

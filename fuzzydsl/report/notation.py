@@ -60,8 +60,11 @@ class Notation:
     def domains(self, columns: Sequence[tuple[str, float, float]], integer: bool) -> str:
         return self._GAP.join(self._domain(*column) for column in columns) + self.words(", integer" * integer)
 
-    def either(self, alternatives: Sequence[Sequence[str]], margin: float) -> str:
-        lines = [self.words("one of") + (self.words(", where < holds by ") + self.number(margin) if margin else "")]
+    def either(self, alternatives: Sequence[Sequence[str]], margins: Sequence[float]) -> str:
+        """`margins` has one for each alternative, which is 0 unless that has a strict condition."""
+        used = [self.number(margin) for margin in margins if margin]
+        shown = self.words(", then ").join(used if len(set(used)) > 1 else used[:1])
+        lines = [self.words("one of") + (self.words(", where < holds by ") + shown if used else "")]
         for number, conditions in enumerate(alternatives, 1):
             first, *others = conditions
             lines += [self.words(f"  ({number}) ") + first, *(self.words("      and ") + each for each in others)]
@@ -81,7 +84,7 @@ class Notation:
 
 
 class Latex(Notation):
-    """For inline mathematics, which LaTeX breaks over lines by itself."""
+    """The notation for inline mathematics, which LaTeX breaks over lines by itself."""
 
     _SENSES: ClassVar[Mapping[str, str]] = {"==": "=", "<=": r"\le", ">=": r"\ge"}
     _TIMES, _GAP, _BREAK = r"\,", r",\allowbreak\quad ", "$\\\\*\n$"

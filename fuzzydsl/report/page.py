@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING
 
-from fuzzydsl.report.tables import Block, Table
+from fuzzydsl.report.tables import Block, ReportTable
 from fuzzydsl.report.text import visible
 from fuzzydsl.resolve.model import ResolvedModel
 
@@ -34,7 +34,9 @@ img { width: 100% } pre { font-size: 13px; padding: .7rem; overflow: auto; backg
 
 
 def html_of(blocks: Iterable[Block], most_rows: int) -> str:
-    return "\n".join(_table(each.shortened(most_rows)) if isinstance(each, Table) else _lines(each) for each in blocks)
+    return "\n".join(
+        _table(each.shortened(most_rows)) if isinstance(each, ReportTable) else _lines(each) for each in blocks
+    )
 
 
 def page_of(model: ResolvedModel, blocks: Iterable[Block], pictures: Sequence[Picture], command: str = "") -> str:
@@ -71,7 +73,7 @@ def _lines(lines: Sequence[str]) -> str:
     return f"<p>{'<br>'.join(map(_text, lines))}</p>" if lines else ""
 
 
-def _table(table: Table) -> str:
+def _table(table: ReportTable) -> str:
     headers, columns = [], []
     for number, (header, cells, texts) in enumerate(zip(table.headers, table.columns, table.texts(), strict=True)):
         tag = "th" if number < table.keys else "td"

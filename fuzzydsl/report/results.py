@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 
 from fuzzydsl.crisp.problem import Label, Problem
 from fuzzydsl.errors import Note, counted
-from fuzzydsl.report.sensitivity import Dual, Range, duals_of, ranges_of
+from fuzzydsl.report.objectives import objective_blocks
+from fuzzydsl.report.sensitivity import Dual, SensitivityRange, bound_of, duals_of, gap_of, ranges_of
 from fuzzydsl.report.shown import shown_groups, value_blocks
-from fuzzydsl.report.tables import Block, Table, cell_text
+from fuzzydsl.report.tables import Block, ReportTable, cell_text
 from fuzzydsl.run.conflicts import Conflict
 from fuzzydsl.run.execution import Run
 
@@ -18,9 +20,14 @@ _SOLVERS = {"highs": "HiGHS", "ipopt": "Ipopt"}
 def result_blocks(run: Run, further: Iterable[Block] = (), more_notes: Iterable[Note] = ()) -> list[Block]:
     """`further` blocks, such as a fit's measures, stand between the values and the notes."""
     shown = [block for values, key in shown_groups(run) for block in value_blocks(values, key)]
-    lines = [line for block in shown if not isinstance(block, Table) for line in block]
-    tables = [block for block in shown if isinstance(block, Table)]
-    blocks: list[Block] = [[status_line(run), *_objective_lines(run), *lines], *tables, *further]
+    lines = [line for block in shown if not isinstance(block, ReportTable) for line in block]
+    tables = [block for block in shown if isinstance(block, ReportTable)]
+    blocks: list[Block] = [
+        [status_line(run), *_objective_lines(run), *_gap_lines(run), *lines],
+        *objective_blocks(run),
+        *tables,
+        *further,
+    ]
     if run.conflict:
         blocks.append(_conflict_table(run.conflict))
     if ranges := ranges_of(run):
@@ -53,15 +60,29 @@ def entry_name(name: str, index: Sequence[Label]) -> str:
     return f"{name}[{', '.join(map(str, index))}]" if index else name
 
 
-def _objective_lines(run: Run) -> list[str]:
+def objective_name(run: Run) -> str:
+    """The objective's name, with its ranking. A changed Pyomo model may have another objective than the file."""
     node = run.frame.model.objective
-    if node is None or not run.objective:
+    solved = (
+        run.problem.priorities[0].origin.name if run.problem and run.problem.priorities else node.name if node else ""
+    )
+    return f"{solved} by {node.by.name}" if node and node.by and node.name == solved else solved
+
+
+def _objective_lines(run: Run) -> list[str]:
+    if not run.objective or run.frame.model.has_front or not (name := objective_name(run)):
         return []
-    name = node.name if node.by is None else f"{node.name} by {node.by.name}"
     return [f"{name} = {cell_text(run.objective if len(run.objective) > 1 else run.objective[0])}"]
 
 
-def _conflict_table(conflict: Sequence[Conflict]) -> Table:
+def _gap_lines(run: Run) -> list[str]:
+    if (bound := bound_of(run)) is None:
+        return []
+    gap = gap_of(run)
+    return [f"bound = {cell_text(bound)}" + ("" if gap is None or gap == math.inf else f", gap = {100 * gap:.3g}%")]
+
+
+def _conflict_table(conflict: Sequence[Conflict]) -> ReportTable:
     rows = [
         (
             entry_name(member.constraint, member.index),
@@ -71,15 +92,15 @@ def _conflict_table(conflict: Sequence[Conflict]) -> Table:
         for member in conflict
     ]
     title = "this cannot hold:" if len(rows) == 1 else "these cannot all hold:"
-    return _without_blank_parts(Table.of_rows(("constraint", "part", "line"), rows, 3, title))
+    return _without_blank_parts(ReportTable.of_rows(("constraint", "part", "line"), rows, 3, title))
 
 
-def _entry_table(title: str, entries: Sequence[Range] | Sequence[Dual]) -> Table:
+def _entry_table(title: str, entries: Sequence[SensitivityRange] | Sequence[Dual]) -> ReportTable:
     kind, _, *headers = vars(entries[0])
     rows = ((entry_name(name, index), *rest) for name, index, *rest in (vars(entry).values() for entry in entries))
-    return _without_blank_parts(Table.of_rows((kind, *headers), rows, 2, title))
+    return _without_blank_parts(ReportTable.of_rows((kind, *headers), rows, 2, title))
 
 
-def _without_blank_parts(table: Table) -> Table:
+def _without_blank_parts(table: ReportTable) -> ReportTable:
     (name, _, *headers), (names, parts, *columns) = table.headers, table.columns
-    return table if any(parts) else Table((name, *headers), (names, *columns), table.keys - 1, table.title)
+    return table if any(parts) else ReportTable((name, *headers), (names, *columns), table.keys - 1, table.title)

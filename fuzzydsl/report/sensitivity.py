@@ -1,7 +1,8 @@
-"""Ranges over all optima and shadow prices, an entry at a time and under the user's names."""
+"""The gap, ranges over all optima and shadow prices, an entry at a time and under the user's names."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from fuzzydsl.crisp.problem import Index, Label
@@ -9,7 +10,7 @@ from fuzzydsl.run.execution import Run
 
 
 @dataclass(frozen=True)
-class Range:
+class SensitivityRange:
     variable: str
     index: tuple[Label, ...]
     part: str
@@ -23,9 +24,24 @@ class Dual:
     index: tuple[Label, ...]
     part: str
     price: float
+    limit: float  # the constant on the right side
+    least: float | None  # the price holds while that lies in this range
+    greatest: float | None
 
 
-def ranges_of(run: Run) -> list[Range] | None:
+def bound_of(run: Run) -> float | None:
+    return None if run.problem is None or run.solution is None else run.solution.bound
+
+
+def gap_of(run: Run) -> float | None:
+    """The distance from the objective to its bound, as a share of the objective."""
+    if run.solution is None or (bound := bound_of(run)) is None or not run.solution.objective:
+        return None
+    objective = run.solution.objective[0]
+    return 0.0 if bound == objective else abs(bound - objective) / abs(objective) if objective else math.inf
+
+
+def ranges_of(run: Run) -> list[SensitivityRange] | None:
     if run.problem is None or run.solution is None or run.solution.ranges is None:
         return None
     found = []
@@ -34,7 +50,8 @@ def ranges_of(run: Run) -> list[Range] | None:
         points = run.solution.ranges.get(name, {})
         for entry, index in enumerate(_indices(variable.origin.index, variable.count)):
             found += [
-                Range(name, index, part, low.item(entry), high.item(entry)) for part, (low, high) in points.items()
+                SensitivityRange(name, index, part, low.item(entry), high.item(entry))
+                for part, (low, high) in points.items()
             ]
     return found
 
@@ -43,9 +60,13 @@ def duals_of(run: Run) -> list[Dual] | None:
     if run.problem is None or run.solution is None or run.solution.duals is None:
         return None
     return [
-        Dual(origin.name, index, origin.part, price)
-        for origin, prices in run.solution.duals
-        for index, price in zip(_indices(origin.index, len(prices)), prices.tolist(), strict=True)
+        Dual(block.origin.name, index, block.origin.part, price, limit, *(None if math.isnan(x) else x for x in ends))
+        for block in run.solution.duals
+        for index, price, limit, *ends in zip(
+            _indices(block.origin.index, len(block.price)),
+            *(numbers.tolist() for numbers in (block.price, block.limit, block.least, block.greatest)),
+            strict=True,
+        )
     ]
 
 

@@ -12,11 +12,12 @@ from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.errors import ModelError
 from fuzzydsl.fuzzy.number import Fuzzy
 from fuzzydsl.report.entries import Entries
-from fuzzydsl.report.tables import Block, Table, cell_text
+from fuzzydsl.report.tables import Block, ReportTable, cell_text
 from fuzzydsl.run.execution import Run
 from fuzzydsl.run.running import reading, settled
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values.array import Array
+from fuzzydsl.values.compound import Compound
 from fuzzydsl.values.labels import Labels, distinct, joint_codes, objects, united
 from fuzzydsl.values.plain import plain
 from fuzzydsl.values.value import Keys, Value
@@ -30,8 +31,9 @@ def shown_groups(run: Run) -> Iterator[tuple[dict[str, Value], Entries | None]]:
     if not run.has_answer:
         return
     if not model.shows:
-        names = [name for name, node in model.declarations.items() if isinstance(node, nodes.Var)]
-        yield {name: run.values[name] for name in names}, None
+        yield {name: run.values[name] for name in model.variables}, None
+    if added := {name: value for name, value in run.values.items() if name not in model.declarations}:
+        yield added, None  # variables of the Pyomo model alone
     places = {name.name: show for show in model.shows for name in show.shown}
     if model.objective is not None and model.objective.by is None:
         places.pop(model.objective.name, None)  # it is in the heading
@@ -69,7 +71,10 @@ def _groups(values: Sequence[Entries], key_sets: int) -> list[tuple[Entries, lis
         else:
             peers = sum(len(other.labels) == len(value.labels) and other.starts_with(value) for other in values)
             is_matrix = (
-                spreads and peers == key_sets == 1 and len(value.labels) == 2 and not isinstance(value.items, Fuzzy)
+                spreads
+                and peers == key_sets == 1
+                and len(value.labels) == 2
+                and not isinstance(value.items, Fuzzy | Compound)
             )
             rows = replace(value, headers=value.headers[:1], labels=value.labels[:1]) if is_matrix else value
             groups.append((rows, [value]))
@@ -82,27 +87,31 @@ def _can_spread(value: Entries) -> bool:
     if len(value.labels) < 2:
         return False
     across, down = value.labels[-1].present().size, len(distinct(joint_codes(value.labels[:-1]))[0])
-    points = len(value.items.points) if isinstance(value.items, Fuzzy) else 1
+    items = value.items
+    points = len(
+        items.points if isinstance(items, Fuzzy) else items.kind.columns if isinstance(items, Compound) else [0]
+    )
     return across * points <= _MOST_ADDED_COLUMNS and 2 * len(value) >= across * down
 
 
-def _table(rows: Entries, members: Sequence[Entries], key: Entries | None) -> Table:
+def _table(rows: Entries, members: Sequence[Entries], key: Entries | None) -> ReportTable:
     depth = len(rows.labels)
     labels, (_, *places) = _aligned([rows, *members], depth)
     columns = [column for each, own in zip(members, places, strict=True) for column in _columns(each, own, depth)]
     order = np.arange(len(labels[0])) if key is None else sorted_rows(labels, key)
-    cells = [each.values()[order].tolist() for each in labels]
+    cells = [each.captions()[order].tolist() for each in labels]
     for _, _, _, own, items in columns:
         spread = np.full(len(order), None, dtype=object)
         spread[own] = objects(items)
         cells.append(spread[order].tolist())
     names = [f"{name}{f'[{label}]' if label else ''} {part}".strip() for name, label, part, _, _ in columns]
+    owners = [(name, label) for name, label, _, _, _ in columns]
     if len(members) > 1 or names == [members[0].name]:
-        return Table((*rows.headers, *names), cells, depth)
+        return ReportTable((*rows.headers, *names), cells, depth, owners=owners)
     short = [f"{label} {part}".strip() for _, label, part, _, _ in columns]
     if depth == 1:
-        return Table((members[0].name, *short), cells)
-    return Table((*rows.headers, *short), cells, depth, members[0].name)
+        return ReportTable((members[0].name, *short), cells, owners=owners)
+    return ReportTable((*rows.headers, *short), cells, depth, members[0].name, owners)
 
 
 def _aligned(values: Sequence[Entries], depth: int) -> tuple[list[Labels], list[Ints]]:
@@ -121,7 +130,7 @@ def _columns(value: Entries, rows: Ints, depth: int) -> Iterator[tuple[str, str,
     for code in np.unique(last.codes):
         own = np.flatnonzero(last.codes == code)
         for part, items in parts.items():
-            yield value.name, str(last.set.members[code]), part, rows[own], objects(items)[own].tolist()
+            yield value.name, str(last.set.captions[code]), part, rows[own], objects(items)[own].tolist()
 
 
 def _sort_key(run: Run, name: nodes.Name, shown: Sequence[Value]) -> Entries:

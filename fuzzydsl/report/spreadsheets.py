@@ -5,19 +5,21 @@ from __future__ import annotations
 import csv
 import io
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from numbers import Real
 from typing import Any
 
 from fuzzydsl.errors import UsageError
 from fuzzydsl.report.latex import escaped
-from fuzzydsl.report.tables import Table, cell_text
+from fuzzydsl.report.tables import ReportTable, cell_text
 from fuzzydsl.report.text import visible
 
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
+_LONGEST_SHEET_NAME = 29  # Excel takes 31 characters, and a repeated name gets a number
 
 
-def csv_text(table: Table) -> str:
+def csv_text(table: ReportTable) -> str:
     """Numbers keep every digit. Text that a spreadsheet would take for a formula gets an apostrophe first."""
     stream = io.StringIO()
     csv.writer(stream).writerows(map(_defused, row) for row in _rows(table))
@@ -25,23 +27,27 @@ def csv_text(table: Table) -> str:
     return text if text.isascii() else "\ufeff" + text  # without this mark, Excel does not read it as UTF-8
 
 
-def workbook_bytes(table: Table) -> bytes:
+def workbook_bytes(*tables: ReportTable) -> bytes:
+    """A sheet for each table."""
     from openpyxl import Workbook
 
-    if len(table) >= _SHEET_ROWS or len(table.headers) > _SHEET_COLUMNS:
-        raise UsageError("this table is too large for a worksheet", help="write it as .csv")
     book, stream = Workbook(), io.BytesIO()
-    for number, row in enumerate(_rows(table), 1):
-        for position, item in enumerate(row, 1):
-            cell = book.active.cell(number, position, visible(item) if isinstance(item, str) else item)
-            if isinstance(item, str):
-                cell.data_type, cell.quotePrefix = "s", _defused(item) != item
-    book.active.freeze_panes = book.active.cell(2, table.keys + 1).coordinate
+    book.remove(book.active)
+    for table in tables:
+        if len(table) >= _SHEET_ROWS or len(table.headers) > _SHEET_COLUMNS:
+            raise UsageError("this table is too large for a worksheet", help="write it as .csv")
+        sheet = book.create_sheet(re.sub(r"[^\w ,.()-]", " ", table.title)[:_LONGEST_SHEET_NAME].strip() or "Sheet")
+        for number, row in enumerate(_rows(table), 1):
+            for position, item in enumerate(row, 1):
+                cell = sheet.cell(number, position, visible(item) if isinstance(item, str) else item)
+                if isinstance(item, str):
+                    cell.data_type, cell.quotePrefix = "s", _defused(item) != item
+        sheet.freeze_panes = sheet.cell(2, table.keys + 1).coordinate
     book.save(stream)
     return stream.getvalue()
 
 
-def latex_text(table: Table) -> str:
+def latex_text(table: ReportTable) -> str:
     """A `tabular` that needs no package, with four significant digits."""
     aligned = ("r" if any(map(_is_number, column)) else "l" for column in table.columns)
     header, *rows = (
@@ -53,10 +59,14 @@ def latex_text(table: Table) -> str:
     return "\n".join([*title, rf"\begin{{tabular}}{{{''.join(aligned)}}}", *body, r"\end{tabular}", ""])
 
 
-WRITERS: Mapping[str, Callable[[Table], str | bytes]] = {".csv": csv_text, ".xlsx": workbook_bytes, ".tex": latex_text}
+WRITERS: Mapping[str, Callable[[ReportTable], str | bytes]] = {
+    ".csv": csv_text,
+    ".xlsx": workbook_bytes,
+    ".tex": latex_text,
+}
 
 
-def _rows(table: Table) -> Iterator[list[Any]]:
+def _rows(table: ReportTable) -> Iterator[list[Any]]:
     """The headers and then the rows, of numbers, texts and blanks alone."""
     yield list(table.headers)
     for row in zip(*table.columns, strict=True):
@@ -68,7 +78,11 @@ def _is_number(cell: object) -> bool:
 
 
 def _defused(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return (
+        f"'{cell}"
+        if isinstance(cell, str) and cell != "-inf" and cell.lstrip().startswith(("=", "+", "-", "@"))
+        else cell
+    )
 
 
 def _latex(cell: Any, is_key: bool) -> str:

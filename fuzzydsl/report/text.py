@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from fuzzydsl.report.tables import Block, Table
+from fuzzydsl.report.tables import Block, ReportTable
 
 # Control codes, marks that reorder or break a line, and halves of a character.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,7 +19,9 @@ def visible(text: str) -> str:
 
 
 def text_of(blocks: Iterable[Block], most_rows: int | None = None) -> str:
-    parts = (_lines(block.shortened(most_rows)) if isinstance(block, Table) else _paragraph(block) for block in blocks)
+    parts = (
+        _lines(block.shortened(most_rows)) if isinstance(block, ReportTable) else _paragraph(block) for block in blocks
+    )
     return "\n\n".join(filter(None, map("\n".join, parts)))
 
 
@@ -27,7 +29,7 @@ def _paragraph(lines: Iterable[str]) -> Iterable[str]:
     return map(visible, [lines] if isinstance(lines, str) else lines)
 
 
-def _lines(table: Table) -> Iterator[str]:
+def _lines(table: ReportTable) -> Iterator[str]:
     if table.title:
         yield visible(table.title)
     columns = [_padded([header, *texts]) for header, texts in zip(table.headers, table.texts(), strict=True)]

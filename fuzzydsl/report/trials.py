@@ -4,29 +4,64 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 from fuzzydsl.errors import UsageError, listing, suggestion
-from fuzzydsl.fuzzy.number import POINT_NAMES
 from fuzzydsl.fuzzy.scalar import FuzzyNumber
-from fuzzydsl.regression.trials import Trial, Trials
+from fuzzydsl.regression.agreement import Agreement, agreement_of
+from fuzzydsl.regression.trials import PLACE, Trial, Trials
 from fuzzydsl.report.fits import assessment_object, failed_folds_text, undefined_lines
 from fuzzydsl.report.json_form import FORMAT
-from fuzzydsl.report.tables import Table, cell_text
+from fuzzydsl.report.tables import ReportTable, cell_text
+from fuzzydsl.values.compound import CompoundNumber
 
 _HELD = "cv_"
 _MOST_READ_COLUMNS = 12  # of one value
 
 
 def trials_object(trials: Trials) -> dict[str, Any]:
-    return {
+    content = {
         "format": FORMAT,
         "interrupted": trials.is_interrupted,
         "rows": [_row_object(trials, row) for row in trials.rows],
     }
+    return content | ({"agreement": agreements(trials)} if compares_rankings(trials) else {})
 
 
-def full_table(trials: Trials) -> Table:
+def compares_rankings(trials: Trials) -> bool:
+    return bool(trials.rankings) and not trials.is_sweep
+
+
+def agreements(trials: Trials) -> list[dict[str, Any]]:
+    """Of each ranking with each later one."""
+    return [
+        {"reference": a.labels["model"], "other": b.labels["model"], **vars(agreement_of(a.places, b.places))}
+        for a, b in combinations(trials.rankings, 2)
+    ]
+
+
+def places_table(trials: Trials) -> ReportTable:
+    """A column for each ranking, in the order of the first."""
+    rankings = [row.places for row in trials.rankings]
+    labels = list(dict.fromkeys(label for places in rankings for label in sorted(places, key=places.__getitem__)))
+    columns = [[places.get(label) for label in labels] for places in rankings]
+    return ReportTable([PLACE, *(str(row.labels["model"]) for row in trials.rankings)], [labels, *columns])
+
+
+def agreement_tables(trials: Trials) -> Iterator[ReportTable]:
+    """Each ranking beside the first; and, of three or more, Spearman's coefficient of every pair."""
+    first, *others = rankings = trials.rankings
+    names = [str(row.labels["model"]) for row in rankings]
+    if others:
+        rows = [(row.labels["model"], *vars(agreement_of(first.places, row.places)).values()) for row in others]
+        yield ReportTable.of_rows(["model", *vars(Agreement())], rows, title=f"agreement with {names[0]}")
+    if len(others) > 1:
+        columns = [[agreement_of(a.places, b.places).spearman for b in rankings] for a in rankings]
+        yield ReportTable(["model", *names], [names, *columns], title="Spearman's coefficient of each pair")
+
+
+def full_table(trials: Trials) -> ReportTable:
     """Every number in a column of its own, for a program to read. A blank is undefined."""
     rows = [_cells(trials, row) for row in trials.rows]
     groups = dict.fromkeys(header for part in zip(*rows, strict=True) for cells in part for header in cells)
@@ -35,11 +70,13 @@ def full_table(trials: Trials) -> Table:
     headers = [*trials.keys, *(f"{header} (result)" if header in trials.keys else header for header in groups)]
     keys = [[row.labels[key] for row in trials.rows] for key in trials.keys]
     columns = [*keys, *([cells.get(header) for cells in merged] for header in groups)]
-    return Table(headers, columns, len(keys), _title(trials))
+    return ReportTable(headers, columns, len(keys), _title(trials))
 
 
-def reading_table(trials: Trials) -> Table:
+def reading_table(trials: Trials) -> ReportTable:
     """For a person: no blank columns, no long values, and of a validated fit's in-sample measures only the first."""
+    if compares_rankings(trials):
+        return places_table(trials)
     table = full_table(trials)
     stems = list(map(_stem, table.headers))
     hidden = {"reason", *(stem for stem in stems if stems.count(stem) > _MOST_READ_COLUMNS)}
@@ -52,7 +89,7 @@ def reading_table(trials: Trials) -> Table:
     return _with(table, [k for k in range(table.keys, len(stems)) if not is_blank[k] and stems[k] not in hidden])
 
 
-def chosen_table(trials: Trials, names: Sequence[str]) -> Table:
+def chosen_table(trials: Trials, names: Sequence[str]) -> ReportTable:
     """A name chooses a column, or all those of a value."""
     table, chosen = full_table(trials), []
     for name in names:
@@ -66,12 +103,12 @@ def chosen_table(trials: Trials, names: Sequence[str]) -> Table:
     return _with(table, list(dict.fromkeys(chosen)))
 
 
-def remarks(trials: Trials, table: Table) -> list[str]:
+def remarks(trials: Trials, table: ReportTable) -> list[str]:
     """Why rows or cells of a table are blank, and the runs' notes, each once with the rows that it is about."""
     about: dict[str, list[str]] = {}
     for row in trials.rows:
         label = " ".join(f"{key}={each}" if trials.is_sweep else str(each) for key, each in row.labels.items())
-        for text in dict.fromkeys(_remarks(row, table.headers)):
+        for text in dict.fromkeys([*_remarks(row, table.headers), *_ranking_remarks(trials, row)]):
             about.setdefault(text, []).append(label)
     return [
         f"note: {text}" if len(labels) == len(trials.rows) > 1 else f"note: {listing(labels, 4)}: {text}"
@@ -82,13 +119,9 @@ def remarks(trials: Trials, table: Table) -> list[str]:
 def point_cells(name: str, item: Any) -> Iterator[tuple[str, Any]]:
     """A plain value as headers and cells, such as `A[x] low`."""
     if isinstance(item, FuzzyNumber):
-        layers = (
-            {"": item.points} if item.lower_points is None else {"upper_": item.points, "lower_": item.lower_points}
-        )
-        for side, points in layers.items():
-            yield from (
-                (f"{name} {side}{part}", point) for part, point in zip(POINT_NAMES[len(points)], points, strict=True)
-            )
+        yield from ((f"{name} {part}", cell) for part, cell in item.named_parts().items())
+    elif isinstance(item, CompoundNumber):
+        yield from (cell for field, part in item.fields.items() for cell in point_cells(f"{name} {field}", part))
     elif isinstance(item, dict):
         for label, each in item.items():
             yield from point_cells(f"{name[:-1]}, {label}]" if name.endswith("]") else f"{name}[{label}]", each)
@@ -109,21 +142,23 @@ def _row_object(trials: Trials, row: Trial) -> dict[str, Any]:
 
 
 def _cells(trials: Trials, row: Trial) -> tuple[Mapping[str, Any], ...]:
-    """A row's cells in groups of columns. Objectives and coefficients of rival models do not compare."""
-    is_sweep, assessment = trials.is_sweep, row.assessment
+    """A row's cells in groups of columns. Objectives and coefficients of rival regressions do not compare."""
+    has_values, assessment = trials.is_sweep or trials.fitting is None, row.assessment
+    is_ranked = bool(row.places) and compares_rankings(trials)
     validation = assessment and assessment.validation
     names = ["objective"] if len(row.objective) == 1 else [f"objective {k + 1}" for k in range(len(row.objective))]
     held = {_HELD + name: each for name, each in validation.measures.values.items()} if validation else {}
     values = {header: cell for name, item in row.values.items() for header, cell in point_cells(name, item)}
     before = (
         {"status": row.status},
-        dict(zip(names, row.objective, strict=True)) if is_sweep else {},
+        dict(zip(names, row.objective, strict=True)) if has_values else {},
+        vars(agreement_of(trials.rankings[0].places, row.places)) if is_ranked else {},
         assessment.measures.values if assessment else {},
         {**held, "failed_folds": len(validation.failures)} if validation else {},
     )
     taken = {"reason", *(header for part in before for header in part)}
     values = {f"{header} (value)" if header in taken else header: cell for header, cell in values.items()}
-    return *before, values if is_sweep else {}, {"reason": row.reason}
+    return *before, values if has_values else {}, {"reason": row.reason}
 
 
 def _title(trials: Trials) -> str:
@@ -141,9 +176,20 @@ def _stem(header: str) -> str:
     return re.split(r"[\[ ]", header, maxsplit=1)[0]
 
 
-def _with(table: Table, chosen: Sequence[int]) -> Table:
+def _with(table: ReportTable, chosen: Sequence[int]) -> ReportTable:
     kept = [*range(table.keys), *chosen]
-    return Table([table.headers[k] for k in kept], [table.columns[k] for k in kept], table.keys, table.title)
+    return ReportTable([table.headers[k] for k in kept], [table.columns[k] for k in kept], table.keys, table.title)
+
+
+def _ranking_remarks(trials: Trials, row: Trial) -> Iterator[str]:
+    if not compares_rankings(trials) or row.reason:
+        return
+    if not row.places:
+        yield f"it shows no `{PLACE}`, so it is not ranked here; --json has its values"
+    elif row.places.keys() != trials.rankings[0].places.keys():
+        yield "agreement is undefined, since it ranks other alternatives than the first"
+    elif len(set(row.places.values())) == 1:
+        yield "agreement is undefined, since it ties all its alternatives"
 
 
 def _remarks(row: Trial, headers: Sequence[str]) -> Iterator[str]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fuzzydsl
-from fuzzydsl.evaluate.builtins import BUILTINS
+from fuzzydsl.builtins import BUILTINS
 from tests.language import calculate, solve
 
 
@@ -41,9 +41,9 @@ def test_a_vectorized_function_is_called_once():
 
 
 def test_a_failure_names_the_call_and_its_index():
-    fuzzydsl.function(lambda number: 1 / number, name="inverse")
-    with pytest.raises(fuzzydsl.ModelError, match=r"(?s)`inverse` failed.*where k = 0"):
-        calculate("[inverse(k) for k in 0..1]")
+    fuzzydsl.function(lambda number: 1 / number, name="reciprocal")
+    with pytest.raises(fuzzydsl.ModelError, match=r"(?s)`reciprocal` failed.*where k = 0"):
+        calculate("[reciprocal(k) for k in 0..1]")
 
 
 def test_a_function_does_not_take_variables():

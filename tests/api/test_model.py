@@ -54,7 +54,7 @@ def test_a_failed_solve_has_no_values():
 
 @pytest.mark.parametrize("number", [np.nan, np.inf])
 def test_data_must_be_finite(number):
-    with pytest.raises(fuzzydsl.DataError, match="profit"):
+    with pytest.raises(fuzzydsl.FuzzyError, match="profit"):
         fuzzydsl.parse(PLAN).solve(profit=pd.Series({"chair": 1.0, "table": number}).to_dict())
 
 

@@ -17,7 +17,7 @@ def test_each_row_follows_its_rule():
     assert {"maximize 24.5 make[chair] + 62.5 make[table]", "make[chair] >= 0, integer"} <= set(lines)
 
 
-@pytest.mark.parametrize(("goal", "treatment"), [("minimize", "linear rows"), ("maximize", "either-or choice")])
+@pytest.mark.parametrize(("goal", "treatment"), [("minimize", "linear rows"), ("maximize", "disjunction")])
 def test_an_atom_says_how_it_is_solved(tmp_path, goal, treatment):
     lines = lines_of(model_file(tmp_path, f"var x: real >= -1 <= 2\n{goal} o: abs(2 * x - 1) + 3"))
     assert f"{goal} abs#1 + 3" in lines

@@ -4,6 +4,7 @@ import tomllib
 
 import pytest
 
+from fuzzydsl.cli import main
 from tests.cli.commands import PLAN, PROGRAM, ROOT, Terminal, command, model_file, process
 
 
@@ -22,6 +23,10 @@ def test_help_lists_every_command():
     outcome = command()
     names = {"solve", "fit", "predict", "compare", "sweep", "check", "explain", "templates", "new"}
     assert outcome.status == 0 and names <= {row[0] for row in outcome.rows if row}
+
+
+def test_a_commands_summary_is_the_first_line_of_its_help():
+    assert {name: main.fuzzydsl.get_command(None, name).help.splitlines()[0] for name in main.COMMANDS} == main.COMMANDS
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["check", PLAN]])
@@ -63,7 +68,7 @@ def test_a_wrong_call_gets_a_message_and_status_2(arguments, message):
 
 
 def test_a_bug_is_reported_without_a_traceback(monkeypatch):
-    monkeypatch.setattr("fuzzydsl.cli.solve.run_model", lambda frame: 1 / 0)
+    monkeypatch.setattr("fuzzydsl.cli.solve.solve_model", lambda frame: 1 / 0)
     outcome = command("solve", PLAN)
     assert outcome.status == 2 and "internal fault: ZeroDivisionError" in outcome.err
     assert "Traceback" not in outcome.err
@@ -82,9 +87,10 @@ def test_a_label_that_stdout_cannot_encode_is_spelt_out(tmp_path):
     assert outcome.status == 0 and ["\\u03bb", "1"] in outcome.rows
 
 
-def test_a_solvers_log_stays_out_of_the_json():
-    outcome = process("solve", PLAN, "--json", "--option", "output_flag=true")
-    assert outcome.json["objective"] == [3767] and "HiGHS" in outcome.err
+def test_a_solvers_log_stays_out_of_the_json(tmp_path):
+    path = model_file(tmp_path, "var x, y: real >= 0\nmaximize z: x + 2 * y\nconstraint c: x + y <= 3")
+    outcome = process("solve", path, "--json", "--option", "output_flag=true")
+    assert outcome.json["objective"] == [6] and "HiGHS" in outcome.err
 
 
 def test_a_long_run_shows_progress_on_a_terminal_and_stops_at_ctrl_c(tmp_path):

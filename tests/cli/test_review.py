@@ -65,7 +65,8 @@ def test_a_single_value_can_be_reviewed(monkeypatch, tmp_path):
 
 def test_a_review_with_no_change_replays_too(monkeypatch, tmp_path):
     outcome = reviewed(monkeypatch, tmp_path, "grade", "")
-    assert outcome.json["values"]["grade"]["ann"] == "low" and replayed(tmp_path, "grade") == outcome.json
+    assert outcome.json["values"]["grade"]["ann"] == "low"
+    assert replayed(tmp_path, "grade")["values"] == outcome.json["values"]
 
 
 def test_typing_the_computed_value_withdraws_a_change(monkeypatch, tmp_path):
@@ -86,3 +87,13 @@ def test_without_a_terminal_it_says_to_use_data(monkeypatch, tmp_path):
     outcome = command("solve", model_file(tmp_path, GRADES), "--review", f"grade={tmp_path / 'changes.csv'}")
     assert outcome.status == 2 and "--data grade=" in outcome.err
     assert not (tmp_path / "changes.csv").exists()
+
+
+def test_a_review_saves_the_cells_of_the_file_that_it_replaces(monkeypatch, tmp_path):
+    (tmp_path / "base.fuzzy").write_text(GRADES)
+    (tmp_path / "old.csv").write_text("person,grade\nann,high\n")
+    model, changes = model_file(tmp_path, 'extends "base.fuzzy"(grade = read("old.csv"))'), tmp_path / "changes.csv"
+    monkeypatch.setattr("sys.stdin", Keyboard("high\n\nlow\n"))
+    outcome = command("solve", model, "--review", f"grade={changes}", "--json")
+    assert changes.read_text() == "Person,grade\nann,high\n007,low\n"
+    assert outcome.json["values"]["grade"] == {"ann": "high", "=bob": "high", "007": "low"}

@@ -10,6 +10,7 @@ def test_text_leads_with_the_status_and_the_objective():
     assert command("solve", PLAN).out.splitlines() == [
         "plan: optimal (MILP, 2 variables, 2 constraints, HiGHS)",
         "income by expected = 3767",
+        "bound = 3767, gap = 0%",
         "income = tri(3070, 3825, 4348)",
         "",
         "Product   make",
@@ -27,6 +28,8 @@ def test_json_is_one_object_and_nothing_else_is_printed():
         "class": "MILP",
         "solver": "highs",
         "objective": [3767],
+        "bound": 3767,
+        "gap": 0,
         "notes": [],
         "values": {"make": {"chair": 141, "table": 5}, "income": [3070, 3825, 4348]},
     }
@@ -61,9 +64,11 @@ def test_ranges_and_duals(tmp_path):
     found = command("solve", path, "--ranges", "--duals", "--json").json
     ranges = {each["variable"]: (each["least"], each["greatest"]) for each in found["ranges"]}
     assert ranges == {"x": (0, 4), "y": (0, 4), "free": (None, None)}
-    assert found["duals"] == [{"constraint": "room", "index": [], "part": "", "price": 2}]
+    assert found["duals"] == [
+        {"constraint": "room", "index": [], "part": "", "price": 2, "limit": 4, "least": 0, "greatest": None}
+    ]
     rows = command("solve", path, "--ranges", "--duals").rows
-    assert ["free", "-inf", "inf"] in rows and ["room", "2"] in rows
+    assert ["free", "-inf", "inf"] in rows and ["room", "2", "4", "0", "inf"] in rows
 
 
 def test_the_uniqueness_check_can_be_skipped(tmp_path):
@@ -103,7 +108,7 @@ def test_a_written_model_has_the_same_optimum(tmp_path, suffix):
     highs.silent()
     highs.readModel(str(path))
     highs.run()
-    assert highs.getObjectiveValue() == pytest.approx(3767)
+    assert highs.getObjectiveValue() == pytest.approx(-3767 if suffix == "mps" else 3767)  # MPS files minimise
 
 
 def test_plot_and_report_are_written(tmp_path):

@@ -67,15 +67,56 @@ def test_a_slip_is_a_fault_of_the_call(arguments, message, tmp_path):
     assert message in outcome.err
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_ctrl_c_keeps_the_finished_cells_beside_an_earlier_file(jobs, tmp_path):
+@pytest.mark.parametrize(("jobs", "stop"), [(1, signal.SIGINT), (2, signal.SIGINT), (1, signal.SIGTERM)])
+def test_ctrl_c_or_sigterm_keeps_the_finished_cells_beside_an_earlier_file(jobs, stop, tmp_path):
     (out := tmp_path / "t.csv").write_text("earlier")
     arguments = ["--over", "price=1:3000", "--set", "least=1", "--jobs", jobs, "--out", out, "--json"]
     with Terminal("sweep", model_file(tmp_path, BOUNDED), *arguments) as terminal:
         terminal.wait_for("cells")
-        os.kill(terminal.process.pid, signal.SIGINT)
+        os.kill(terminal.process.pid, stop)
         outcome = terminal.outcome()
     kept = pd.read_csv(tmp_path / "t.partial.csv")
-    assert (outcome.status, outcome.json["interrupted"], out.read_text()) == (130, True, "earlier")
+    assert (outcome.status, outcome.json["interrupted"], out.read_text()) == (128 + stop, True, "earlier")
     assert 1 < len(kept) == len(outcome.json["rows"]) < 3000
     assert kept["objective"].tolist() == pytest.approx(kept["price"].tolist())
+
+
+SCORED = """
+set Alt = {"cheap", "good"}
+set Crit = {"price", "build quality"}
+param rating[Alt, Crit]: real = [[1, 0], [0, 1]]
+param weight[Crit]: real = [0.2, 0.6]
+let score[i in Alt] = sum(weight[j] * rating[i, j] for j in Crit)
+let place = rank(score, descending = true)
+show score by place
+"""
+
+
+def test_one_cell_varies_and_the_places_are_one_chart(tmp_path):
+    given = ["--set", "weight=[9, 0.45]", "--plot", tmp_path / "p.svg", "--json"]
+    rows = command("sweep", model_file(tmp_path, SCORED), "--over", "weight[Price]=0:1:0.1", *given).json["rows"]
+    assert [row["values"]["score"] for row in rows] == [{"cheap": k / 10, "good": 0.45} for k in range(11)]
+    assert [row["values"]["place"]["cheap"] for row in rows] == [2] * 5 + [1] * 6
+    drawn = (tmp_path / "p.svg").read_text()
+    assert "places by weight[Price]" in drawn and drawn.count('id="axes_') == 1
+
+
+def test_two_cells_of_one_parameter_make_a_grid(tmp_path):
+    over = ["--over", 'rating[cheap, "build quality"]=0,1', "--over", "rating[good, price]=2"]
+    rows = command("sweep", model_file(tmp_path, SCORED), *over, "--json").json["rows"]
+    assert [list(row["values"]["score"].values()) for row in rows] == [[0.2, 1], [0.8, 1]]
+
+
+@pytest.mark.parametrize(
+    ("over", "message"), [("weight[prise]=0,1", "did you mean `price`?"), ("rating[cheap]=0,1", "`rating[Alt, Crit]`")]
+)
+def test_a_cell_that_does_not_exist_is_refused(over, message, tmp_path):
+    outcome = command("sweep", model_file(tmp_path, SCORED), "--over", over)
+    assert outcome.status == 2
+    assert message in outcome.err
+
+
+def test_a_cell_takes_the_words_of_its_scale(tmp_path):
+    text = SCORED.replace("[0.2, 0.6]", '[0.2, 0.6] with scale = {"low": 0.1, "very high": 0.9}')
+    rows = command("sweep", model_file(tmp_path, text), "--over", "weight[price]=low,very high", "--json").json["rows"]
+    assert [row["values"]["score"]["cheap"] for row in rows] == [0.1, 0.9]

@@ -32,13 +32,13 @@ def test_a_template_is_found_by_its_name_in_the_literature(known_as, name):
 def test_a_description_has_the_source_the_parameters_and_an_example():
     outcome = command("templates", "tanaka")
     assert "Source: Tanaka" in outcome.out and "  fuzzydsl fit tanaka " in outcome.out
-    assert ["h", "real", "0", "level"] in [row[:4] for row in outcome.rows]
+    assert ["h", "real", "0", "alpha"] in [row[:4] for row in outcome.rows]
 
 
 def test_inherited_parameters_have_their_help_and_new_defaults(tmp_path):
     (found,) = command("templates", model_file(tmp_path, "extends tanaka(h = 0.25)"), "--json").json["templates"]
     level = next(each for each in found["parameters"] if each["name"] == "h")
-    assert (found["extends"], level["default"], level["help"][:5]) == (["tanaka"], "0.25", "level")
+    assert (found["extends"], level["default"], level["help"][:5]) == (["tanaka"], "0.25", "alpha")
 
 
 def test_an_unknown_template_gets_a_suggestion():
@@ -65,3 +65,26 @@ def test_check_reads_no_data(tmp_path):
 def test_check_goes_on_after_a_fault(tmp_path):
     outcome = command("check", model_file(tmp_path, "let a = b"), PLAN)
     assert outcome.status == 2 and "model.fuzzy:1:9" in outcome.err and outcome.out == f"{PLAN}: ok\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "names"),
+    [
+        ("fuzzy topsis", ["fuzzy_topsis"]),
+        ("best worst", ["best_worst"]),
+        ("Best-Worst Method", ["best_worst"]),
+        ("bozanic", ["fuzzy_mabac"]),
+        ("fuzzy VIKOR method", ["fuzzy_vikor"]),
+        ("fuzzy extent analysis", ["extent_ahp"]),
+        ("Chen’s TOPSIS", ["fuzzy_topsis"]),
+        ("extent ahp chang", ["extent_ahp"]),
+    ],
+)
+def test_a_search_gives_what_matches(words, names):
+    assert [each["name"] for each in command("templates", words, "--json").json["templates"]] == names
+
+
+@pytest.mark.parametrize("words", ["fuzzy cocoso", "fuzzy promethee", "electre", "模糊"])
+def test_a_search_says_that_nothing_matches(words):
+    message = command("templates", words).err
+    assert "no template matches" in message and "did you mean" not in message

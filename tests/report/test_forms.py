@@ -7,7 +7,7 @@ import pytest
 
 import fuzzydsl
 from fuzzydsl.report.files import write_file
-from fuzzydsl.report.tables import Table
+from fuzzydsl.report.tables import ReportTable
 from fuzzydsl.report.text import text_of
 from tests.language import solve
 
@@ -45,11 +45,11 @@ def test_control_codes_are_spelt_out_in_text_and_kept_in_json():
 
 
 def test_wide_characters_keep_columns_in_line():
-    assert text_of([Table(("k", "v"), (["日本", "abcd"], [1, 2]))]).splitlines()[1:] == ["日本   1", "abcd   2"]
+    assert text_of([ReportTable(("k", "v"), (["日本", "abcd"], [1, 2]))]).splitlines()[1:] == ["日本   1", "abcd   2"]
 
 
 def test_a_long_table_is_shortened_only_on_request():
-    table = Table(("k", "v"), (range(1000), range(1000)))
+    table = ReportTable(("k", "v"), (range(1000), range(1000)))
     assert len(text_of([table]).splitlines()) == 1001
     short = text_of([table], 100).splitlines()
     assert (short[0], short[-1].split()) == ("(25 of 1,000 rows)", ["999", "999"])

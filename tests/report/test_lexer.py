@@ -4,9 +4,10 @@ import re
 import pytest
 from pygments.token import Error, Keyword, Name, Operator
 
+from fuzzydsl.kinds import KINDS
 from fuzzydsl.report.lexer import FuzzyLexer
 from fuzzydsl.resources import GRAMMAR, template_paths
-from fuzzydsl.syntax.keywords import CONNECTIVES, KINDS, RESERVED, STATEMENTS, TRUTHS
+from fuzzydsl.syntax.keywords import CONNECTIVES, RESERVED, STATEMENTS, TRUTHS
 from tests.syntax.samples import EVERY_STATEMENT, TYPESET
 
 GRAMMAR_WORDS = set(re.findall(r'"([A-Za-z]+)"', re.sub(r"//.*", "", GRAMMAR.read_text(encoding="utf-8"))))
@@ -30,6 +31,7 @@ def test_textmate_has_the_grammars_keywords_and_kinds():
 
 def test_pygments_marks_the_grammars_keywords():
     text = EVERY_STATEMENT + "check true or False\nconstraint c: a within b\nconstraint d: a meets b\n"
+    text += "show a against b\n"
     tokens = list(FuzzyLexer().get_tokens(text))
     assert {word for kind, word in tokens if kind in Keyword or kind is Operator.Word} - set(KINDS) == GRAMMAR_WORDS
 

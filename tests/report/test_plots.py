@@ -5,7 +5,7 @@ import pytest
 import fuzzydsl
 from fuzzydsl.report.plots.canvas import figure_of
 from fuzzydsl.report.plots.curves import curve_pictures
-from fuzzydsl.report.tables import Table
+from fuzzydsl.report.tables import ReportTable
 from tests.language import solve
 
 
@@ -18,9 +18,21 @@ def test_a_fit_is_drawn_against_its_one_input_and_names_its_outlier():
     data = pd.DataFrame({"x": x, "y": x**2 + 50 * (x == 4)})
     band, residuals, *_ = fuzzydsl.load("least_absolute").fit(data, "y ~ x + x^2").plot().axes
     assert band.get_xlabel() == "x"
-    assert line(band, "fitted centre") == pytest.approx(np.column_stack([np.sort(x), np.sort(x) ** 2]), abs=1e-6)
+    grid, curve = line(band, "fitted centre").T
+    assert (grid, curve) == (pytest.approx(np.linspace(1, 9, 201)), pytest.approx(grid**2, abs=1e-6))
     assert line(band, "observed")[3].tolist() == [4, 66]
-    assert [text.get_text() for text in residuals.texts] == ["3"]
+    assert line(residuals, "outlier by hamming") == pytest.approx(np.array([[16, 50]]))
+    assert [text.get_text() for text in residuals.texts] == ["2"]
+
+
+def test_each_level_has_its_curve_and_each_coefficient_its_axis():
+    x, kind = np.tile([1.0, 2, 4], 2), np.repeat(["a", "b"], 3)
+    data = pd.DataFrame({"x": x, "kind": kind, "y": 5000 + np.log(x) * np.where(kind == "a", 1, -2)})
+    band, _, *coefficients = fuzzydsl.load("least_squares").fit(data, "y ~ kind:log(x)").plot().axes
+    grid, curve = line(band, "kind = b").T
+    assert curve == pytest.approx(5000 - 2 * np.log(grid))
+    assert [axes.lines[-1].get_xdata()[0] for axes in coefficients] == pytest.approx([5000, 1, -2])
+    assert coefficients[1].get_xlim()[1] < 2
 
 
 def test_a_fit_with_several_inputs_is_drawn_in_order_of_its_estimates():
@@ -58,7 +70,7 @@ def test_a_forecast_goes_on_from_the_series(steps):
 
 
 def test_a_sweep_has_a_line_for_each_other_setting_and_marks_its_gaps():
-    table = Table(("m", "h", "cost"), ([1, 1, 1, 2, 2, 2], [0, 0.5, 1] * 2, [1, 2, None, 3, 4, 5]), keys=2)
+    table = ReportTable(("m", "h", "cost"), ([1, 1, 1, 2, 2, 2], [0, 0.5, 1] * 2, [1, 2, None, 3, 4, 5]), keys=2)
     (axes,) = figure_of(curve_pictures(table, ["cost"])).axes
     assert line(axes, "m = 2").tolist() == [[0, 3], [0.5, 4], [1, 5]]
     assert line(axes, "no value")[:, 0].tolist() == [1]

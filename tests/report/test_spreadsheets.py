@@ -4,10 +4,10 @@ import io
 import openpyxl
 
 from fuzzydsl.report.spreadsheets import csv_text, latex_text, workbook_bytes
-from fuzzydsl.report.tables import Table
+from fuzzydsl.report.tables import ReportTable
 
 LABELS = ["=1+1", "<script>", "50%_a", "@SUM(A1)", "[é]\x07"]
-TABLE = Table(["=name", "value"], [LABELS, [-1.5, 1 / 3, None, 12345.678, 2.5e-7]], title="a\ntitle")
+TABLE = ReportTable(["=name", "value"], [LABELS, [-1.5, 1 / 3, None, 12345.678, 2.5e-7]], title="a\ntitle")
 
 
 def test_csv_keeps_every_digit_and_starts_no_formula():

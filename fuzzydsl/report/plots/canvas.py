@@ -15,7 +15,7 @@ from fuzzydsl.errors import UsageError
 from fuzzydsl.report.files import write_file
 from fuzzydsl.report.text import visible
 
-BLUE, ORANGE, RED, GREY = "#2a6fb0", "#d98200", "#c0392b", "#444444"
+BLUE, RED, GREY = "#2a6fb0", "#c0392b", "#444444"
 _FORMATS = (".png", ".svg", ".pdf")
 _WIDTH, _HEIGHT = 6.0, 4.0  # inches, of one picture
 _LONGEST_LABEL = 40

@@ -10,12 +10,12 @@ import numpy as np
 from matplotlib.figure import SubFigure
 
 from fuzzydsl.report.plots.canvas import RED, Picture, axes_in, literal
-from fuzzydsl.report.tables import Table
+from fuzzydsl.report.tables import ReportTable
 
 _MOST_IN_LEGEND = 10
 
 
-def curve_pictures(table: Table, headers: Sequence[str]) -> list[Picture]:
+def curve_pictures(table: ReportTable, headers: Sequence[str]) -> list[Picture]:
     """Each named column against the key with the most values. The other keys tell the lines apart."""
     across = max(range(table.keys), key=lambda key: len(set(table.columns[key])))
     columns = [table.headers.index(header, table.keys) for header in headers]
@@ -26,7 +26,7 @@ def curve_pictures(table: Table, headers: Sequence[str]) -> list[Picture]:
     ]
 
 
-def _draw(table: Table, across: int, up: int, panel: SubFigure) -> None:
+def _draw(table: ReportTable, across: int, up: int, panel: SubFigure) -> None:
     axes, labels = axes_in(panel, table.headers[across], table.headers[up]), table.columns[across]
     if all(isinstance(label, Real) and not isinstance(label, bool) for label in labels):
         positions = np.array(labels, dtype=float)

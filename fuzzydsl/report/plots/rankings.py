@@ -7,14 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import SubFigure
 
-from fuzzydsl.fuzzy.construction import known_corners
+from fuzzydsl.fuzzy.membership import drawn_corners
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity
 from fuzzydsl.report.plots.canvas import BLUE, axes_in, literal
 
 
 def draw_ranking(panel: SubFigure, labels: Sequence[str], numbers: Quantity) -> None:
     axes, rows = axes_in(panel), np.arange(len(labels))
-    low, core_low, core_high, high = (np.broadcast_to(point, rows.shape) for point in known_corners(numbers))
+    low, core_low, core_high, high = (np.broadcast_to(point, rows.shape) for point in drawn_corners(numbers))
     if isinstance(numbers, Fuzzy):
         axes.hlines(rows, low, high, color=BLUE, alpha=0.4, linewidth=5)
         axes.plot((core_low + core_high) / 2, rows, "o", color=BLUE, ms=4)

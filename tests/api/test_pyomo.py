@@ -1,0 +1,393 @@
+"""`to_pyomo` and `solve_pyomo`. Expected values are worked out on paper, or by Pyomo's own interface to HiGHS."""
+
+import io
+import math
+import pickle
+import random
+import subprocess
+import sys
+
+import pandas as pd
+import pyomo.environ as pyo
+import pytest
+from pyomo import gdp
+
+import fuzzydsl
+from fuzzydsl import ModelError, UsageError
+
+WORKSHOP = fuzzydsl.parse("""
+set Product = {"chair", "table"}
+param hours[Product] = [3, 2]
+param profit[Product] = [3, 5]
+param wanted[Product] = [4, 6]
+var make[Product]: real >= 0
+var extra: real >= 0 <= 2
+maximize income: sum(profit[p] * make[p] for p in Product)
+constraint demand[p in Product]: make[p] <= wanted[p]
+constraint time: sum(hours[p] * make[p] for p in Product) <= 16 + extra
+""")
+AWAY = fuzzydsl.parse("var x: real\nminimize distance: abs(x - 1)\nconstraint clear: abs(x) >= 3")
+ROWS = pd.DataFrame({"x": [1, 2, 3, 4, 5], "y": [1, 2, 3, 4, 10]})
+
+
+def add_row(m):
+    m.fewer = pyo.Constraint(expr=m.make["table"] <= 3)
+
+
+def add_range(m):
+    m.mix = pyo.Constraint(expr=(-1, m.make["table"] - m.make["chair"], 1))
+
+
+def add_variable(m):
+    m.hired = pyo.Var(["a", "b"], bounds=(0, 1))
+    m.time.set_value(m.time.body - sum(m.hired.values()) <= 16)
+
+
+def add_block(m):
+    m.part = pyo.Block()
+    m.part.most = pyo.Param(initialize=1, mutable=True)
+    m.part.rows = pyo.ConstraintList()
+    m.part.rows.add(m.make["chair"] <= m.part.most)
+
+
+def new_objective(m):
+    m.income.deactivate()
+    m.chairs = pyo.Objective(expr=m.make["chair"] - m.extra, sense=pyo.maximize)
+
+
+def replace_row(m):
+    m.del_component(m.time)
+    m.time = pyo.Constraint(expr=m.make["chair"] <= 1)
+
+
+def one_integer(m):
+    m.extra.fix(1)
+    m.make["chair"].domain = pyo.NonNegativeIntegers
+
+
+EDITS = [
+    (lambda m: None, 36),
+    (lambda m: (len(m.make), m.pprint(io.StringIO())), 36),
+    (add_row, 27),
+    (add_range, 30.6),
+    (add_variable, 38),
+    (add_block, 33),
+    (new_objective, 4),
+    (replace_row, 33),
+    (one_integer, 33.5),
+    (lambda m: m.extra.fix(0), 34),
+    (lambda m: m.extra.fix(5), 39),
+    (lambda m: m.make["table"].setub(3), 27),
+    (lambda m: m.extra.setub(8), 42),
+    (lambda m: m.time.deactivate(), 42),
+    (lambda m: m.demand.deactivate(), 45),
+    (lambda m: m.demand["table"].deactivate(), 45),
+    (lambda m: m.del_component("time"), 42),
+    (lambda m: m.income.set_sense(pyo.minimize), 0),
+    (lambda m: m.income.set_value(m.income.expr - 2 * m.extra + 1), 35),
+]
+
+
+@pytest.mark.parametrize("solver", [None, "glpk"])
+@pytest.mark.parametrize("edit, expected", EDITS)
+def test_an_edit_is_what_is_solved(edit, expected, solver):
+    m = WORKSHOP.to_pyomo()
+    edit(m)
+    result = WORKSHOP.solve_pyomo(m, solver=solver)
+    assert (result.status, result.objective) == ("optimal", pytest.approx([expected]))
+    assert pyo.value(next(m.component_data_objects(pyo.Objective, active=True))) == pytest.approx(expected)
+    assert result["make"].to_dict() == pytest.approx(m.make.extract_values())
+
+
+def test_random_edits_agree_with_pyomos_own_solve():
+    rng = random.Random(5)
+    for _ in range(25):
+        m = WORKSHOP.to_pyomo()
+        variables = [*m.make.values(), m.extra]
+        m.more = pyo.ConstraintList()
+        m.more.add(sum(variables) <= 30)
+        for _ in range(3):
+            variable = rng.choice(variables)
+            rng.choice(
+                [
+                    lambda: m.more.add(sum(rng.randint(1, 5) * each for each in variables) <= rng.randint(20, 40)),  # noqa: B023
+                    lambda: variable.fix(1),  # noqa: B023
+                    lambda: variable.setub(rng.randint(1, 9) + 0.5),  # noqa: B023
+                    lambda: setattr(variable, "domain", pyo.Integers),  # noqa: B023
+                    rng.choice([m.time, *m.demand.values()]).deactivate,
+                ]
+            )()
+        ours = WORKSHOP.solve_pyomo(m.clone()).objective
+        pyo.assert_optimal_termination(pyo.SolverFactory("glpk").solve(with_whole_bounds(m)))
+        assert ours == pytest.approx([pyo.value(m.income)])
+
+
+def with_whole_bounds(m):
+    for variable in m.component_data_objects(pyo.Var):
+        if variable.is_integer() and variable.ub is not None:
+            variable.setub(math.floor(variable.ub))
+    return m
+
+
+def test_results_show_what_was_added_and_what_was_given_up():
+    m = WORKSHOP.to_pyomo()
+    add_variable(m)
+    first = WORKSHOP.solve_pyomo(m, duals=True)
+    assert first["hired"].to_dict() == {"a": 1, "b": 1} and "hired" in repr(first)
+    assert [note.code for note in first.notes] == ["relaxed"] and "`time`" in first.notes[0].text
+    assert first.duals.set_index("constraint").price["time"] == pytest.approx(1)
+    new_objective(m)
+    assert "chairs = 4" in repr(WORKSHOP.solve_pyomo(m))
+    assert first["income"] == pytest.approx(38)
+
+
+def test_a_conflict_names_an_added_row():
+    m = WORKSHOP.to_pyomo()
+    m.many = pyo.Constraint(expr=m.make["table"] >= 7)
+    result = WORKSHOP.solve_pyomo(m)
+    assert result.status == "infeasible"
+    assert {(each.constraint, each.index) for each in result.conflict} == {("many", ()), ("demand", ("table",))}
+    assert "many" in repr(result) and "many" in result.to_json()
+
+
+@pytest.mark.parametrize(
+    "relation, expected",
+    [
+        (lambda m: m.make["chair"] ** 2 + m.make["table"] ** 2 <= 8.5, 17),
+        (lambda m: pyo.exp(m.make["table"]) <= 1, 12),
+        (lambda m: pyo.sqrt(m.make["chair"]) >= 2, 27),
+        (lambda m: abs(m.make["table"] - 5) >= 2, 27),
+        (lambda m: m.make["table"] / 2 <= 1.5, 27),
+    ],
+)
+def test_an_added_row_may_be_nonlinear(relation, expected):
+    m = WORKSHOP.to_pyomo()
+    m.curve = pyo.Constraint(rule=relation)
+    result = WORKSHOP.solve_pyomo(m)
+    assert (result.status, result.objective) == ("optimal", pytest.approx([expected], abs=1e-5))
+
+
+def test_curvature_is_judged_after_the_edit():
+    model = fuzzydsl.parse("var x, y: real >= 0 <= 4\nmaximize area: x * y\nconstraint fence: x + y <= 6")
+    m = model.to_pyomo()
+    m.x.fix(1)
+    result = model.solve_pyomo(m, solver="highs")
+    assert (result.status, result.objective, m.area_product.value) == ("optimal", [4], 4)
+    model = fuzzydsl.parse("var x: real\nminimize cost: (x - 3)^2 + exp(-x)")
+    m = model.to_pyomo()
+    m.x.setub(0)
+    result = model.solve_pyomo(m)
+    assert (result.status, result.objective) == ("optimal", pytest.approx([10]))
+    m.cost_exp.setlb(math.e)
+    assert model.solve_pyomo(m).objective == pytest.approx([16 + math.e])
+
+
+def test_later_levels_follow_the_first():
+    model = fuzzydsl.parse("var x, y: real >= 0 <= 5\nmaximize z: lexicographic(x + y, y)\nconstraint c: x + y <= 6")
+    m = model.to_pyomo()
+    m.y.setub(4)
+    assert model.solve_pyomo(m).objective == pytest.approx([6, 4])
+    m.z_2.activate()
+    with pytest.raises(UsageError, match="both active"):
+        model.solve_pyomo(m)
+    m.z.deactivate()
+    assert model.solve_pyomo(m).objective == pytest.approx([4])
+
+
+@pytest.mark.parametrize(
+    "rest", ["minimize size: abs(x)", "minimize size: x\nconstraint c: necessity(tri(1, 2, 3) * x >= -4) >= 1"]
+)
+def test_a_wider_bound_is_refused_only_where_the_rows_rest_on_it(rest):
+    model = fuzzydsl.parse(f"var x: real >= 1 <= 4\n{rest}")
+    m = model.to_pyomo()
+    m.x.bounds = (0.5, 9)
+    assert model.solve_pyomo(m).objective == pytest.approx([0.5])
+    m.x.setlb(-5)
+    with pytest.raises(UsageError, match="only within the file's bounds on `x`"):
+        model.solve_pyomo(m)
+
+
+@pytest.mark.parametrize(
+    "term, greatest", [("abs(x - 3)", 7), ("max(x, 4 - x, 3)", 10), ("high(tri(1, 2, 3) * (x - 3))", 21)]
+)
+def test_an_auxiliary_equals_its_term_whichever_way_it_is_pushed(term, greatest):
+    model = fuzzydsl.parse(f"var x: real >= 0 <= 10\nminimize z: {term}")
+    m = model.to_pyomo()
+    m.z.sense = pyo.maximize
+    assert model.solve_pyomo(m).objective == pytest.approx([greatest])
+    m.z.sense = pyo.minimize
+    m.large = pyo.Constraint(expr=m.z.expr >= 5)
+    assert model.solve_pyomo(m)["z"] == pytest.approx(5)
+    m.x.setub(4)
+    assert model.solve_pyomo(m).status == "infeasible"
+
+
+def test_a_disjunction_keeps_no_ceiling_from_the_old_bounds():
+    model = fuzzydsl.parse("var x: real >= -2 <= 3\nmaximize z: abs(x)")
+    m = model.to_pyomo()
+    m.x.setlb(-8)
+    assert model.solve_pyomo(m).objective == pytest.approx([8])
+
+
+def test_an_edited_compromise_has_one_objective():
+    model = fuzzydsl.parse(
+        "var x, y >= 0 <= 10\nmaximize a: x\nmaximize b: y\nconstraint c: x + 2 * y <= 22\ncompromise s: min(grades())"
+    )
+    m = model.to_pyomo()
+    m.x.setub(3)
+    assert model.solve_pyomo(m).objective == pytest.approx([(3 - 2) / (10 - 2)])
+
+
+@pytest.mark.parametrize("refit", [lambda fit: fit.cross_validate("loo"), lambda fit: fit.bootstrap(5)])
+def test_an_edited_fit_is_not_refitted_without_its_edits(refit):
+    model = fuzzydsl.load("least_squares")
+    m = model.to_pyomo(ROWS, "y ~ x")
+    m.A["x"].fix(0)
+    with pytest.raises(UsageError, match="changes made in Pyomo"):
+        refit(model.solve_pyomo(m))
+
+
+@pytest.mark.parametrize("solver", [None, "glpk"])
+def test_disjunctions_are_solved(solver):
+    m = AWAY.to_pyomo()
+    assert AWAY.solve_pyomo(m, solver=solver).objective == pytest.approx([2])
+    m.pprint(io.StringIO())
+    m.x.setub(2)
+    assert AWAY.solve_pyomo(m, solver=solver).objective == pytest.approx([4])
+
+
+@pytest.mark.parametrize("solver", ["highs", "appsi_highs", "scip_direct", "scip_persistent", "glpk", "cbc"])
+def test_no_solver_drops_the_disjunctions_in_silence(solver):
+    with pytest.raises((UsageError, ValueError, NotImplementedError), match=r"(?i)disjunct"):
+        pyo.SolverFactory(solver).solve(AWAY.to_pyomo().clone())
+
+
+@pytest.mark.parametrize("transformation", ["gdp.bigm", "gdp.hull"])
+def test_transformed_disjunctions(transformation):
+    model = fuzzydsl.parse("var x: real >= -9 <= 9\nminimize distance: abs(x - 1)\nconstraint clear: abs(x) >= 3")
+    m = model.to_pyomo()
+    pyo.TransformationFactory(transformation).apply_to(m)
+    pyo.SolverFactory("highs").solve(m)
+    assert [pyo.value(m.distance), *model.solve_pyomo(m).objective] == pytest.approx([2, 2])
+
+
+def test_disjunctions_can_be_edited_and_added():
+    m = AWAY.to_pyomo()
+    m.clear_abs_choice[1].disjuncts[1].deactivate()
+    assert AWAY.solve_pyomo(m).objective == pytest.approx([4])
+    m = AWAY.to_pyomo()
+    m.left = pyo.Constraint(expr=m.clear_abs_choice[1].disjuncts[0].binary_indicator_var == 1)
+    assert AWAY.solve_pyomo(m).objective == pytest.approx([4])
+    m = WORKSHOP.to_pyomo()
+    m.one = gdp.Disjunction(expr=[[m.make["chair"] == 0], [m.make["table"] == 0]])
+    assert WORKSHOP.solve_pyomo(m).objective == pytest.approx([30])
+    m = WORKSHOP.to_pyomo()
+    m.one = pyo.SOSConstraint(var=m.make, sos=1)
+    assert WORKSHOP.solve_pyomo(m).objective == pytest.approx([30])
+
+
+def test_sets_have_their_names_and_auxiliaries_their_labels():
+    model = fuzzydsl.parse("""
+        set Plant = {"north", "south"}
+        set Day = 1..3
+        param aim[Plant] = [4, 5]
+        var x[Plant, Day]: real
+        minimize off: sum(abs(x[p, d] - aim[p]) for p in Plant, d in Day if d != 2) + sum(exp(x[p, 2]) for p in Plant)
+        constraint each[p in Plant]: x[p, 2] >= 0
+    """)
+    m = model.to_pyomo()
+    assert isinstance(m.Plant, pyo.Set) and list(m.Plant) == ["north", "south"] and m.Day.last() == 3
+    assert m.each.index_set() is m.Plant
+    assert [each.name for each in m.x.index_set().subsets()] == ["Plant", "Day"]
+    assert list(m.off_abs)[:3] == [("north", 1, "above"), ("north", 1, "below"), ("north", 3, "above")]
+    assert list(m.off_exp) == list(m.off_exp_def) == ["north", "south"]
+    m.capped = pyo.Constraint(m.Plant, rule=lambda m, p: m.x[p, 1] <= 3)
+    assert model.solve_pyomo(m).objective == pytest.approx([5])
+
+
+@pytest.mark.parametrize("copy", [lambda m: m.clone(), lambda m: pickle.loads(pickle.dumps(m))])
+def test_copies_are_independent(copy):
+    m = WORKSHOP.to_pyomo()
+    add_row(twin := copy(m))
+    assert (WORKSHOP.solve_pyomo(twin).objective, WORKSHOP.solve_pyomo(m).objective) == ([27], [36])
+    assert AWAY.solve_pyomo(copy(AWAY.to_pyomo())).objective == [2]
+
+
+def test_a_pickle_is_solved_in_another_process():
+    m = fuzzydsl.load("least_absolute").to_pyomo(ROWS, "y ~ x")
+    code = "import sys, pickle, fuzzydsl; m = pickle.load(sys.stdin.buffer); m.A['x', 'center'].fix(0)"
+    code += "; print(fuzzydsl.load('least_absolute').solve_pyomo(m).objective[0])"
+    done = subprocess.run([sys.executable, "-c", code], input=pickle.dumps(m), capture_output=True, check=True)
+    assert float(done.stdout) == pytest.approx(11)
+
+
+def test_a_regression_formula():
+    model = fuzzydsl.load("least_absolute")
+    m = model.to_pyomo(ROWS, "y ~ x")
+    assert model.solve_pyomo(m).objective == pytest.approx([5])
+    m.steep = pyo.Constraint(expr=m.A["x", "center"] >= 3)
+    fit = model.solve_pyomo(m)
+    assert fit.objective == pytest.approx([8])
+    assert fit.predict(pd.DataFrame({"x": [6]}))[0].center == pytest.approx(13)
+    with pytest.raises(UsageError, match="formula"):
+        model.to_pyomo(ROWS)
+
+
+def test_the_data_are_those_of_the_moment_it_was_built():
+    profit = {"chair": 3, "table": 1}
+    m = WORKSHOP.to_pyomo(profit=profit)
+    profit["table"] = 100
+    assert WORKSHOP.solve_pyomo(m).objective == [15]
+
+
+@pytest.mark.parametrize(
+    "edit, message",
+    [
+        (lambda m: m.del_component("extra"), "`extra` was removed"),
+        (lambda m: m.extra.fix(), "has no value"),
+        (lambda m: m.add_component("w", pyo.Constraint(expr=pyo.sin(m.extra) <= 0)), "`sin`"),
+        (lambda m: m.add_component("w", pyo.LogicalConstraint(expr=pyo.BooleanVar() | True)), "LogicalConstraint"),
+    ],
+)
+def test_what_cannot_be_solved_is_refused(edit, message):
+    m = WORKSHOP.to_pyomo()
+    edit(m)
+    with pytest.raises((UsageError, ModelError), match=message):
+        WORKSHOP.solve_pyomo(m)
+
+
+def test_wrong_calls():
+    with pytest.raises(UsageError, match="another model"):
+        AWAY.solve_pyomo(WORKSHOP.to_pyomo())
+    with pytest.raises(UsageError, match="came from `to_pyomo`"):
+        AWAY.solve_pyomo(pyo.ConcreteModel())
+    with pytest.raises(UsageError, match="no option `profit`"):
+        WORKSHOP.solve_pyomo(WORKSHOP.to_pyomo(), profit=[1, 2])
+
+
+def test_columns_that_the_evaluator_adds():
+    model = fuzzydsl.parse("""
+        var x, y: real >= 0 <= 9
+        maximize z: membership(trap(1, 1, 2, 6), x) + 2 * membership(trap(1, 1, 2, 6), y)
+        constraint c: x + y >= 6
+    """)
+    m = model.to_pyomo()
+    assert [*model.solve_pyomo(m).objective, pyo.value(m.z)] == pytest.approx([2.5, 2.5])
+    m.x.setub(3)
+    assert [*model.solve_pyomo(m).objective, pyo.value(m.z)] == pytest.approx([2.25, 2.25])
+
+
+@pytest.mark.parametrize("start", ["", "with start = 2"])
+@pytest.mark.parametrize("side", [-1, 1])
+def test_the_values_held_are_the_start(start, side):
+    model = fuzzydsl.parse(f"var x: real >= -3 <= 3 {start}\nconstraint c: x^2 == 4")
+    m = model.to_pyomo()
+    m.x.value = 1.9 * side
+    assert model.solve_pyomo(m, solver="ipopt")["x"] == pytest.approx(2 * side)
+
+
+def test_a_variable_named_like_an_auxiliary_stays_a_variable():
+    model = fuzzydsl.parse("var x: real\nvar z_abs: real >= 2\nminimize z: abs(x - 3) + z_abs")
+    m = model.to_pyomo()
+    m.x.setub(1)
+    assert model.solve_pyomo(m).objective == pytest.approx([4])
