@@ -7,21 +7,51 @@ from pathlib import Path
 
 import click
 
-from benchmarks import chart, folds, inference, programs, regression, resumes, startup, table
+from benchmarks import (
+    chart,
+    curves,
+    folds,
+    fronts,
+    inference,
+    integers,
+    kinds,
+    programs,
+    quadratic,
+    rankings,
+    reading,
+    regression,
+    resumes,
+    sparse,
+    startup,
+    table,
+)
 from benchmarks.measuring import Bench, processor_time
 
 GROUPS = {
     group.__name__: group
     for group in (
         regression.tanaka,
+        regression.small,
         regression.from_csv,
+        reading.reading,
         regression.deviations,
         regression.squares,
         regression.conflict,
         folds.leave_one_out,
         programs.transport,
         programs.small_programs,
+        quadratic.sparse_qp,
+        sparse.joins,
+        sparse.network,
+        sparse.banded,
+        sparse.recurrence,
+        sparse.refusals,
+        integers.knapsacks,
+        fronts.front,
+        rankings.ranking,
+        kinds.kinds,
         startup.startup,
+        curves.curves,
         inference.inference,
         resumes.resumes,
     )

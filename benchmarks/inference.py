@@ -9,12 +9,13 @@ import numpy as np
 import pyit2fls
 
 from benchmarks.measuring import Bench, Row, Timing, faster
+from fuzzydsl import gaussian, interval
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.fuzzy.inference import Clause, Rule, RuleBase
-from fuzzydsl.fuzzy.membership import Gaussian
+from fuzzydsl.fuzzy.inference import Antecedent, IfThenRule, RuleBase
 
-LEVELS = tuple(Gaussian(center - 0.05, center + 0.05, 0.2, 0.2) for center in (0, 0.5, 1))
-GRADES = tuple(Gaussian(center - 0.025, center + 0.025, 0.1, 0.1) for center in (0, 0.25, 0.5, 0.75, 1))
+# Each term is a bell whose mean is uncertain: its centre, half the range of the mean, and its deviation.
+LEVELS = tuple((center, 0.05, 0.2) for center in (0, 0.5, 1))
+GRADES = tuple((center, 0.025, 0.1) for center in (0, 0.25, 0.5, 0.75, 1))
 PAIRS = list(product(range(len(LEVELS)), repeat=2))  # levels i and j give grade i + j
 POINTS = 201
 PEER_INPUTS = 300  # the peer takes one input a call, so its time per input does not depend on the count
@@ -32,16 +33,20 @@ def inference(bench: Bench) -> Iterator[Row]:
 
 
 def _our_rules() -> RuleBase:
-    rules = tuple(Rule(((Clause(0, i, False), Clause(1, j, False)),), i + j) for i, j in PAIRS)
-    return RuleBase((LEVELS, LEVELS), GRADES, (0, 1), rules, points=POINTS)
+    rules = tuple(IfThenRule(((Antecedent(0, i, False), Antecedent(1, j, False)),), i + j) for i, j in PAIRS)
+    levels, grades = (
+        tuple(gaussian(interval(center - blur, center + blur), sd).vector() for center, blur, sd in terms)
+        for terms in (LEVELS, GRADES)
+    )
+    return RuleBase((levels, levels), grades, (0, 1), rules, points=POINTS)
 
 
 def _peer_rules() -> pyit2fls.IT2Mamdani:
     grid = np.linspace(0, 1, POINTS)
 
-    def term(shape: Gaussian) -> pyit2fls.IT2FS:
-        center, spread = (shape.mean_low + shape.mean_high) / 2, shape.mean_high - shape.mean_low
-        return pyit2fls.IT2FS_Gaussian_UncertMean(grid, [center, spread, shape.sd_low, 1.0])
+    def term(bell: tuple[float, float, float]) -> pyit2fls.IT2FS:
+        center, blur, sd = bell
+        return pyit2fls.IT2FS_Gaussian_UncertMean(grid, [center, 2 * blur, sd, 1.0])
 
     system = pyit2fls.IT2Mamdani(pyit2fls.min_t_norm, pyit2fls.max_s_norm, algorithm=_peer_reduction)
     system.add_input_variable("a")

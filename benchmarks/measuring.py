@@ -93,5 +93,12 @@ def at_most(work: str, ours: Timing, other: str, theirs: Timing, goal: float) ->
     return Row(work, str(ours), f"{other}: {theirs}", f"{ratio:.3g}× the time", f"at most {goal:g}×", ratio <= goal)
 
 
+def within(work: str, ours: Timing, peer: str, theirs: Timing, milliseconds: float) -> Row:
+    """For work so small that its goal is a time. The answers are objectives, which must agree."""
+    require_equal(ours.answer, theirs.answer, f"{work}, {peer}")
+    result, met = f"{ours.seconds / theirs.seconds:.3g}× the time", ours.seconds * 1e3 <= milliseconds
+    return Row(work, str(ours), f"{peer}: {theirs}", result, f"at most {milliseconds:g} ms", met)
+
+
 def fits_in(work: str, gigabytes: float, goal: float) -> Row:
     return Row(f"{work}, memory", f"{gigabytes:.2f} GB", "", "", f"under {goal:g} GB", gigabytes < goal)

@@ -11,13 +11,12 @@ import pandas as pd
 import fuzzydsl
 from benchmarks.measuring import Bench, Row, at_most, faster, require_equal
 from benchmarks.peers import by_hand, in_pyomo
-from fuzzydsl.evaluate.frame import Frame
+from fuzzydsl.evaluate.evaluator import Evaluator
 from fuzzydsl.run.context import Context
 from fuzzydsl.run.running import crisp_problem
-from fuzzydsl.solvers.adapters.arrays import arrays_of
-from fuzzydsl.solvers.highs.runner import pass_program
+from fuzzydsl.solvers.arrays import matrix_of
+from fuzzydsl.solvers.backends.highs.runner import pass_program
 from fuzzydsl.solvers.lowering import lower
-from fuzzydsl.solvers.pyomo_model import PyomoModel
 from fuzzydsl.solvers.solution import Settings
 
 TRANSPORT = """
@@ -68,8 +67,8 @@ def network(count: int) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
 
 def compiled(lanes: pd.DataFrame, plants: pd.DataFrame, shops: pd.DataFrame) -> highspy.Highs:
     """Every step of `solve` up to the moment when HiGHS holds the LP."""
-    frame = Frame(fuzzydsl.parse(TRANSPORT).resolved, {"lanes": lanes, "plants": plants, "shops": shops}, Context())
-    matrix, _ = arrays_of(PyomoModel(lower(crisp_problem(frame), Settings())).model)
+    frame = Evaluator(fuzzydsl.parse(TRANSPORT).resolved, {"lanes": lanes, "plants": plants, "shops": shops}, Context())
+    matrix = matrix_of(lower(crisp_problem(frame), Settings()))
     highs = highspy.Highs()
     highs.silent()
     pass_program(highs, matrix)

@@ -1,4 +1,4 @@
-"""Regression templates on ten inputs."""
+"""Regression templates on ten inputs, unless a row says otherwise."""
 
 from __future__ import annotations
 
@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+
 import fuzzydsl
 from benchmarks.fits import fit, formula, fuzzy_observations, observations
-from benchmarks.measuring import Bench, Row, Timing, at_most, faster, fits_in, peak_gigabytes
+from benchmarks.measuring import Bench, Row, Timing, at_most, faster, fits_in, peak_gigabytes, within
 from benchmarks.peers import by_hand, in_cvxpy, in_linopy, in_pyomo
 
 _COVERED_BUT_NARROW = """
@@ -32,17 +34,30 @@ def tanaka(bench: Bench) -> Iterator[Row]:
     yield fits_in(work, peak_gigabytes(fit, "tanaka", frame), goal=1)
 
 
+def small(bench: Bench) -> Iterator[Row]:
+    """Fits in which the fixed cost of a model counts. The template is loaded in each."""
+    frame = observations(bench.size(100))
+    ours, theirs = bench.time(fit, "tanaka", frame), bench.time(by_hand.tanaka, frame)
+    yield within(f"`tanaka`, {len(frame):,} rows", ours, "by hand", theirs, milliseconds=5)
+
+    def diamond(rows: pd.DataFrame) -> float:
+        return fuzzydsl.load("diamond").fit(rows, "tri(u1, y, u4) ~ x1").objective[0]
+
+    frame = fuzzy_observations(bench.size(10_000))[["x1", "u1", "y", "u4"]]
+    ours, theirs = bench.time(diamond, frame), bench.time(by_hand.diamond, frame)
+    yield within(f"`diamond`, {len(frame):,} rows, one input", ours, "by hand", theirs, milliseconds=20)
+
+
 def from_csv(bench: Bench) -> Iterator[Row]:
-    few, many, timings, peaks = bench.size(100_000), bench.size(1_000_000), [], []
+    few, many, timings = bench.size(100_000), bench.size(1_000_000), []
     with TemporaryDirectory() as folder:
         for count in (few, many):
             observations(count).round(4).to_csv(path := Path(folder, f"{count}.csv"), index=False)
             timings.append(bench.time(fit, "tanaka", path))
-            peaks.append(peak_gigabytes(fit, "tanaka", path))
-    work, other, ratio = f"`tanaka`, {many:,} rows from CSV", f"{few:,} rows", peaks[1] / peaks[0]
-    yield at_most(work, timings[1], other, timings[0], goal=12)
-    ours, beside = f"{peaks[1]:.2f} GB", f"{other}: {peaks[0]:.2f} GB"
-    yield Row(f"{work}, memory", ours, beside, f"{ratio:.3g}× the memory", "at most 12×", ratio <= 12)
+        peak = peak_gigabytes(fit, "tanaka", path)
+    work = f"`tanaka`, {many:,} rows from CSV"
+    yield at_most(work, timings[1], f"{few:,} rows", timings[0], goal=12)
+    yield fits_in(work, peak, goal=1.5)
 
 
 def deviations(bench: Bench) -> Iterator[Row]:

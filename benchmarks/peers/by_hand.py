@@ -5,7 +5,7 @@ from __future__ import annotations
 import highspy
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import optimize, sparse
 
 from benchmarks.fits import IT2_POINTS, design
 
@@ -42,6 +42,15 @@ def tanaka(frame: pd.DataFrame) -> float | None:
     matrix = np.block([[x, np.abs(x)], [x, -np.abs(x)]])
     lower = np.repeat([-INF, 0], x.shape[1])
     return optimum(loaded(cost, lower, matrix, np.append(y, -endless), np.append(endless, y)))
+
+
+def diamond(frame: pd.DataFrame) -> float:
+    """Bounded least squares on one input. Columns: centres, left spreads, then right spreads."""
+    x = np.column_stack([np.ones(len(frame)), frame["x1"]])
+    above, below, none = np.maximum(x, 0), np.minimum(x, 0), np.zeros_like(x)
+    matrix = np.block([[x, -above, below], [x, none, none], [x, -below, above]])
+    points = frame[["u1", "y", "u4"]].to_numpy().T.ravel()
+    return 2 * optimize.lsq_linear(matrix, points, (np.repeat([-INF, 0, 0], 2), INF), "bvls").cost
 
 
 def it2_lad(frame: pd.DataFrame, solver: str, time_limit: float = INF) -> float | None:
