@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - coin-or-cbc
   - cyipopt
   - glpk
   - pip

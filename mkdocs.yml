@@ -28,17 +28,25 @@ nav:
   - Guides:
       - tutorial.md
       - readings.md
+      - objectives.md
+      - decisions.md
+      - kinds.md
       - workbench.md
       - migration.md
       - papers.md
   - Reference:
       - language.md
+      - sets.md
+      - fuzzy-numbers.md
       - functions.md
       - templates.md
       - data.md
       - command-line.md
       - python.md
       - solvers.md
+      - nonlinear.md
+      - pyomo.md
+      - reporting.md
       - formats.md
   - Inside:
       - performance.md

@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-packages=(build-essential pkg-config python3-dev python3-venv coinor-libipopt-dev liblapack-dev libblas-dev glpk-utils)
+packages=(build-essential pkg-config python3-dev python3-venv coinor-libipopt-dev liblapack-dev libblas-dev glpk-utils
+  coinor-cbc)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   as_root=$([ "$(id -u)" = 0 ] || echo sudo)
   $as_root apt-get update
