@@ -47,6 +47,18 @@ def fit(formula, frame=FRAME):
         ("y ~ town - 1", {f"town={town}": FRAME.town == town for town in ("east", "north", "south")}),
         ("y ~ (a > 3) as big + max(a, b) as top", {"intercept": one, "big": a > 3, "top": np.maximum(a, b)}),
         ('y ~ (town == "east"):a as slope', {"intercept": one, "slope": (FRAME.town == "east") * a}),
+        ("y ~ (a / std(a)) as z", {"intercept": one, "z": a / a.std()}),
+        ("y ~ (a / std(sample = false, xs = a)) as z", {"intercept": one, "z": a / a.std(ddof=0)}),
+        ("y ~ (a / quantile(p = 0.25, xs = a)) as z", {"intercept": one, "z": a / a.quantile(0.25)}),
+        (
+            "y ~ powers(a, 2) + town:a",
+            {"intercept": one, "a": a, "a^2": a**2, "town=north:a": north * a, "town=south:a": south * a},
+        ),
+        (
+            "y ~ a ^ 2 + factor(b > 2):powers(a, 2)",
+            {"intercept": one, "a ^ 2": a**2, "b > 2=false:a": (b <= 2) * a, "b > 2=true:a": (b > 2) * a}
+            | {"b > 2=true:a^2": (b > 2) * a**2},
+        ),
         ("y ~ (a - mean(a)) as centred", {"intercept": one, "centred": a - a.mean()}),
     ],
 )
@@ -152,3 +164,24 @@ def test_a_mark_of_a_missing_value_is_no_level(term, cells):
 def test_factor_makes_a_level_of_such_a_word():
     found = fit("y ~ 0 + factor(town)", FRAME.assign(town=["EU", "NA"] * 3))
     assert value(found, "A") == close({"town=EU": (3 + 9 + 12) / 3, "town=NA": (4 + 7 + 20) / 3})
+
+
+@pytest.mark.parametrize(
+    "terms", ["a:town + town:a", "a:b + b:a", "powers(a, 2) + a ^ 2", "town + factor(town, base = south)"]
+)
+def test_a_term_in_two_spellings_is_refused(terms):
+    with pytest.raises(fuzzydsl.ModelError, match="repeats a term"):
+        fit(f"y ~ {terms}")
+
+
+def test_a_summary_with_a_default_argument_is_that_of_the_training_rows(tmp_path):
+    fitted, new = fit("y ~ exp(a / std(a))"), pd.DataFrame({"a": [0.5, 9]})
+    fitted.save(tmp_path / "fit.json")
+    expected = np.polyval(np.polyfit(np.exp(a / a.std()), FRAME.y, 1), np.exp(new.a / a.std()))
+    for each in (fitted, fuzzydsl.load_fit(tmp_path / "fit.json")):
+        assert each.predict(new).tolist() == pytest.approx(expected)
+
+
+def test_an_option_of_a_summary_is_no_column():
+    with pytest.raises(fuzzydsl.ModelError, match="`p` cannot be a column"):
+        fit("y ~ (a / quantile(a, b / 10))")

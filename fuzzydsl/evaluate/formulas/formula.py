@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import reduce
 from itertools import product
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from fuzzydsl import limits
 from fuzzydsl.builtins import BUILTINS, aggregates
-from fuzzydsl.builtins.registry import Site
+from fuzzydsl.builtins.registry import Builtin, Parameter, Site
 from fuzzydsl.data.accounting import refuse_stray_columns
 from fuzzydsl.data.sheets import Grid, holds_words
 from fuzzydsl.errors import DataError, ModelError, Span, listing, suggestion
@@ -75,7 +75,7 @@ class Design:
 
 @dataclass(frozen=True)
 class _Factor:
-    """A side of `a:b`, or a whole term. A category has a column for each level, and `powers` one for each power."""
+    """A side of `a:b`, or a whole term. A number has one column, and a category one for each level."""
 
     identity: Hashable
     columns: list[tuple[str, Value]]
@@ -129,24 +129,36 @@ def summary_calls(frame: Frame, formula: nodes.Formula) -> list[nodes.Call]:
         ):
             return False
         entry = BUILTINS[node.function.name]
-        has_one_group = len(node.arguments) == 1 or entry.parameters[0].kind == "Group"
-        return entry.family == aggregates.FAMILY and has_one_group and not isinstance(node.arguments[0], nodes.ListFor)
+        if entry.family != aggregates.FAMILY or (entry.parameters[0].kind == "Items" and len(node.arguments) != 1):
+            return False
+        return not isinstance(_given(entry, node)[0][1], nodes.ListFor)
 
     return [node for node in formula.walk() if isinstance(node, nodes.Call) and is_summary(node)][::-1]
 
 
 def _summary(frame: Frame, call: nodes.Call, sheet: Sheet) -> Value | None:
     """An aggregate of a whole column. None where the argument is a list in each row: that call is an ordinary one."""
-    scope = _scope(frame, call, sheet)
-    column = scope.read(call.arguments[0], coercion.natural)
+    entry, scope = BUILTINS[call.function.name], _scope(frame, call, sheet)
+    (first, written), *options = _given(entry, call)
+    column = scope.read(written, coercion.natural)
     if isinstance(column, Array | Sets | Hesitant):
         return None
-    entry = BUILTINS[call.function.name]
-    rest = {p.name: node for p, node in zip(entry.parameters[1:], call.arguments[1:], strict=False)}
-    rest |= {keyword.name: keyword.value for keyword in call.keywords}
-    arguments = [(p, scope.read(rest[p.name], p.read)) for p in entry.parameters[1:]]
+    for parameter, node in options:
+        if len(scope.value(node)) > 1:
+            message = (
+                f"`{entry.name}` gives one value for the whole column, so its `{parameter.name}` cannot be a column"
+            )
+            raise ModelError(message, node.span, help="write one value here")
+    arguments = [(parameter, scope.read(node, parameter.read)) for parameter, node in options]
     rows = Group(np.array([0, sheet.size]), (LabelSet.counting(sheet.size).everyone,), column)
-    return scope.blaming(call, entry, Site(frame, call.span), [(entry.parameters[0], rows), *arguments])
+    return scope.blaming(call, entry, Site(frame, call.span), [(first, rows), *arguments])
+
+
+def _given(entry: Builtin, call: nodes.Call) -> list[tuple[Parameter, nodes.Expr]]:
+    """The arguments that are written, in the order of the parameters."""
+    written = {parameter.name: node for parameter, node in zip(entry.parameters, call.arguments, strict=False)}
+    written |= {keyword.name: keyword.value for keyword in call.keywords}
+    return [(parameter, written[parameter.name]) for parameter in entry.parameters if parameter.name in written]
 
 
 def _names_in(node: nodes.Node) -> list[nodes.Name]:
@@ -309,7 +321,10 @@ def _written_terms(encoding: Encoding, sheet: Sheet, training: bool) -> tuple[bo
 def _terms(frame: Frame, encoding: Encoding, sheet: Sheet, training: bool) -> tuple[LabelSet, Value]:
     """The terms' labels, and their values row by row."""
     has_intercept, written = _written_terms(encoding, sheet, training)
-    terms = [list[_Factor]()] * has_intercept + [_factors(frame, encoding, sheet, training, *each) for each in written]
+    expansions = [_expanded(frame, encoding, sheet, training, *each) for each in written]
+    if training:
+        _refuse_repeats(written, expansions)
+    terms = [tuple[_Factor, ...]()] * has_intercept + [factors for each in expansions for factors in each]
     shapes = [
         (
             frozenset(each.identity for each in factors if not each.is_category),
@@ -318,10 +333,9 @@ def _terms(frame: Frame, encoding: Encoding, sheet: Sheet, training: bool) -> tu
         for factors in terms
     ]
     columns: list[tuple[str, Value]] = [(INTERCEPT, np.ones(1))] * has_intercept
-    for (label, node), factors, blocks in zip(
-        written, terms[has_intercept:], categories.codings(shapes)[has_intercept:], strict=True
-    ):
-        found = [column for coding in blocks for column in _products(factors, coding, sheet.size)]
+    codings = iter(categories.codings(shapes)[has_intercept:])
+    for (label, node), expansion in zip(written, expansions, strict=True):
+        found = [each for factors in expansion for coding in next(codings) for each in _products(factors, coding)]
         if isinstance(node, nodes.Interaction) and label != label_of(node):
             found = [(label if len(found) == 1 else f"{label}, {name}", value) for name, value in found]
         columns += found
@@ -331,16 +345,47 @@ def _terms(frame: Frame, encoding: Encoding, sheet: Sheet, training: bool) -> tu
     return labels.set, interleaved([expand(value, sheet.size) for _, value in columns])[1]
 
 
-def _factors(
+def _refuse_repeats(written: Sequence[tuple[str, nodes.Expr]], expansions: Sequence[list[tuple[_Factor, ...]]]) -> None:
+    """A term that `as` names is taken to be meant."""
+    earlier: dict[Hashable, str] = {}
+    for (label, node), expansion in zip(written, expansions, strict=True):
+        for key in map(_identities, expansion if label == label_of(node) else ()):
+            if earlier.setdefault(key, label) != label:
+                message = f"`{label}` repeats a term that `{earlier[key]}` gives"
+                raise ModelError(message, node.span, help="remove one, or rename it with `as`")
+
+
+def _identities(factors: Sequence[_Factor]) -> frozenset[Hashable]:
+    return frozenset((each.identity, each.is_category) for each in factors)
+
+
+def _identity(node: nodes.Node, sheet: Sheet) -> Hashable:
+    """What two spellings of an expression share. A power is a pair, so that `x^2` is known in `powers(x, 2)`."""
+    match node:
+        case nodes.Name(name=name):
+            return sheet.find(name) or name
+        case nodes.Arithmetic(operands=(base, nodes.Number(value=exponent)), operators=("^",)):
+            return _power_of(_identity(base, sheet), exponent)
+    parts = (getattr(node, each.name) for each in fields(node) if each.name != "span")
+    flat = (item for part in parts for item in (part if isinstance(part, tuple) else (part,)))
+    return type(node).__name__, *(_identity(item, sheet) if isinstance(item, nodes.Node) else item for item in flat)
+
+
+def _power_of(base: Hashable, exponent: float) -> Hashable:
+    return base if exponent == 1 else (base, exponent)
+
+
+def _expanded(
     frame: Frame, encoding: Encoding, sheet: Sheet, training: bool, label: str, term: nodes.Expr
-) -> list[_Factor]:
-    factors = []
+) -> list[tuple[_Factor, ...]]:
+    """The factors of each term that a written one stands for: with `powers`, there is a term for each power."""
+    sides: list[list[_Factor]] = []
     for position, side in enumerate(_sides(term)):
         expansion = _expansion(frame, side)
         node, option = _arguments(side) if isinstance(side, nodes.Call) and expansion else (side, None)
         key = label if side is term else f"{label} ({position + 1})"
         name = label if side is term and label != label_of(side) else label_of(node)
-        identity, scope = sheet.find(label_of(node)) or label_of(node), _scope(frame, node, sheet)
+        identity, scope = _identity(node, sheet), _scope(frame, node, sheet)
         value, by_number = scope.value(node), expansion == "factor"
         if training and (by_number or (not expansion and scope.blaming(node, categories.is_words, value))):
             levels = scope.blaming(node, categories.levels_of, value, name, sheet.size, by_number)
@@ -349,18 +394,23 @@ def _factors(
             encoding.words[key] = levels
         if key in encoding.words:
             found = scope.blaming(node, categories.indicators, value, name, encoding.words[key], by_number)
-            factors.append(_Factor(identity, list(found), is_category=True))
+            sides.append([_Factor(identity, list(found), is_category=True)])
             continue
         number = scope.blaming(node, _finite, scope.blaming(node, _number, value))
         if option is None:
-            factors.append(_Factor(identity, [(name, number)]))
+            sides.append([_Factor(identity, [(name, number)])])
         else:
             is_bare = name == label_of(node) and not isinstance(node, nodes.Name | nodes.Call)
             name = f"({name})" if is_bare and not _is_bracketed(node) else name
-            factors.append(_Factor(label_of(side), scope.blaming(option, _powers, number, name, scope.value(option))))
-    if len({(each.identity, each.is_category) for each in factors}) < len(factors):
+            powers = scope.blaming(option, _powers, number, name, scope.value(option))
+            sides.append([_Factor(_power_of(identity, k), [column]) for k, column in enumerate(powers, 1)])
+    if len(sides) > 1:
+        width = math.prod(sum(len(each.columns) for each in side) for side in sides)
+        limits.enforce("rows", width * sheet.size, "this interaction has {} numbers")
+    terms = list(product(*sides))
+    if any(len(_identities(factors)) < len(factors) for factors in terms):
         raise ModelError("this interaction has a factor twice", term.span, help="write a square as in `x^2`")
-    return factors
+    return terms
 
 
 def _is_bracketed(node: nodes.Node) -> bool:
@@ -385,14 +435,13 @@ def _powers(number: Quantity, name: str, degree: Value) -> list[tuple[str, Value
     return [(name, number), *((f"{name}^{k}", _finite(arithmetic.power(number, np.array([float(k)])))) for k in higher)]
 
 
-def _products(factors: Sequence[_Factor], coding: categories.Coding, count: int) -> Iterator[tuple[str, Value]]:
+def _products(factors: Sequence[_Factor], coding: categories.Coding) -> Iterator[tuple[str, Value]]:
     """One block of a term's columns."""
     chosen = [
         each.columns[each.is_category and not coding[each.identity] :]
         for each in factors
         if not each.is_category or each.identity in coding
     ]
-    limits.enforce("rows", math.prod(map(len, chosen)) * count * (len(chosen) > 1), "this interaction has {} numbers")
     for combination in product(*chosen):
         names, values = zip(*combination, strict=True)
         yield ":".join(names), reduce(arithmetic.multiply, values)
