@@ -163,3 +163,24 @@ def test_the_best_blend_of_two_numbers_is_proved():
     blend = "z * pythagorean(0.8, 0.5) + (1 - z) * pythagorean(0.6, 0.7)"
     result = solve(f"import pythagorean\nvar z >= 0 <= 1\nmaximize blend by score: {blend}")
     assert (result.status, result.objective) == ("optimal", [pytest.approx(0.8**2 - 0.5**2, abs=1e-6)])
+
+
+@pytest.mark.parametrize("method", ["weighted_average", "weighted_geometric", "distance_topsis"])
+@pytest.mark.parametrize("library", sorted(path.stem for path in (ROOT / "models/library").glob("*.fuzzy")))
+def test_every_library_can_be_imported_into_a_method(method, library):
+    text = f"extends {method}\nimport {library}" + '(Expert = {"ann"})' * (library == "panels")
+    result = solve(text, rating={"a": {"c": 1, "d": 2}, "b": {"c": 3, "d": 4}})
+    assert result["place"].to_dict() == {"a": 2, "b": 1}
+
+
+def test_a_pythagorean_panel_is_pooled_by_the_experts_shares():
+    text = """
+    extends weighted_average
+    import panels
+    import pythagorean
+    replace param rating[Alt, Crit]: pythagorean with panel = Expert, pool = pooled
+    """
+    first, second, pooled = WORKED["pythagorean"][:3]
+    rating = {"ann": {"a": {"c": str(first)}}, "bob": {"a": {"c": str(second)}}}
+    result = solve(text, rating=rating, share={"ann": 0.4, "bob": 0.6})
+    assert tuple(result["overall"]["a"]) == pytest.approx(pooled, abs=1e-6)
