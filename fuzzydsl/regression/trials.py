@@ -26,7 +26,7 @@ from fuzzydsl.run.inputs import check_inputs
 from fuzzydsl.run.instances import shown_names
 from fuzzydsl.run.running import run_model
 from fuzzydsl.syntax.nodes import WHOLE_MODEL
-from fuzzydsl.values.plain import plain
+from fuzzydsl.values.plain import cuts_of, plain
 
 # For each parameter, its values: each as a row is labelled with it, and as the model is given it.
 Grid = Mapping[str, Sequence[tuple[object, object]]]
@@ -55,6 +55,7 @@ class Trial:
     notes: tuple[Note, ...] = ()
     assessment: Assessment | None = None
     error: FuzzyError | None = None
+    cuts: Mapping[str, Any] = field(default_factory=dict)  # of the curved values
 
     @property
     def places(self) -> Places:
@@ -171,7 +172,8 @@ def _trial(
         return Trial(labels, "error", reason_of(error), error=error.with_traceback(None))
     names = [name for name in [*(shown_names(model) or run.values), PLACE] if name in run.values]
     values = {name: plain(run.values[name])[0] for name in names if not (fitting and is_by_row(run, name))}
-    trial = Trial(labels, run.status, None, run.objective, values, run.notes, assessment)
+    cuts = cuts_of({name: run.values[name] for name in values})
+    trial = Trial(labels, run.status, None, run.objective, values, run.notes, assessment, cuts=cuts)
     return trial if run.status in SUCCESSES else replace(trial, reason=_why(run))
 
 

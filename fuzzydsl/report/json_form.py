@@ -5,23 +5,19 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from fuzzydsl.errors import Note
-from fuzzydsl.fuzzy.number import Fuzzy
-from fuzzydsl.fuzzy.scalar import FuzzyNumber, sampled_cuts
+from fuzzydsl.fuzzy.scalar import FuzzyNumber
 from fuzzydsl.report.objectives import achieved_by, goals_of
 from fuzzydsl.report.sensitivity import bound_of, duals_of, gap_of, ranges_of
 from fuzzydsl.run.conflicts import Conflict
 from fuzzydsl.run.execution import Run
-from fuzzydsl.values.array import Array
 from fuzzydsl.values.compound import CompoundNumber
-from fuzzydsl.values.labels import objects
-from fuzzydsl.values.plain import plain
-from fuzzydsl.values.value import Value
+from fuzzydsl.values.plain import cuts_of, plain
 
 FORMAT = 1
 
@@ -38,12 +34,10 @@ def result_object(run: Run) -> dict[str, Any]:
         "bound": bound_of(run),
         "gap": gap_of(run),
         "notes": run.notes,
-        "values": _values(run),
+        **_values(run),
     }
     if run.frame.host.readings:
         content["data"] = list(run.frame.host.readings.values())
-    if cuts := cuts_of(run.values):
-        content["cuts"] = cuts
     if goals := goals_of(run):
         achieved = achieved_by(run) if run.has_answer else [None] * len(goals)
         content["objectives"] = [
@@ -52,7 +46,7 @@ def result_object(run: Run) -> dict[str, Any]:
         content["payoff"] = run.frame.data.payoff and run.frame.data.payoff.table
     if run.front is not None:
         content["complete"] = run.front.is_complete
-        content["front"] = [{"objective": plan.objective, "values": _values(plan)} for plan in run.front.plans]
+        content["front"] = [{"objective": plan.objective, **_values(plan)} for plan in run.front.plans]
     if run.status == "infeasible":
         content["conflict"] = list(map(_conflict, run.conflict))
     if (ranges := ranges_of(run)) is not None:
@@ -67,20 +61,10 @@ def json_text(content: Mapping[str, Any]) -> str:
     return json.dumps(_strict(content), allow_nan=False)
 
 
-def cuts_of(values: Mapping[str, Value]) -> dict[str, Any]:
-    """Sampled cuts of each value that has a curved entry, under the same labels as its points."""
-    found = {}
-    for name, value in values.items():
-        group = value.group().leaves() if isinstance(value, Array) else None
-        numbers = value if group is None else group.full_items()
-        if isinstance(numbers, Fuzzy) and numbers.curved.any():
-            cuts = objects(sampled_cuts(numbers))
-            found[name] = plain(cuts if group is None else Array.of(replace(group, items=cuts)))[0]
-    return found
-
-
 def _values(run: Run) -> dict[str, Any]:
-    return {name: plain(value)[0] for name, value in run.values.items()}
+    """The `values`, and the `cuts` without which a curved one would read as straight."""
+    content = {"values": {name: plain(value)[0] for name, value in run.values.items()}}
+    return content | {"cuts": cuts} if (cuts := cuts_of(run.values)) else content
 
 
 def _conflict(member: Conflict) -> dict[str, Any]:

@@ -138,7 +138,7 @@ def _row_object(trials: Trials, row: Trial) -> dict[str, Any]:
         "notes": row.notes,
         "values": row.values,
     }
-    return head | run | assessment_object(row.assessment)
+    return head | run | ({"cuts": row.cuts} if row.cuts else {}) | assessment_object(row.assessment)
 
 
 def _cells(trials: Trials, row: Trial) -> tuple[Mapping[str, Any], ...]:

@@ -14,7 +14,7 @@ from fuzzydsl.crisp.affine import Affine, joined, summed
 from fuzzydsl.crisp.atoms import with_atoms
 from fuzzydsl.crisp.problem import Priority, Problem, Rows
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
-from fuzzydsl.errors import SolverError
+from fuzzydsl.errors import Note, SolverError
 from fuzzydsl.run.bisection import quietly
 from fuzzydsl.run.compiling import Compiled
 from fuzzydsl.run.execution import Run, Solver, concluded
@@ -33,6 +33,7 @@ _LEAST_COLUMN = 1e-3  # a column near 0 still carries a solver's rounding
 _LARGEST_MERGED = 1e8
 _MOST_STEPS = 1e8  # in one coefficient. With more, a fractional step is only the last digit of the data.
 _LARGEST_DEFINING = 1e6  # an equation with a real variable holds to a tolerance, in which larger weights could hide 1
+_UNFINISHED = Note("limit", "a limit was reached before an efficient plan was proved")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +97,11 @@ class Scalarisation:
             else:
                 if solution.status != "limit":
                     problem, solution = self._diagnosed(solution.status) or (problem, solution)
+                elif solution.values is not None:  # its note speaks of an answer
+                    solution = replace(solution, notes=(_UNFINISHED,))
+                # The point and the bound are those of a sum that the user never wrote.
                 posed = replace(self.compiled, problem=problem)
-                raise Unsolved(concluded(posed, replace(solution, values=None, objective=())))
+                raise Unsolved(concluded(posed, replace(solution, values=None, objective=(), bound=None)))
 
     def plan(self, number: int) -> Run:
         """One of the solutions, checked against the model as it was written."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -10,11 +12,11 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.fuzzy.number import Fuzzy, is_symbolic
-from fuzzydsl.fuzzy.scalar import scalars_of
+from fuzzydsl.fuzzy.scalar import sampled_cuts, scalars_of
 from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.compound import Compound, CompoundNumber
-from fuzzydsl.values.labels import Labels
+from fuzzydsl.values.labels import Labels, objects
 from fuzzydsl.values.ragged import Hesitant, Sets
 from fuzzydsl.values.value import Keys, Record, Runs, Value, expand
 
@@ -68,3 +70,20 @@ def _nested(entries: list[tuple[Any, ...]]) -> dict[Any, Any]:
             branch = branch.setdefault(label, {})
         branch[last] = item
     return tree
+
+
+def cuts_of(values: Mapping[str, Value]) -> dict[str, Any]:
+    """Sampled cuts of each value that has a curved entry, under the same labels and fields as its points."""
+    found = {}
+    for name, value in values.items():
+        group = value.group().leaves() if isinstance(value, Array) else None
+        if cuts := _cuts(value if group is None else group.full_items()):
+            found[name] = cuts[0] if group is None else plain(Array.of(replace(group, items=objects(cuts))))[0]
+    return found
+
+
+def _cuts(numbers: Value) -> list[Any]:
+    if not isinstance(numbers, Compound):
+        return list(sampled_cuts(numbers)) if isinstance(numbers, Fuzzy) and numbers.curved.any() else []
+    fields = {name: cuts for name, part in numbers.fields.items() if (cuts := _cuts(expand(part, len(numbers))))}
+    return [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]

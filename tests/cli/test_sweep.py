@@ -120,3 +120,17 @@ def test_a_cell_takes_the_words_of_its_scale(tmp_path):
     text = SCORED.replace("[0.2, 0.6]", '[0.2, 0.6] with scale = {"low": 0.1, "very high": 0.9}')
     rows = command("sweep", model_file(tmp_path, text), "--over", "weight[price]=low,very high", "--json").json["rows"]
     assert [row["values"]["score"]["cheap"] for row in rows] == [0.1, 0.9]
+
+
+def test_each_row_has_the_cuts_of_its_curved_values_and_fields(tmp_path):
+    text = """
+    param k: real
+    kind pair(a: triangular, b)
+    def *(x: pair, y: pair) = pair(x.a * y.a, 1)
+    let f = k * tri(1, 2, 3)^2
+    let p = pair(k * tri(1, 2, 3), 1) * pair(tri(1, 2, 3), 1)
+    show f, p
+    """
+    (tmp_path / "m.fuzzy").write_text(text)
+    cuts = command("sweep", tmp_path / "m.fuzzy", "--over", "k=1,4", "--json").json["rows"][1]["cuts"]
+    assert cuts["f"][5] == cuts["p"]["a"][5] == pytest.approx({"level": 0.5, "low": 9, "high": 25})

@@ -1,6 +1,7 @@
 """Pareto fronts, against enumeration and closed forms."""
 
 import json
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 import fuzzydsl
 from fuzzydsl.cli.main import run
+from fuzzydsl.errors import Note
 from fuzzydsl.run.context import Context
 from fuzzydsl.solvers.solution import Solution
 from tests.language import solve
@@ -265,3 +267,29 @@ def test_a_cent_beside_millions_tells_plans_apart():
 def test_a_plan_has_no_bound_from_its_subproblem():
     plan = solve("var x, y: integer >= 0 <= 4\nmaximize p: 3 * x + y\nminimize q: x + y").plan(2)
     assert (plan.objective, plan.bound) == ([15, 7], None)
+
+
+@pytest.mark.parametrize("compromise", ["", "compromise s: min(grades())"])
+def test_a_stopped_subproblem_shows_neither_its_bound_nor_its_answer(compromise, monkeypatch):
+    whole = Context.solve_problem
+
+    def stopped(*arguments):
+        note = Note("limit", "this is the best answer so far")
+        return replace(whole(*arguments), status="limit", bound=-12345.0, notes=(note,))
+
+    monkeypatch.setattr(Context, "solve_problem", stopped)
+    result = solve(TRADE + compromise)
+    assert (result.status, result.bound, result.gap) == ("limit", None, None)
+    assert "best answer" not in str(result)
+
+
+def test_each_plan_has_the_cuts_of_its_curved_values():
+    text = """
+    var x, y: real >= 0
+    constraint c: x + y <= 4
+    maximize f by expected: tri(1, 2, 3)^2 * x
+    maximize g: y
+    show f
+    """
+    plan = json.loads(solve(text).to_json())["front"][0]
+    assert plan["cuts"]["f"][5] == pytest.approx({"level": 0.5, "low": 4 * 1.5**2, "high": 4 * 2.5**2})
