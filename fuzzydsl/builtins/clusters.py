@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from fuzzydsl.builtins.matrices import full_matrix
-from fuzzydsl.builtins.registry import builtin
+from fuzzydsl.builtins.registry import Matrix, builtin
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import ModelError
 from fuzzydsl.fuzzy import clustering
@@ -22,14 +22,14 @@ _FAMILY = "Clusters"
 
 
 @builtin(_FAMILY)
-def fcm(rows: Group, clusters: Sets, m: Floats | None = None, starts: int = clustering.STARTS) -> Value:
+def fcm(rows: Matrix, clusters: Sets, m: Floats | None = None, starts: int = clustering.STARTS) -> Value:
     """The centres of fuzzy c-means with the fuzzifier `m` (2 by default), by cluster and column. It keeps the best
     of several fixed starts and sorts the centres, so the order of the rows does not matter."""
     return _centers(rows, clusters, m, lambda table, count, fuzzifier: clustering.fcm(table, count, fuzzifier, starts))
 
 
 @builtin(_FAMILY)
-def fcm_grades(row: Group, centers: Group, m: Floats | None = None) -> Array:
+def fcm_grades(row: Matrix, centers: Matrix, m: Floats | None = None) -> Array:
     """The grade of a row in each cluster. The grades sum to 1."""
     (clusters, columns), means = full_matrix(centers)
     values = Array.of(on_sets(row.leaves(), [columns]))
@@ -44,7 +44,7 @@ def fcm_grades(row: Group, centers: Group, m: Floats | None = None) -> Array:
 
 
 @builtin(_FAMILY)
-def kmeans(rows: Group, clusters: Sets, starts: int = clustering.STARTS) -> Value:
+def kmeans(rows: Matrix, clusters: Sets, starts: int = clustering.STARTS) -> Value:
     """The centres of k-means, found and ordered as those of `fcm`."""
     return _centers(rows, clusters, None, lambda table, count, _: clustering.kmeans(table, count, starts))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from fuzzydsl.builtins.registry import builtin
+from fuzzydsl.builtins.registry import Matrix, builtin
 from fuzzydsl.crisp import atoms
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import ModelError
@@ -19,7 +19,7 @@ _REAL = 1e-7  # a repeated real eigenvalue splits by about the root of the round
 
 
 @builtin(_FAMILY)
-def inverse(matrix: Group) -> Array:
+def inverse(matrix: Matrix) -> Array:
     """The inverse, such as that of `a[S, S]`. Its rows have the labels of the columns, and the other way round."""
     (rows, columns), numbers = _square(matrix)
     # Units do not make a matrix singular, so they are taken out before it is judged.
@@ -33,7 +33,7 @@ def inverse(matrix: Group) -> Array:
 
 
 @builtin(_FAMILY)
-def eigenvalue(matrix: Group) -> Floats:
+def eigenvalue(matrix: Matrix) -> Floats:
     """The leading eigenvalue: the greatest, by real part. With no negative entries, it is Perron's root."""
     (rows, columns), _ = _square(matrix)
     labels = columns if rows.positional else rows

@@ -27,6 +27,7 @@ from fuzzydsl.values.value import Value, take
 
 Known: TypeAlias = Quantity  # does not depend on variables
 Items: TypeAlias = Group  # a generator, a labelled value or several arguments
+Matrix: TypeAlias = Group  # the terms of its generator may be labelled rows; those of any other are single values
 Texts: TypeAlias = NDArray[Any]
 ObjectiveName: TypeAlias = Ints  # an objective is written, and its place among the objectives is passed
 ConstraintName: TypeAlias = NDArray[Any]  # a constraint is written, and its shadow prices are passed
@@ -101,6 +102,7 @@ _CELLWISE_READERS: dict[str, Callable[[Value], object]] = {
 _READERS = _CELLWISE_READERS | {
     "Group": _group,
     "Items": _group,
+    "Matrix": _group,
     "Sets": coercion.sets,
     "LabelSet": coercion.label_set,
     "Value": lambda value: value,

@@ -12,13 +12,30 @@ from dataclasses import dataclass
 from itertools import count
 
 from fuzzydsl.errors import Source, Span
-from fuzzydsl.evaluate.operations.subscripts import AGGREGATES
 from fuzzydsl.fuzzy import storage
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity, joined_quantities
 from fuzzydsl.fuzzy.scalar import gaussian, interval, it2, trap
 from fuzzydsl.regression.stored_values import Json
 from fuzzydsl.syntax import nodes
 from fuzzydsl.syntax.parser import parse_file, parse_formula
+
+# The built-ins of format 1 whose generators could have labelled terms. Only an aggregate sums up a formula's column.
+_AGGREGATES = (
+    "sum",
+    "prod",
+    "max",
+    "min",
+    "all",
+    "any",
+    "mean",
+    "median",
+    "quantile",
+    "hinges",
+    "argmin",
+    "argmax",
+    "len",
+)
+_COLLECTORS = ("rank", "hesitant")
 
 
 @dataclass(frozen=True)
@@ -128,10 +145,11 @@ def _open_labelled_terms(fit: Json) -> None:
             case nodes.Call(function=nodes.Name(name=name), arguments=(nodes.ListFor() as terms, *_)):
                 # A record has the names of the indices only if its terms had no labels.
                 indices = [binder.name for binder in terms.loops.binders]
-                if name not in AGGREGATES or (name.startswith("arg") and len(indices) > 1 and fields & {*indices}):
+                is_record = name.startswith("arg") and len(indices) > 1 and fields & {*indices}
+                if name not in _AGGREGATES + _COLLECTORS or is_record:
                     return
                 before, after = ("[", "] if true else 0") if _is_bare(terms) else ("", " if true else 0")
-                if name == "rank" or not any(_is_inside(node.span, formula) for formula in formulas):
+                if name in _COLLECTORS or not any(_is_inside(node.span, formula) for formula in formulas):
                     yield Edit(terms.span, before, after)
                 elif len(node.arguments) == 1 and name not in {"quantile", *functions}:
                     # In a formula, an aggregate of one unnamed value would be taken for a summary of a column.

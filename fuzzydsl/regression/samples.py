@@ -128,7 +128,7 @@ def _are_numbers(cells: Cells, chosen: Bools) -> bool:
 
 
 def rows_left_out(whole: Sample, headers: Iterable[str], sampling: Sampling) -> dict[str, Bools]:
-    """The rows that are not fitted, by their reason. A weight of 0 means none only where it multiplies a term."""
+    """The rows that are not fitted, by their reason."""
     incomplete = weightless = np.zeros(whole.size, dtype=bool)
     if sampling.missing == "drop":
         incomplete = np.any([incomplete, *(is_missing(whole.sheet.column(header)) for header in headers)], axis=0)
@@ -137,10 +137,9 @@ def rows_left_out(whole: Sample, headers: Iterable[str], sampling: Sampling) -> 
         if sampling.missing != "drop":
             _refuse_weights(whole, np.isnan(weights), "this row has no weight", f"give it one, or {DROP_ADVICE}")
         incomplete = incomplete | np.isnan(weights)
-        if weighting.parameter is None:
-            wrong = ~incomplete & ((weights < 0) | np.isinf(weights))
-            _refuse_weights(whole, wrong, "a weight must be a finite number from 0 up", "0 leaves a row out")
-            weightless = ~incomplete & (weights == 0)
+        wrong = ~incomplete & ((weights < 0) | np.isinf(weights))
+        _refuse_weights(whole, wrong, "a weight must be a finite number from 0 up", "0 leaves a row out")
+        weightless = ~incomplete & (weights == 0)
     if whole.size and (incomplete | weightless).all():
         fault = (
             "has a weight of zero"

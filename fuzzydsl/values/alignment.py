@@ -11,6 +11,7 @@ from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.errors import DataError, FuzzyError, ModelError, counted, listing, suggestion
 from fuzzydsl.values.array import Array, Group
 from fuzzydsl.values.labels import Labels, LabelSet
+from fuzzydsl.values.sample import is_weighted
 from fuzzydsl.values.table import Cells
 from fuzzydsl.values.value import Value, expand, take
 
@@ -71,7 +72,9 @@ def cellwise(function: Callable[..., Value], values: Sequence[Value]) -> Value:
         return function(*values)
     count = max(map(len, values))
     arrays = {k: expand(value, count).group().leaves() for k, value in enumerate(values) if isinstance(value, Array)}
-    lead = min(arrays.values(), key=lambda group: any(labels.set.positional for labels in group.labels))
+    lead, *others = arrays.values()
+    if others:  # the result takes the labels that say most
+        lead = min(lead, *others, key=lambda each: (any(x.set.positional for x in each.labels), not is_weighted(each)))
     if not lead.total:
         return Array.of(lead)
     items = [_beside(lead, arrays[k]) if k in arrays else take(value, lead.owners) for k, value in enumerate(values)]

@@ -9,8 +9,11 @@ from typing import Any
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.values.array import Array, Group
 from fuzzydsl.values.labels import Labels, LabelSet
+from fuzzydsl.values.ragged import Sets
 from fuzzydsl.values.table import Table, as_rows
+from fuzzydsl.values.value import Value
 
 
 class Sample(Table):
@@ -72,6 +75,20 @@ def weights_of(labels: Sequence[Labels]) -> Floats | None:
     """The product of the weights of each entry's labels, or None if none of their sets has weights."""
     found = [weights[each.codes] for each in labels if (weights := _member_weights(each.set)) is not None]
     return np.prod(found, axis=0) if found else None
+
+
+def is_weighted(value: Value) -> bool:
+    """Whether the entries or members of a value are weighted rows, at any depth."""
+    match value:
+        case Array():
+            sets, inner = value.axes, value.cells
+        case Group():
+            sets, inner = tuple(each.set for each in value.labels), value.items
+        case Sets():
+            sets, inner = (value.members.set,), value.members
+        case _:
+            return False
+    return any(_member_weights(each) is not None for each in sets) or is_weighted(inner)
 
 
 def _member_weights(members: LabelSet) -> Floats | None:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import fuzzydsl
+from fuzzydsl.builtins import BUILTINS
 from fuzzydsl.errors import ModelError
 from tests.language import calculate, solve, value
 
@@ -94,6 +95,16 @@ def test_a_forgotten_subscript_is_refused(aggregate, offers):
     with pytest.raises(ModelError) as caught:
         calculate(aggregate, 'set D = {"a", "b"}\nset T = 1..2\nparam x[D, T] = 1')
     assert all(offer in str(caught.value) for offer in offers)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, each in BUILTINS.items() if {"Group", "Items"} & {p.kind for p in each.parameters}]
+)
+@pytest.mark.parametrize("overload", ["", "kind pair(a, b)\ndef {}(xs[D]: pair) = 0"])
+def test_no_built_in_flattens_the_terms_of_a_generator(name, overload):
+    call = f"{name}([x[d] for d in D]{', 0.5' * (name == 'quantile')})"
+    with pytest.raises(ModelError, match="still indexed by `T`"):
+        calculate(call, 'set D = {"a", "b"}\nset T = 1..2\nparam x[D, T] = 1\n' + overload.format(name))
 
 
 def test_the_offered_forms_work():

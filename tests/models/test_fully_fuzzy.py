@@ -107,3 +107,11 @@ def test_a_weight_counts_as_repeats_of_its_row():
     weighted = template("fully_fuzzy").fit(rows, formula, weight=[1, 3, 1, 1, 1])
     repeated = template("fully_fuzzy").fit(rows.iloc[[0, 1, 1, 1, 2, 3, 4]].reset_index(), formula)
     assert weighted.objective == near(repeated.objective)
+
+
+@pytest.mark.parametrize("name", ["fully_fuzzy", "fully_fuzzy_chebyshev"])
+def test_a_row_of_weight_0_is_left_out(name):
+    rows, formula = pd.read_csv(EXAMPLES / "tanaka/tanaka.csv"), "tri(low, center, high) ~ x"
+    weighted = template(name).fit(rows, formula, weights=[1, 0, 2, 1, 1])
+    without = template(name).fit(rows.drop(index=1), formula, weight=[1, 2, 1, 1])
+    assert (weighted.objective, weighted.left_out.tolist()) == (near(without.objective), [1])

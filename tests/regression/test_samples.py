@@ -256,3 +256,30 @@ def test_a_table_for_the_rows_is_aligned_by_its_index(name, is_stacked):
     given = rows[["u", "v"]].sort_index(ascending=name != "default")
     fit = model.fit(rows, "y ~ u", z=given.stack() if is_stacked else given)
     assert fit["z"].tolist() == rows[["u", "v"]].to_numpy().ravel().tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "term"),
+    [
+        ("concat", "sum(concat(y - fitted, A)^2)"),
+        ("concat", "sum(1 for i in concat(Obs, {0}))"),
+        ("sort", "mean(sort(y))"),
+        ("sort", "mean(sort(y[i] for i in Obs if i > 2))"),
+        ("hesitant", "mean(hesitant(y))"),
+        ("prod", "prod(y)"),
+        ("kmeans", "sum(kmeans(x, 1..2))"),
+        ("fcm", "sum(fcm([x[i] for i in Obs], 1..2))"),
+    ],
+)
+def test_a_function_that_would_lose_the_weights_refuses_them(name, term):
+    model = fuzzydsl.parse(f"extends least_squares\nreplace minimize error: sum((y - fitted)^2) + {term}")
+    assert model.fit(line(12), "y ~ u").status == "optimal"
+    with pytest.raises(fuzzydsl.ModelError, match=f"`{name}` would lose the weights"):
+        model.fit(line(12), "y ~ u", weights="left")
+
+
+def test_weights_stay_with_ranks_and_with_either_side_of_a_product():
+    text = "extends least_squares\nparam z[k in 1..12]: real = k\nlet r = mean(rank(y))\nlet s = sum(z * y)"
+    fit = fuzzydsl.parse(text).fit(rows := line(12), "y ~ u", weights="left")
+    assert fit["r"] == pytest.approx(np.average(rows["y"].rank(), weights=rows["left"]))
+    assert fit["s"] == pytest.approx(np.arange(1, 13) @ (rows["y"] * rows["left"]))

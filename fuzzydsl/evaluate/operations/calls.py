@@ -19,7 +19,6 @@ from fuzzydsl.evaluate.operations.auxiliaries import recorded
 from fuzzydsl.evaluate.operations.indexing import by_run
 from fuzzydsl.evaluate.operations.overloads import overloads_of, undefined
 from fuzzydsl.evaluate.operations.prices import prices_of
-from fuzzydsl.evaluate.operations.subscripts import AGGREGATES
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values import coercion
@@ -27,8 +26,12 @@ from fuzzydsl.values.alignment import cellwise
 from fuzzydsl.values.array import Array, Group
 from fuzzydsl.values.compound import Compound
 from fuzzydsl.values.merging import interleaved
-from fuzzydsl.values.ragged import numbered
+from fuzzydsl.values.ragged import Hesitant, Sets, numbered
+from fuzzydsl.values.sample import is_weighted
 from fuzzydsl.values.value import Runs, Value, take
+
+# Any other built-in that gives several values gives them new labels.
+_KEEP_LABELS = ("rank", "inverse", "fcm_grades")
 
 
 def call(node: nodes.Call, scope: Scope) -> Value:
@@ -121,15 +124,18 @@ def _call_builtin(builtin: Builtin, node: nodes.Call, scope: Scope, ready: Mappi
     written = [(parameters[min(k, len(parameters) - 1)], argument) for k, argument in enumerate(node.arguments)]
     by_name = {parameter.name: parameter for parameter in parameters}
     written += [(by_name[keyword.name], keyword.value) for keyword in node.keywords]
-    given = [(p, each, ready[each] if ready else _argument(builtin, p, each, scope)) for p, each in written]
+    # A list of labelled terms is read again as a generator, which may refuse them.
+    nested = (each for each, value in ready.items() if isinstance(getattr(value, "cells", None), Array))
+    kept = ready.keys() - {each for each in nested if isinstance(each, nodes.ListFor)}
+    given = [(p, each, ready[each] if each in kept else _argument(builtin, p, each, scope)) for p, each in written]
     return _invoke(builtin, given, scope, node)
 
 
 def _argument(builtin: Builtin, parameter: Parameter, node: nodes.Expr, scope: Scope) -> Value:
-    if parameter.kind in ("Group", "Items") and isinstance(node, nodes.ListFor):
+    if parameter.kind in ("Group", "Items", "Matrix") and isinstance(node, nodes.ListFor):
         expansion = loops.expanded(scope, node.loops)
         terms = expansion.evaluate(node.item)
-        if isinstance(terms, Array) and builtin.name in AGGREGATES:
+        if isinstance(terms, Array) and parameter.kind != "Matrix":
             raise subscripts.forgotten(builtin.name, node, expansion.scope, terms)
         return expansion.group(terms)
     if parameter.kind == "ObjectiveName":
@@ -160,6 +166,8 @@ def _invoke(
     if builtin.name in operators.AGGREGATES:
         parameter, argument, value = given[0]
         group = cast(Group, scope.blaming(argument, parameter.read, value)).leaves()
+        if builtin.name == "prod":
+            _refuse_weights(builtin.name, [group], site)
         if isinstance(group.items, Compound):
             return operators.aggregated(builtin.name, group, scope, site)
         if not group.total and isinstance(argument, nodes.Expr):
@@ -182,4 +190,14 @@ def _invoke(
 
         return recorded(scope, site.span, lambda: cellwise(on_cells, [value for _, _, value in given]))
     arguments = [(p, scope.blaming(node, read, p, value)) for p, node, value in given]
-    return recorded(scope, site.span, lambda: builtin(context, arguments))
+    result = recorded(scope, site.span, lambda: builtin(context, arguments))
+    if isinstance(result, Array | Sets | Hesitant) and builtin.name not in _KEEP_LABELS:
+        _refuse_weights(builtin.name, [value for _, _, value in given], site)
+    return result
+
+
+def _refuse_weights(name: str, arguments: Sequence[Value], site: nodes.Node) -> None:
+    """The weights of a fit go with the rows' labels, so a later `sum` or `mean` would not find them."""
+    if any(map(is_weighted, arguments)):
+        advice = "apply `sum` or `mean` to the rows themselves, or declare `param weight[Obs]: real = 1` and use that"
+        raise ModelError(f"`{name}` would lose the weights of the rows", site.span, help=advice)

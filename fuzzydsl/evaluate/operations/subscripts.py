@@ -12,7 +12,6 @@ from fuzzydsl.values.labels import Labels, LabelSet
 
 # These can be applied to each term, and then to the results.
 _NESTING = ("sum", "prod", "max", "min", "all", "any", "mean")
-AGGREGATES = (*_NESTING, "median", "quantile", "hinges", "argmin", "argmax", "rank")
 
 
 def forgotten(function: str, generator: nodes.ListFor, scope: Scope, terms: Array) -> ModelError:
