@@ -19,7 +19,7 @@ from fuzzydsl.regression.samples import Sampling
 from fuzzydsl.regression.schemes import Scheme
 from fuzzydsl.regression.validation import reason_of
 from fuzzydsl.resolve.model import ResolvedModel
-from fuzzydsl.run.cells import parameter_of, with_cells
+from fuzzydsl.run.cells import parameter_of, varied
 from fuzzydsl.run.context import Context
 from fuzzydsl.run.execution import SUCCESSES, Run
 from fuzzydsl.run.inputs import check_inputs
@@ -165,7 +165,7 @@ def _trial(
         return fitting_frame(model, fitting.data, fitting.formula, inputs, context.restarted(), fitting.sampling)
 
     try:
-        given = frame({**inputs, **with_cells(frame(inputs), cells)} if cells else inputs)
+        given = varied(frame, inputs, cells) if cells else frame(inputs)
         run = run_model(given, also=[PLACE] * _sorts_by_place(model)) if fitting is None else run_fit(given)
         assessment = assess(run, fitting.scheme) if fitting else None
     except FuzzyError as error:

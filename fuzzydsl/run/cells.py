@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from fuzzydsl.data.matching import codes_in
 from fuzzydsl.errors import UsageError
@@ -25,9 +25,20 @@ def parameter_of(key: str) -> str:
     return found[1] if (found := _CELL.fullmatch(key)) else key
 
 
-def with_cells(frame: Frame, cells: Mapping[str, object]) -> dict[str, object]:
+def varied(
+    frame_of: Callable[[Mapping[str, object]], Frame], inputs: Mapping[str, object], cells: Mapping[str, object]
+) -> Frame:
+    """The frame of the inputs, but for some cells."""
+    base = frame_of(inputs)
+    frame = frame_of({**inputs, **_with_cells(base, cells)})
+    frame.data.shares.update(base.data.shares)  # a nameless file still fills the same parameters
+    return frame
+
+
+def _with_cells(frame: Frame, cells: Mapping[str, object]) -> dict[str, object]:
     """Each parameter that has one of the cells, whole, as the frame has it but for those."""
     wholes: dict[str, dict[object, object]] = {}
+    changes: dict[tuple[str, tuple[object, ...]], object] = {}
     for key, given in cells.items():
         name, written = parameter_of(key), _LABEL.findall(key.partition("[")[2][:-1])
         with reading():
@@ -44,6 +55,11 @@ def with_cells(frame: Frame, cells: Mapping[str, object]) -> dict[str, object]:
         cell = tuple(_member(text.strip("\"'"), labels) for text, labels in zip(written, group.labels, strict=True))
         if cell not in wholes[name]:
             raise UsageError(f"`{name}` has no cell `{key}`", help="only a cell that exists can be varied")
+        changes[name, cell] = item
+    for (name, cell), item in changes.items():
+        declared = frame.model.declarations[name]
+        if isinstance(declared, nodes.Param) and declared.option("mirror") and (name, cell[::-1]) not in changes:
+            del wholes[name][cell[::-1]]  # so that it follows its mirror image
         wholes[name][cell] = item
     return dict(wholes)
 

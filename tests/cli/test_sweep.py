@@ -4,6 +4,7 @@ import signal
 import pandas as pd
 import pytest
 
+import fuzzydsl
 from tests.cli.commands import Terminal, command, model_file
 from tests.regression.samples import EXAMPLES, TANAKA, TRIANGLES
 
@@ -134,3 +135,16 @@ def test_each_row_has_the_cuts_of_its_curved_values_and_fields(tmp_path):
     (tmp_path / "m.fuzzy").write_text(text)
     cuts = command("sweep", tmp_path / "m.fuzzy", "--over", "k=1,4", "--json").json["rows"][1]["cuts"]
     assert cuts["f"][5] == cuts["p"]["a"][5] == pytest.approx({"level": 0.5, "low": 9, "high": 25})
+
+
+@pytest.mark.parametrize("template", ["fuzzy_topsis", "topsis"])
+def test_a_cell_of_a_matrix_that_came_from_a_nameless_file(template, tmp_path):
+    (path := tmp_path / "r.csv").write_text("alt,a,b\nX,0.1,0.9\nY,0.6,0.5")
+    # Y is 0.5 ahead on a, of 0.6, and 0.4 behind on b, of 0.9, until X draws level on a.
+    assert fuzzydsl.load(template).sweep({"rating[X,a]": [0.1, 0.6]}, path)["place[X]"].tolist() == [2, 1]
+
+
+def test_the_mirror_image_of_a_cell_follows_it(tmp_path):
+    (path := tmp_path / "j.csv").write_text(",a,b\na,1,3\nb,,1")
+    rows = fuzzydsl.load("fuzzy_ahp").sweep({"judgement[a,b]": [3, 9]}, path)
+    assert rows["crisp_weight[a]"].tolist() == pytest.approx([3 / 4, 9 / 10])
