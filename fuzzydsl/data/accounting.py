@@ -135,7 +135,8 @@ def refuse_stray_rows(
 
 def refuse_margins_above(grid: Grid, is_claimed: Callable[[str], bool]) -> None:
     """Refuse a parameter's row above the header, where it would pass for a title, or for the header itself."""
-    above, header = dict(grid.flaws.above), grid.flaws.header
+    above = {row.filled[0]: row.line for row in grid.flaws.above if row.extent >= len(grid.headers) and row.filled[2:]}
+    header = grid.flaws.header
     if header and is_claimed(first := grid.headers[0]):
         labels = list(takewhile(is_claimed, map(grid.cells[first].text, range(min(grid.size, _SAMPLE)))))
         if len(labels) < grid.size and len(_words_over_numbers(grid, len(labels))) == len(grid.headers) - 1 > 1:
@@ -152,11 +153,16 @@ def refuse_stray_columns(grid: Grid, members: Sequence[str], has_labels: bool) -
     """Refuse summaries and serial numbers among columns that are taken as data without being named."""
     members = [name for name in members if not grid.keeps(name)]
     if nameless := [name for name in members if name in grid.cells and name not in {*grid.levels, *grid.index_headers}]:
-        raise in_doubt(grid, "column", nameless, "may belong to another: there is no name in the header", grid.name)
+        error = in_doubt(grid, "column", nameless, "may belong to another: there is no name in the header", grid.name)
+        error.help = f"for the points of a number, add a row of `l, m, u` under the header; otherwise {error.help}"
+        raise error
     summary = f"{names.SUMMARY}|{names.SCORE}" if len(members) > 1 else names.SUMMARY
     if summaries := [name for name in members if matches(summary, name)]:
         raise in_doubt(grid, "column", summaries, "may sum up the others", grid.name)
-    if has_labels and (serials := [name for name in members if name in grid.cells and _is_serial(grid, name)]):
+    serials = [name for name in members if name in grid.cells and _is_serial(grid, name)]
+    if serials := [
+        name for name in serials if has_labels or (matches(names.IDENTIFIER, name) and counts_rows(grid, name))
+    ]:
         raise in_doubt(grid, "column", serials[:1], "may only number the rows", grid.name)
 
 

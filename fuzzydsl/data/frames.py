@@ -50,7 +50,8 @@ def grid_of_frame(data: object, name: str, numbers: range | None = None) -> Grid
     named = [([frame.index.names[level]], frame.index.get_level_values(level)) for level in levels]
     named += [(header if frame.columns.nlevels > 1 else [header], values) for header, values in frame.items()]
     columns = [(list(map(cell_text, header)), column_of(values)) for header, values in named]
-    return Grid.of(columns, RowNames(name, numbers or frame.index), len(levels))
+    grid = Grid.of(columns, RowNames(name, numbers or frame.index), len(levels))
+    return grid.having(captions=tuple(map(cell_text, frame.columns.names)))
 
 
 def has_default_index(data: Any) -> bool:

@@ -27,7 +27,8 @@ SYMBOL = rf"(?:w_?[ij]?|importance|[afsv] ?\^?[-−+*⁺⁻]|f?[pn]is|best|worst
 # These may also be real labels, so they are in doubt only where a default would hide the mistake.
 MARGIN = (
     rf"(?:wts?|ω|priority(?: vector)?|is[ _]?(?:benefit|cost)|objective|optimi[sz]ation|sign|(?:best|worst) values?"
-    rf"|sd|all|range|variance){_AFTER}"
+    rf"|sd|all|range|variance|(?:non-? ?)?beneficial|significance"
+    rf"|gewicht(?:ung)?|poids|pesos?|waga|ağırlık|bobot|权重){_AFTER}"
 )
 # Such a label is an ordinary one in a series: of grades, of cases, of letters, of compass points or of states.
 _CASES = "base(?:line)?|(?:most )?likely|expected|normal|nominal|typical|mid(?:dle)?|medium|good"
@@ -38,10 +39,18 @@ _SERIES = {
     "priority": "^(?:standard|express|economy|regular)$",
     "w": r"^v\nw$|^w\nx$|\A(?=[\s\S]*^n$)(?=[\s\S]*^e$)[\s\S]*^s$",
 }
-DIRECTED = r".*\S ?[(\[](?:(?:min|max)(?:imi[sz]e)?|cost|benefit|[-−+↑↓])[)\]] *$"
+_DIRECTION = "(?:min|max)(?:imi[sz]e)?|costs?|benefits?|(?:non-? ?)?beneficial|[-−+↑↓]"
+DIRECTION = rf" *(?:{_DIRECTION})(?: criteri(?:a|on))? *$"
+DIRECTED = rf".*\S ?(?:[(\[](?:{_DIRECTION})[)\]]|[↑↓]) *$"
 IN_MINUTES = r".*[(\[]min[)\]] *$"
 SCORE = rf"{_QUALIFIER}(?:score|closeness|cc_?i|place|position){_AFTER}"
 REMARKS = rf"(?:remarks?|notes?|comments?|descriptions?){_AFTER}"
+SCALE = "(?:(?:linguistic|fuzzy)[ _])?scales?$"
+# Labels, one to a line, that may be the points of a number. Capital letters often stand for people.
+_CASE = "optimistic.*|pessimistic.*|worst.*|best.*"
+_LOW, _HIGH = "l|lo|low|lower.*|left|min|minimum", "[uhr]|hi|high|upper.*|right|max|maximum"
+POINT_WORDS = rf"(?i:(?:{_LOW}|{_CASE})(?:\n.+){{1,2}}\n(?:{_HIGH}|{_CASE}))"
+POINT_LETTERS = r"a\nb\nc(?:\nd)?|[ax]1\n[ax]2\n[ax]3(?:\n[ax]4)?"
 SERIAL = r"(?:#|(?:s|sl|sr|serial)?[. ]*n[or]\.?|s/?n|serial|row|index|obs|observation)$"
 ENDPOINT = r"(?:from|to|origin|destination|src|dst)$"
 IDENTIFIER = rf"{SERIAL}|{ENDPOINT}|(?:case|item|key|label|name|(?:.*[ _])?(?:id|code))$"
@@ -77,7 +86,7 @@ def pattern_of(names: Iterable[str], sets: Iterable[str] = ()) -> str:
     named = f"(?:{'|'.join(choices)})"
     if whose := "|".join(f"{spelt(name)}[a-z]*" for name in sets if len(name) > 2):
         named = f"(?:(?:{whose})[ _])?{named}(?: of (?:the )?(?:{whose}))?"
-    return named + _AFTER
+    return f"(?:fuzzy[ _])?{named}{_AFTER}"
 
 
 def resembles(header: str, set_name: str) -> bool:

@@ -27,16 +27,17 @@ _NAMINGS = (
     "low center high",
     "center left right",
     "- left right",
+    "low - high",
     "low high",
 )
 _SYNONYMS = {
-    "low": ("l", "lo", "lower", "min"),
-    "center": ("m", "mid", "middle", "centre", "medium", "mode", "modal", "likely", "mostlikely"),
-    "high": ("u", "h", "hi", "upper", "max"),
+    "low": ("l", "lo", "lower", "lowerbound", "min"),
+    "center": ("m", "mid", "middle", "centre", "med", "medium", "mean", "mode", "modal", "likely", "mostlikely"),
+    "high": ("u", "h", "hi", "upper", "upperbound", "max"),
 }
 _POINT_OF = {name: point for point, names in _SYNONYMS.items() for name in names}
 _HEIGHTS = ("lowerheight", "upperheight")
-_BREAK = re.compile(r"[\s_.:/(\[-]+")
+_BREAK = re.compile(r"(?:[\s_.:/(\[-]+|(?<=[a-z])(?=[A-Z][a-z]))")
 
 _LETTER_FIRST = re.compile(r"(?P<end>[abcdlmru])(?P<stem>\d+)", re.IGNORECASE)
 _LETTER_LAST = re.compile(r"(?P<stem>.*\d)(?P<end>[abcdlmru])", re.IGNORECASE)
@@ -91,8 +92,10 @@ def fields_of(grid: Grid, targets: Sequence[Target] = ()) -> list[TableField]:
     declared = [target.fields for target in targets]
     levels = {header: grid.levels.get(header) or (header,) for header in grid.headers}
     free = {header: names for header, names in levels.items() if not grid.keeps(header)}
-    if any(target.is_called("height") for target in targets):
-        free = {header: names for header, names in free.items() if folded(header) != "height"}
+    # A column that is another parameter by itself is no point, as `price_low` or `height` may be.
+    crisp = {folded(target.name) for target in targets if not target.is_fuzzy and len(target.name) > 1}
+    crisp |= {"height" for target in targets if target.is_called("height")}
+    free = {header: names for header, names in free.items() if folded(header) not in crisp}
     order = {header: at for at, header in enumerate(grid.headers)}
     if not grid.names_values:  # `value` may still name the points that each member has
         declared = [grid.source.value, *declared]
@@ -100,7 +103,22 @@ def fields_of(grid: Grid, targets: Sequence[Target] = ()) -> list[TableField]:
     groups = [each if each.sides and _says_sides(grid, each.sides) else replace(each, sides="") for each in groups]
     grouped = {header for field in groups for header in field.headers}
     singles = [TableField(names, ((header,),)) for header, names in levels.items() if header not in grouped]
-    return sorted(singles + groups, key=lambda field: min(map(order.__getitem__, field.headers)))
+    fields = sorted(singles + groups, key=lambda field: min(map(order.__getitem__, field.headers)))
+    return _under_their_matrices(grid, fields, targets)
+
+
+def _under_their_matrices(grid: Grid, fields: list[TableField], targets: Sequence[Target]) -> list[TableField]:
+    """Where matrices share a table, `Input 1` and `staff` under a caption `Inputs` belong to the parameter `input`."""
+    matrices = [target for target in targets if len(target.required) > 1]
+
+    def owner(each: TableField) -> str | None:
+        said = [grid.over.get(each.headers[0], ""), *re.findall(r"^[^\W\d_]+(?=[\s_.:-]+\w|\d)", each.name)]
+        return next((matrix.name for matrix in matrices if any(map(matrix.claims, said))), None)
+
+    owners = [owner(each) if len(each.levels) == 1 and len(matrices) > 1 else None for each in fields]
+    if len({*owners} - {None}) < 2:
+        return fields
+    return [replace(f, levels=(name, *f.levels)) if name else f for f, name in zip(fields, owners, strict=True)]
 
 
 def are_points(names: Sequence[str]) -> bool:
@@ -110,14 +128,14 @@ def are_points(names: Sequence[str]) -> bool:
 
 def point_in(header: str) -> str | None:
     """The point that ends a header such as `noise mid`."""
-    *stem, last = _BREAK.split(header.rstrip(")]").lower())
+    *stem, last = map(str.lower, _BREAK.split(header.rstrip(")]")))
     return _POINT_OF.get(last, last) if stem and (last in _POINT_OF or last in _SYNONYMS) else None
 
 
 def like_points(grid: Grid, fields: Sequence[TableField]) -> dict[str, str]:
     """Columns such as `C1_a, C1_b, C1_c`, or others of one stem that ascend in every row, with the end of each name."""
     stems: dict[str, dict[str, str]] = defaultdict(dict)
-    for name in (each.name for each in fields if each.is_single):
+    for name in (each.name for each in fields if each.is_single and each.name in grid.levels):
         if parts := _STEM_AND_END.fullmatch(name) or _LETTER_FIRST.fullmatch(name) or _LETTER_LAST.fullmatch(name):
             stems[parts["stem"]][name] = parts["end"]
     groups = [group for group in stems.values() if 2 <= len(group) <= 4]

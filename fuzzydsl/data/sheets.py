@@ -7,12 +7,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.data.cells.columns import Column
+from fuzzydsl.data.cells.forms import looks_numeric
 from fuzzydsl.data.cells.views import ColumnCells
 from fuzzydsl.data.names import folded, is_among
 from fuzzydsl.data.source import TableSource
@@ -21,6 +23,24 @@ from fuzzydsl.values.table import Sheet
 
 UNNAMED_INDEX = "index"
 Levels = Mapping[str, tuple[str, ...]]
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [text for text in map(str.strip, self.cells) if text]
+
+    @property
+    def extent(self) -> int:
+        """The number of cells up to the last one that is filled."""
+        return next((end for end in range(len(self.cells), 0, -1) if self.cells[end - 1].strip()), 0)
+
+    @property
+    def has_numbers(self) -> bool:
+        return any(map(looks_numeric, self.filled))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +73,7 @@ class Flaws:
     under_gaps: Ints
     header: int = 0  # its line, unless `read` names it
     header_may_be_data: bool = False
-    above: tuple[tuple[str, int], ...] = ()  # the label and line of each row that is as wide as the header below it
+    above: Sequence[Row] = ()  # the rows that pass for titles
 
 
 class Grid(Sheet):
@@ -62,6 +82,8 @@ class Grid(Sheet):
     source = TableSource()
     title = ""  # of its worksheet
     workbook: Sequence[str] = ()  # the titles of all that were read with it
+    captions: Sequence[str] = ()  # what each row of the header is called, as a frame names the levels of its columns
+    over: Mapping[str, str] = MappingProxyType({})  # for some headers, the caption of their group in the row above
     hidden = ""  # such as "2 hidden rows"
     flaws = Flaws({}, np.zeros(0, dtype=np.int64))
 

@@ -102,7 +102,7 @@ def test_unbounded_is_not_infeasible(name):
         ("zimmermann", {"tolerance": -1, "z0": 1}, "tolerance cannot be negative"),
         ("general_lp", {"tolerance": -1}, "tolerance cannot be negative"),
         ("verdegay", {"beta": 50}, "between 0 and 1"),
-        ("verdegay", {"relation": "<"}, "`<` is not in `Relation`"),
+        ("verdegay", {"relation": "<"}, "is not a word of the scale: <=, >=, =="),
         ("verdegay", {"goal": "maximise"}, "max, min"),
         ("tanaka_okuda_asai", {"cost": [-3]}, "needs an optimum above 0"),
     ],

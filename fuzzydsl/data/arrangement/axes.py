@@ -19,11 +19,15 @@ SAMPLE = 12
 _MOST_PERMUTED = 5
 
 
-def assigned(target: Target, axes: Sequence[int], lists: Sequence[Sequence[str]]) -> tuple[int, ...]:
-    """A set for each list of labels: in the order of the declaration, unless the labels name another."""
+def assigned(
+    target: Target, axes: Sequence[int], lists: Sequence[Sequence[str]], captions: Sequence[str] = ()
+) -> tuple[int, ...]:
+    """A set for each list of labels: in the order of the declaration, unless they or their caption name another."""
     if len(axes) == 1 or len(axes) > _MOST_PERMUTED:
         return tuple(axes[: len(lists)])
     evidence = [{axis: _evidence(target, axis, labels) for axis in axes} for labels in lists]
+    for weights, caption in zip(evidence, captions, strict=False):
+        weights |= {axis: weights[axis] + 6 for axis in axes if names.resembles(caption, target.axes[axis])}
     totals = {order: sum(map(dict.__getitem__, evidence, order)) for order in permutations(axes, len(lists))}
     declared, best = next(iter(totals)), max(totals, key=totals.__getitem__)
     return best if totals[best] >= totals[declared] + 2 else declared

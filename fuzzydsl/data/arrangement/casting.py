@@ -51,6 +51,7 @@ def _fields(grid: Grid, target: Target, in_margin: bool) -> list[TableField]:
     fields = []
     for each in fields_of(grid, (target, *target.others)):
         is_loose = len(each.headers) == 2 or not each.levels or target.kind is None or each.spreads
+        is_loose = is_loose or each.name in each.headers
         if is_loose and not (each.is_single or target.is_fuzzy or in_margin or _owner(grid, target, each)):
             fields += [TableField(grid.levels.get(header) or (header,), ((header,),)) for header in each.headers]
         else:
@@ -78,9 +79,17 @@ def _find_named_values(roles: Roles) -> None:
         roles.free = [roles.own, *(each for each in free if not set(each.headers) & set(headers))]
     elif not roles.in_margin:
         named = [each for each in free if any(map(target.is_called, each.levels))]
-        if len(named) > 1 and all(len(each.levels) == 2 for each in named) and len(roles.unkeyed()) == 1:
-            # A group of columns under its name, as with a weight from each expert.
-            roles.free = [replace(f, levels=tuple(n for n in f.levels if not target.is_called(n))) for f in named]
+        is_matrix = len(target.required) > 1
+        if (
+            len(named) > 1 - is_matrix
+            and all(len(each.levels) == 2 for each in named)
+            and (is_matrix or len(roles.unkeyed()) == 1)
+        ):
+            # A group of columns under its name, as with a weight from each expert, or the inputs beside the outputs.
+            keyed = [each for each in free[: len(roles.unkeyed()) - 1] if len(each.levels) == 1]
+            roles.free = keyed + [
+                replace(f, levels=f.levels[1:] if target.is_called(f.levels[0]) else f.levels[:1]) for f in named
+            ]
             return
         named = [each for each in named if len(each.levels) == 1]
         named = [each for each in named if each.name == target.name] or named
@@ -99,13 +108,17 @@ def _choose_values(roles: Roles) -> None:
     further = [each for each in roles.free if each.is_single and keys.is_keyed_for_another(each.name, roles.target)]
     roles.may_repeat = any(roles.holds_labels(each.name) for each in further)
     data = roles.data()
-    if not roles.own:
+    if roles.own:
+        refusals.refuse_loose_bounds(roles, roles.own)
+    else:
         captions = [each for each in data if matches(names.IDENTIFIER, each.name) and roles.holds_labels(each.name)]
         spare = [*further, *captions * bool(roles.keys)]
         data = [each for each in data if each.name not in roles.grid.index_headers and each not in spare] or data
         data = data or list(roles.theirs) * roles.in_margin
         if len(data) != 1:
             raise refusals.which_values(roles, data)
+        if roles.theirs and not roles.in_margin:  # it is only what is left over
+            accounting.refuse_stray_columns(roles.grid, [data[0].name], has_labels=True)
     values, grid = roles.own or data[0], roles.grid
     after = grid.headers[grid.headers.index(values.headers[-1]) + 1 :][:1]
     height = next((each.name for each in data if each.name in after and is_among(each.name, ["height"])), None)
@@ -129,6 +142,9 @@ def _account_for_the_rest(roles: Roles) -> None:
         is_word = is_among(header, ["word", "term"]) or (header not in axes and not matches(names.TOTAL, label))
         return is_word or (header in axes and are_members(target, axes[header], [label]))
 
+    if target.optional in target.axes and len(roles.axes) == len(target.axes):
+        for axis, labels in (roles.across | {axis: roles.sample(key) for axis, key in roles.keys.items()}).items():
+            refusals.refuse_points_as_members(grid, target, axis, labels)
     if grid.size:
         owners = [f"`{o.name}`" for o in target.others if o.fits_beside([target.axes[axis] for axis in roles.across])]
         accounting.refuse_stray_rows(grid, list(axes), is_member, owners)

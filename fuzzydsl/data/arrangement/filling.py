@@ -15,12 +15,12 @@ from fuzzydsl.data.arrangement.roles import Roles
 from fuzzydsl.data.cells.parsing import ERROR_VALUE
 from fuzzydsl.data.cells.views import BlockCells, StackedCells
 from fuzzydsl.data.matching import as_members, codes_in
-from fuzzydsl.data.names import resembles
+from fuzzydsl.data.names import PANELLIST, matches, resembles
 from fuzzydsl.data.periods import compare_orders
 from fuzzydsl.data.sheets import Grid
 from fuzzydsl.data.tables import first_repeat, in_time, own_labels, refuse_no_rows, refuse_repeats, which_sheet
 from fuzzydsl.data.target import Target
-from fuzzydsl.errors import DataError, counted
+from fuzzydsl.errors import DataError, counted, listing
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import Labels, LabelSet, distinct, joint_codes, objects, united
 from fuzzydsl.values.table import Cells
@@ -58,6 +58,7 @@ def arrange(sheets: Sequence[Grid], target: Target) -> Value:
     axis = sheet_axis(sheets, target)
     if axis is not None and target.members[axis] is None:
         refusals.refuse_derived_sheets(sheets, target.axes[axis])
+        refusals.refuse_points_as_members(sheets[0], target, axis, (grid.title for grid in sheets))
     part = target if axis is None else target.without(target.axes[axis])
     pages = [_entries(grid, part) for grid in sheets]
     labels = [page.labels() for page in pages]
@@ -83,8 +84,10 @@ def arrange(sheets: Sequence[Grid], target: Target) -> Value:
 def sheet_axis(sheets: Sequence[Grid], target: Target) -> int | None:
     """The set whose members are the sheets: that of a panel, or else one that a sheet has no labels for."""
     unnamed = [k for k, name in enumerate(target.axes) if not any(resembles(h, name) for h in sheets[0].headers)]
+    if target.optional is not None and 0 in unnamed:
+        return _beside_panel(sheets[0], target, unnamed[1:])
     if target.optional is not None or not unnamed or len(target.axes) < 2:
-        return 0 if target.optional is not None and 0 in unnamed else None
+        return None
     axis = assigned(target, unnamed, [[grid.title for grid in sheets]])[0]
     try:
         whole = roles_of(sheets[0], target)
@@ -95,6 +98,18 @@ def sheet_axis(sheets: Sequence[Grid], target: Target) -> int | None:
             raise error from None
         return axis
     return axis if whole.across and len(whole.values) == 1 and target.is_called(whole.values[0].name) else None
+
+
+def _beside_panel(grid: Grid, target: Target, unnamed: list[int]) -> int:
+    """The sheets are the panel, unless its members are named in the header, as `DM1` and `DM2` are."""
+    if not unnamed or sum(matches(PANELLIST, header) for header in grid.headers) < 2:
+        return 0
+    if len(unnamed) > 1:
+        advice = f"head the first column with the name of its set, {' or '.join(target.required)}"
+        raise DataError(
+            f"the columns are the panel of {target}, but which set are the sheets?", place=grid.name, help=advice
+        )
+    return unnamed[0]
 
 
 def _entries(grid: Grid, target: Target) -> _Entries:
@@ -163,6 +178,9 @@ def _header_labels(roles: Roles, target: Target, axis: int) -> Labels:
             skip_columns=[headers[at] for at in strangers] or [*filter(ERROR_VALUE.fullmatch, headers)]
         )
         error.trail.append(f"the headers are read as members of `{name}`; if one is not data, write {call}")
+        keyed = [target.axes[each] for each in roles.keys]
+        if owners := [str(other) for other in target.others if other.fits_beside(keyed)]:
+            error.trail.append(f"if one is for another parameter ({listing(owners)}), give it that name")
         raise
     return in_time(labels, name)
 

@@ -73,7 +73,9 @@ def _is_named_for(roles: Roles, header: str, set_name: str, exactly: bool) -> bo
     if exactly:
         return is_among(header, [set_name]) and not any(other.name == header for other in target.others)
     is_placed = grid.source.key is not None or header == grid.headers[0]
-    return names.resembles(header, set_name) and (is_placed or roles.holds_words(header))
+    return names.resembles(header, set_name) and (
+        is_placed or roles.holds_words(header) or matches(names.PANELLIST, header)
+    )
 
 
 def _with_one_period(roles: Roles, headers: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzzydsl.data import accounting, names
 from fuzzydsl.data.arrangement import refusals
-from fuzzydsl.data.arrangement.axes import are_members
+from fuzzydsl.data.arrangement.axes import SAMPLE, are_members, assigned
 from fuzzydsl.data.arrangement.casting import cast
 from fuzzydsl.data.arrangement.keys import is_keyed_for_another
 from fuzzydsl.data.arrangement.roles import Margin, Roles
@@ -24,7 +24,9 @@ def roles_of(grid: Grid, target: Target) -> Roles:
     first, corner = grid.headers[0], grid.levels.get(grid.headers[0], ())
     sets = {name for each in (target, *target.others) for name in each.axes}
     names_a_row = any(names.resembles(name, each) for name in corner[:-1] for each in sets)
-    if not names_a_row or grid.source.key is not None or names.matches(names.IDENTIFIER, corner[-1]):
+    if not (names_a_row or _names_the_header(grid, target)):
+        return _with_margin_rows(grid, target)
+    if grid.source.key is not None or names.matches(names.IDENTIFIER, corner[-1]):
         return _with_margin_rows(grid, target)
     cells = {f"({first})" if header == first else header: each for header, each in grid.cells.items()}
     roles = _with_margin_rows(grid.having(index_headers=(f"({first})",)).holding(cells), target)
@@ -32,8 +34,23 @@ def roles_of(grid: Grid, target: Target) -> Roles:
     return roles
 
 
+def _names_the_header(grid: Grid, target: Target) -> bool:
+    """Whether a corner such as `Criteria` stands for `C1, C2` beside it, and not for `A1, A2` under it."""
+    everyone, first = (target, *target.others), grid.headers[0]
+    down = map(grid.cells[first].text, range(min(grid.size, SAMPLE)))
+    across = (field.levels[0] for field in fields_of(grid, everyone)[1:] if field.levels)
+    lists = [[label for label in labels if not any(t.claims(label) for t in everyone)] for labels in (down, across)]
+    for matrix in (each for each in everyone if len(set(each.required)) == len(each.required) == 2):
+        axes = [matrix.axes.index(name) for name in matrix.required]
+        for own, other in (axes, axes[::-1]):
+            if names.resembles(first, matrix.axes[own]) and first in grid.levels:
+                return matrix.axes[own] in grid.source.across or assigned(matrix, [own, other], lists) == (other, own)
+    return False
+
+
 def _with_margin_rows(grid: Grid, target: Target) -> Roles:
     accounting.refuse_margins_above(grid, lambda label: any(each.claims(label) for each in (target, *target.others)))
+    refusals.refuse_values_above(grid, target)
     if (own := own_rows(grid, target)) is not None:
         return cast(own, target, in_margin=True)
     rows = named_rows(grid, target.others, target.axes)
@@ -57,6 +74,10 @@ def named_rows(grid: Grid, targets: Sequence[Target], sets: Sequence[str]) -> li
     return [(target, each) for each in rows for target in targets if target.claims(each.label)]
 
 
+def is_all_margins(grid: Grid, targets: Sequence[Target]) -> bool:
+    return sum(len(found.rows) for _, found in named_rows(grid, targets, ())) >= grid.size
+
+
 def _inner_key(grid: Grid, targets: Sequence[Target]) -> list[str]:
     """Where a panel's matrices stand one under another, the column after the experts' labels the rows."""
     if len(grid.headers) < 3 or not any(each.optional for target in targets for each in (target, *target.others)):
@@ -74,7 +95,8 @@ def own_rows(grid: Grid, target: Target) -> Grid | None:
     header = found[0].header
     rest = [other for other in grid.headers if other != header]
     unkeyed = [name for name in target.required if not any(names.resembles(other, name) for other in rest)]
-    if len(unkeyed) > 1 or any(names.resembles(header, name) for name in target.axes):
+    heads_members = any(names.resembles(header, name) for name in target.axes)
+    if len(unkeyed) > 1 or (heads_members and not (grid.size > 1 and is_all_margins(grid, [target, *target.others]))):
         return None
     if unkeyed and target.members[axis := target.axes.index(unkeyed[0])] is not None:
         if not are_members(

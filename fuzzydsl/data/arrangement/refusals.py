@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from fuzzydsl.data import accounting, names
 from fuzzydsl.data.arrangement.axes import are_members
 from fuzzydsl.data.arrangement.roles import Margin, Roles
 from fuzzydsl.data.cells.columns import Column, TextColumn
+from fuzzydsl.data.cells.forms import looks_numeric
 from fuzzydsl.data.cells.parsing import quoted
 from fuzzydsl.data.points import TableField, like_points, point_in
 from fuzzydsl.data.sheets import Grid
@@ -67,7 +69,7 @@ def no_key(roles: Roles, axes: Sequence[int], headers: Sequence[str]) -> DataErr
 
 
 def refuse_transposed(roles: Roles) -> None:
-    """No name says which set the rows are. Margins that fit only the other way round put the order in doubt."""
+    """Margins that fit only the other way round put the order in doubt. A set's name in the corner may be either's."""
     target, grid, call = roles.target, roles.grid, roles.grid.source.call
     (down,), (across,) = roles.keys, roles.across
     rows, columns = target.axes[down], target.axes[across]
@@ -76,7 +78,14 @@ def refuse_transposed(roles: Roles) -> None:
     over = {name: [each for each in target.others if each.required == [name]] for name in (rows, columns)}
     margins = [f.name for f in roles.values if len(f.name) > 1 and any(o.claims(f.name) for o in over[columns])]
     cells = [grid.cells[name].column for name in margins if name in grid.cells]
-    margins += [row.label for o in over[rows] for row in accounting.labelled(grid, o.pattern) if row.label[1:]]
+    for row in (row for o in over[rows] for row in accounting.labelled(grid, o.pattern) if row.label[1:]):
+        margins.append(row.label)
+        cells.append(
+            TextColumn(
+                [grid.cells[each.headers[0]].text(row.rows[0]) for each in roles.values],
+                grid.cells[row.header].column.mark,
+            )
+        )
     # One such name alone may be a member, as the weight of a laptop is, unless its cells are words or shares.
     sums = [column.uniform.sum() for column in cells if isinstance(column.uniform, np.ndarray)]
     if (
@@ -86,7 +95,57 @@ def refuse_transposed(roles: Roles) -> None:
     ):
         message = f"are the rows `{columns}`, as {listing(map(quoted, margins))} would suggest, or `{rows}`?"
         ways = [f"if they are `{a}`, write {call(across=b)}" for a, b in ((columns, rows), (rows, columns))]
-        ways.append("or head their labels with the name of the set")
+        raise DataError(message, place=grid.name, help="; ".join(ways))
+
+
+def refuse_values_above(grid: Grid, target: Target) -> None:
+    """Refuse `budget, 100` above the header, and `cost` and `benefit` over groups of columns. Neither is a title."""
+    for row in (row for row in grid.flaws.above if len(row.filled) > 1):
+        for other in (other for other in target.others if other.takes_default):
+            is_own = not other.axes and other.claims(row.filled[0]) and looks_numeric(row.filled[1])
+            are_directions = all(names.matches(names.DIRECTION, text) for text in row.cells[1:] if text.strip())
+            if is_own or (other.kind == "bool" and other.axes and are_directions):
+                call = grid.source.call(header=grid.flaws.header)
+                advice = f'move it under the header as a row called "{other.name}", or leave it out with {call}'
+                message = f"this row may give {other}, but is above the header"
+                raise DataError(message, place=grid.places.at(row.line), help=advice)
+
+
+def refuse_words_in_corner(roles: Roles) -> None:
+    """Where a margin row meets a margin column there may be a total, but a word such as `min` says something."""
+    for each, other in roles.theirs.items():
+        cells = roles.grid.cells[each.headers[0]]
+        if each.levels and cells.text(0).isalpha() and not names.matches(names.TOTAL, cells.text(0)):
+            message = f"{quoted(cells.text(0))} is a value of neither {roles.target} nor {other}, so it would be lost"
+            advice = "empty this cell; if it is the value of another parameter, give it to that by name"
+            raise DataError(message, place=cells.place(0), help=advice)
+
+
+def refuse_points_as_members(grid: Grid, target: Target, axis: int, labels: Iterable[str]) -> None:
+    """Refuse a panel of `l, m, u`, whose pooling would leave a crisp number."""
+    texts = list(dict.fromkeys(labels))
+    is_open = target.is_fuzzy and target.members[axis] is None and not any(map(grid.keeps, texts))
+    are_headers = any(levels[-1:] == tuple(texts[:1]) for levels in grid.levels.values())
+    pattern = names.POINT_WORDS + f"|{names.POINT_LETTERS}" * (are_headers and target.axes[axis] == target.optional)
+    if is_open and re.fullmatch(pattern, "\n".join(texts)):
+        points = "put them side by side, in columns such as `price_l, price_m, price_u`"
+        if are_headers:
+            points = f"write {grid.source.call(value=texts)}, with the lowest first"
+        advice = f"if they are points, {points}; if they are members, write {grid.source.call(keep=texts)}"
+        message = f"{listing(map(quoted, texts))} may be points, not members of `{target.axes[axis]}`"
+        raise DataError(message, place=grid.name, help=advice)
+
+
+def refuse_loose_bounds(roles: Roles, own: TableField) -> None:
+    """Refuse `price, low, high` for a fuzzy price, which would be crisp without the two."""
+    grid, call = roles.grid, roles.grid.source.call
+    ends = next((each.headers for each in roles.data() if not each.levels and len(each.headers) == 2), None)
+    ends = ends or [each.name for each in roles.data() if names.is_among(each.name, ["left", "right"])]
+    if len(ends) == 2 and roles.target.is_fuzzy and own.is_single and not grid.source.value:
+        ways = [f"if they are its ends, write {call(value=[ends[0], own.name, ends[1]])}"]
+        ways.append(f'if they are its spreads, call them "{own.name}_left" and "{own.name}_right"')
+        ways.append(f"if they are not needed, write {call(value=own.name)}")
+        message = f"the columns {listing(map(quoted, ends))} may belong to {quoted(own.name)}"
         raise DataError(message, place=grid.name, help="; ".join(ways))
 
 

@@ -72,7 +72,8 @@ class Roles:
         is_panel = rest and (target.axes[rest[0]] == target.optional or matches(names.PANELLIST, target.axes[rest[0]]))
         if is_panel and len(lists) - len(across) > 1:  # a group of columns for each of its members
             rest.insert(len(labels), rest.pop(0))
-        order = assigned(target, rest, [*map(self.sample, labels), *lists[len(across) :]])
+        captions = [""] * len(labels) + list(self.grid.captions[len(across) :])
+        order = assigned(target, rest, [*map(self.sample, labels), *lists[len(across) :]], captions)
         if source.key and not lists:
             order = tuple(rest)
         self.keys |= dict(zip(order, labels, strict=False))

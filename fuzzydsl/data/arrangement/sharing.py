@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from fuzzydsl.data import names
 from fuzzydsl.data.arrangement.filling import sheet_axis
-from fuzzydsl.data.arrangement.margins import named_rows, own_rows, roles_of
+from fuzzydsl.data.arrangement.margins import is_all_margins, named_rows, own_rows, roles_of
 from fuzzydsl.data.arrangement.refusals import refuse_unread
 from fuzzydsl.data.arrangement.roles import Margin, Roles
 from fuzzydsl.data.points import TableField, fields_of
@@ -43,15 +44,17 @@ def share_out(
             elif titled or _unnamed(grid, everyone):
                 bodies.append((grid, titled))
             elif named := _named(grid, everyone):
-                for target in named:
+                for target in [*named, *_margin_owners(grid, named[0])]:
                     give(target.name, grid)
             elif len(sheets) == 1:
                 bodies.append((grid, []))
     for grid, titled in sorted(bodies, key=lambda body: not body[1]):
         like = [each for each, more in bodies if each.source is grid.source and not more]
         left = [each for each in everyone if each.axes and all(other in like for other in shares.get(each.name, ()))]
+        # A default would hide the mistake, so short of a matrix such a parameter takes only what is named for it.
+        left = [each for each in left if not each.has_default or len(each.required) > 1]
         needed = [each for each in left if not each.has_default and each.name not in taken and len(bodies) == 1]
-        target, roles = _body(grid, like, titled or needed or left, taken, bool(titled))
+        target, roles = _body(grid, like, titled or needed or left, everyone, taken, bool(titled))
         for name in [target.name, *(margin.owner.name for margin in roles.margins)]:
             give(name, grid)
     return {name: sheets for name, sheets in shares.items() if sheets}
@@ -87,22 +90,36 @@ def scale_sheet(sheets: Sequence[Grid], target: Target) -> Grid | None:
 
 def _with_scales_set_aside(sheets: Sequence[Grid], targets: Sequence[Target]) -> list[Grid]:
     scales = [scale_sheet(sheets, target) for target in targets]
-    return [grid for grid in sheets if grid not in scales or any(each.is_called(grid.title) for each in targets)]
+    others = [grid for grid in sheets if not any(each.is_called(grid.title) for each in targets)]
+    for grid in (grid for grid in others if names.matches(names.SCALE, grid.title) and len(sheets) > 1):
+        owner = max(targets, key=lambda each: len(each.axes)).name
+        rest = grid.source.call(sheet=[each.title for each in sheets if each is not grid])
+        advice = f'name it for its parameter, as in "{owner} scale", or leave it out with {rest}'
+        raise DataError("this sheet does not say whose scale it holds", place=grid.name, help=advice)
+    return [grid for grid in sheets if grid not in scales or grid not in others]
 
 
 def _named(grid: Grid, targets: Sequence[Target]) -> list[Target]:
     levels = [name for field in fields_of(grid, targets) for name in field.levels]
-    columns = [] if _is_all_margins(grid, targets) else [each for each in targets if any(map(each.claims, levels))]
+    columns = [] if is_all_margins(grid, targets) else [each for each in targets if any(map(each.claims, levels))]
     return columns or [each for each, _ in named_rows(grid, targets, ())]
 
 
-def _is_all_margins(grid: Grid, targets: Sequence[Target]) -> bool:
-    return sum(len(found.rows) for _, found in named_rows(grid, targets, ())) >= grid.size
+def _margin_owners(grid: Grid, target: Target) -> list[Target]:
+    with suppress(DataError):  # it is reported when the parameter is read, and its sets are known
+        return (
+            [margin.owner for margin in roles_of(grid, target).margins] if named_rows(grid, target.others, ()) else []
+        )
+    return []
+
+
+def _has_key(grid: Grid, set_name: str) -> bool:
+    return any(names.resembles(header, set_name) for header in grid.headers)
 
 
 def _unnamed(grid: Grid, targets: Sequence[Target]) -> list[TableField]:
     """The fields of data that no name gives to a parameter: the body of the table."""
-    if grid.size and _is_all_margins(grid, targets):
+    if grid.size and is_all_margins(grid, targets):
         return []
     sets = {name for target in targets for name in target.axes}
     keys = {*grid.index_headers, *map(grid.find, grid.source.key or ())}
@@ -125,10 +142,15 @@ def _unnamed(grid: Grid, targets: Sequence[Target]) -> list[TableField]:
 
 
 def _body(
-    grid: Grid, sheets: Sequence[Grid], targets: Sequence[Target], taken: Collection[str], is_titled: bool
+    grid: Grid,
+    sheets: Sequence[Grid],
+    targets: Sequence[Target],
+    everyone: Sequence[Target],
+    taken: Collection[str],
+    is_titled: bool,
 ) -> tuple[Target, Roles]:
     """The one parameter that reads all that has no name: one that must be given, before one that need not."""
-    unnamed = [] if is_titled else _unnamed(grid, [*targets[:1], *targets[0].others] if targets else [])
+    unnamed = [] if is_titled else _unnamed(grid, everyone)
     fitting, failures, fewest = [], [], unnamed
     for target in sorted(targets, key=lambda each: (each.name in taken, each.has_default, -len(each.required))):
         if not is_titled and own_rows(grid, target) is not None:
@@ -157,7 +179,12 @@ def _body(
     if best:
         message = f"this table could fill {listing(str(target) for target, _ in best)}"
         raise DataError(message, place=grid.name, help=f"say which: {source.giving(best[0][0].name)}")
-    advice = "give the file to a parameter by name"
-    advice += f", or leave them out with {source.call(skip_columns=headers)}" * bool(headers)
+    keyed = [each for each in everyone if each.required and all(_has_key(grid, name) for name in each.required)]
+    advice = f"name each for its parameter ({listing(map(str, keyed))}), or " * bool(keyed and headers)
+    advice += "give the file to a parameter by name"
+    if any(each.optional for each in everyone) and len(headers) > 1:
+        advice += "; a panel's tables go in one workbook, with a sheet for each member and none named for the parameter"
+    if 0 < len(headers) < len(grid.headers) - 1:
+        advice += f"; if they are not data, write {source.call(skip_columns=headers)}"
     message = f"no parameter is named or shaped like {f'the columns {listing(headers)}' if headers else 'this table'}"
     raise DataError(message, place=grid.name, help=advice)

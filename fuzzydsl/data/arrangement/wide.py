@@ -39,7 +39,7 @@ def cast_headers(roles: Roles, labels: list[str], may_count: bool) -> None:
     if count > len(roles.unkeyed()) or not all(map(all, lists)):
         raise refusals.groups_left(roles, lists)
     roles.assign(labels, lists, required if count == len(required) else roles.unkeyed())
-    if len(labels) == len(roles.axes) - 1 == 1 and not (grid.source.across or roles.in_margin):
+    if len(roles.keys) == len(roles.axes) - 1 == len(lists) == 1 and not (grid.source.across or roles.in_margin):
         refusals.refuse_transposed(roles)
     refusals.refuse_stray_members(roles)
 
@@ -62,6 +62,7 @@ def _margin_members(roles: Roles) -> list[TableField]:
     for each, other in list(roles.theirs.items()):
         if each.levels and (other.required == target.required or roles.has_member([each.name], unkeyed)):
             del roles.theirs[each]
+    refusals.refuse_words_in_corner(roles)
     fields = []
     for each in roles.data():
         filled = [header for header in each.headers if not cells[header].blank().all()]

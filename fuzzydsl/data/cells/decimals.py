@@ -21,6 +21,7 @@ _DECLARED = "!"  # after a mark that the user named, so that the other groups th
 _FRACTION = re.compile(r"(?<![\d/.])([1-9]\d{0,2}(?:\.\d+)?) ?/ ?([1-9]\d{0,2}(?:\.\d+)?|0\.\d*[1-9]\d*)(?![\d/.])")
 BARE_FRACTION = re.compile(f"-?{_FRACTION.pattern}")
 _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
+_THOUSANDS_COMMA = re.compile(r"(?<![0-9])([1-9][0-9]{0,2}),(?=[0-9]{3}(?![0-9]))")
 _BARE = re.compile(r"0(?:[,'’\s]?0)+")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _DECIMAL = re.compile(r"[-+]?[0-9]+([.,])[0-9]+(?:[eE][-+]?[0-9]+)?")
@@ -39,7 +40,7 @@ def scan_with_mark(texts: Sequence[str], mark: str) -> Scan:
     """Scan a column of a sheet whose decimal mark is `mark`."""
     found = scan(texts)
     bare = _having(found, [bool(_BARE.fullmatch(outline)) for outline in found.outlines])
-    changes = _bracketed(texts, found, mark[0])
+    changes = _bracketed(texts, found, mark)
     if bare or mark[0] == ",":
         marks = {mark} if _DECLARED in mark else _evident_marks(texts) or {mark}
         rows = bare if marks == {"."} else bare + np.flatnonzero(found.are(Kind.NUMBER)).tolist()
@@ -100,11 +101,15 @@ def _bracketed(texts: Sequence[str], found: Scan, mark: str) -> dict[int, str | 
         reading: [row for row in _having(found, [each == reading for each in readings]) if "." not in texts[row]]
         for reading in ("decimal", "mixed", "lone")
     }
-    evident = bool(rows["decimal"] or (rows["mixed"] and mark == ","))
-    if evident:
+    ungrouped = {row: _THOUSANDS_COMMA.sub(r"\1", texts[row]) for row in rows["decimal"] + rows["mixed"]}
+    telling = {row for row, text in ungrouped.items() if _TIGHT_COMMA.search(text)}
+    if mark == "." + _DECLARED:
+        return {row: None if row in telling else text for row, text in ungrouped.items()}
+    is_shown = mark[0] == "," and (telling or (ungrouped and mark != UNSETTLED))
+    if is_shown or telling.intersection(rows["decimal"]):
         return {row: _TIGHT_COMMA.sub(".", texts[row]) for some in rows.values() for row in some}
     separating = mark == "." or "separator" in readings
-    return dict.fromkeys(rows["mixed"] + ([] if separating else rows["lone"]))
+    return dict.fromkeys([*ungrouped, *([] if separating else rows["lone"])])
 
 
 def _comma_reading(outline: str, form: Form) -> str | None:

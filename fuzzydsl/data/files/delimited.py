@@ -16,8 +16,7 @@ from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.data.cells.decimals import sheet_mark
 from fuzzydsl.data.files import layout
 from fuzzydsl.data.files.arrow import ArrowColumn, taken, to_numpy
-from fuzzydsl.data.files.layout import Row
-from fuzzydsl.data.sheets import Grid, RowNames
+from fuzzydsl.data.sheets import Grid, Row, RowNames
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, counted
 

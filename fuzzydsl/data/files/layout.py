@@ -6,8 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
-from typing import NamedTuple
+from itertools import groupby, zip_longest
 
 import numpy as np
 
@@ -16,30 +15,12 @@ from fuzzydsl.data.cells.columns import Column
 from fuzzydsl.data.cells.forms import Kind, kind_of, looks_numeric
 from fuzzydsl.data.names import folded
 from fuzzydsl.data.points import are_points
-from fuzzydsl.data.sheets import Flaws, Grid, RowNames
+from fuzzydsl.data.sheets import Flaws, Grid, Row, RowNames
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError
 
 SAMPLE_ROWS = 200
 _NOTE = re.compile(r"```|(?:(?:data )?sources?|(?:foot)?notes?|n\.?b\.?) ?:", re.IGNORECASE)
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> list[str]:
-        return [text for text in map(str.strip, self.cells) if text]
-
-    @property
-    def extent(self) -> int:
-        """The number of cells up to the last one that is filled."""
-        return next((end for end in range(len(self.cells), 0, -1) if self.cells[end - 1].strip()), 0)
-
-    @property
-    def has_numbers(self) -> bool:
-        return any(map(looks_numeric, self.filled))
 
 
 def split_at_header(rows: Sequence[Row], name: str, source: TableSource) -> tuple[Sequence[Row], Sequence[Row]]:
@@ -56,6 +37,9 @@ def split_at_header(rows: Sequence[Row], name: str, source: TableSource) -> tupl
     start = next((at for at in range(len(sample) - 1) if not _is_title(sample[at:], usual)), len(sample) - 1)
     stacks = [(top, top + depth) for depth in (3, 2) for top in range(max(start - depth + 1, 0), start + 1)]
     top, end = next(((a, b) for a, b in stacks if b < len(rows) and _is_stacked(rows[a:b])), (start, start + 1))
+    for at in (start - 1, start) if end - top == 1 else ():
+        if 0 <= at < len(rows) - 2 and (joined := _under_captions(*rows[at : at + 2])):
+            return [joined], rows[at + 2 :]
     end += end - top > 1 and rows[end].extent == 1  # pandas writes the index's name on a line of its own
     return rows[top:end], rows[end:]
 
@@ -94,8 +78,11 @@ def grid_of(
     if source.header:
         return grid.having(flaws=Flaws(ragged, under_gaps))
     line, in_doubt = header[0].line, len(header) == 1 and _may_be_data(header[0], first)
-    wide = (row for row in top[:SAMPLE_ROWS] if row.line < line and row.extent == len(columns) and row.filled[2:])
-    return grid.having(flaws=Flaws(ragged, under_gaps, line, in_doubt, tuple((r.filled[0], r.line) for r in wide)))
+    above = [row for row in top[:SAMPLE_ROWS] if row.line < line and row.filled]
+    stacks = _names([above[-1], *header], len(columns))[1:] if above and len(header) == 1 else []
+    over = {name: upper for upper, name in stacks if upper and upper != name}
+    flaws = Flaws(ragged, under_gaps, line, in_doubt, above)
+    return grid.having(flaws=flaws, over=over, captions=[*over.values()][:1])
 
 
 def _names(header: Sequence[Row], width: int) -> list[tuple[str, ...]]:
@@ -107,6 +94,19 @@ def _names(header: Sequence[Row], width: int) -> list[tuple[str, ...]]:
             if not cells[at] and is_in_group and any(below[at] and below[at - 1] for below in rows[level + 1 :]):
                 cells[at] = cells[at - 1]
     return list(zip(*rows, strict=True))
+
+
+def _under_captions(upper: Row, lower: Row) -> Row | None:
+    """`Source, Destination, , Supply` over `, D1, D2, ` as one row, without the captions over groups of columns."""
+    pairs = list(zip_longest(*(map(str.strip, row.cells[: row.extent]) for row in (upper, lower)), fillvalue=""))
+    (corner, first), *rest = pairs
+    captions = sum(bool(over and under) and over != under for over, under in rest)
+    is_spanned = captions and any(not over for over, _ in rest) and all(map(any, rest))
+    adds_names = any(under in ("", over) for over, under in pairs if over)
+    is_header = first in ("", corner) and captions == 1 if lower.has_numbers else first in ("", corner) or not corner
+    if not (is_spanned and adds_names and is_header) or upper.has_numbers:
+        return None
+    return Row(lower.line, [under or over for over, under in pairs])
 
 
 def _is_stacked(rows: Sequence[Row]) -> bool:

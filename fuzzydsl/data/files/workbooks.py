@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 import warnings
 import zipfile
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from typing import Any
 
 import openpyxl
-from openpyxl.utils import column_index_from_string
+from openpyxl.utils import column_index_from_string, range_boundaries
 
 from fuzzydsl import limits
 from fuzzydsl.data import names
@@ -17,16 +18,17 @@ from fuzzydsl.data.cells.columns import TextColumn, cell_text
 from fuzzydsl.data.cells.decimals import sheet_mark
 from fuzzydsl.data.cells.parsing import UNCALCULATED
 from fuzzydsl.data.files import layout
-from fuzzydsl.data.files.layout import Row
-from fuzzydsl.data.sheets import Grid, RowNames
+from fuzzydsl.data.sheets import Grid, Row, RowNames
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, FuzzyError, counted, listing, suggestion
 
 # In its fast mode, openpyxl tells none of these.
 _FORMULA = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"([^>]*)>\s*<(?:\w+:)?f[ >/]')
-_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):\1(\d+)"')
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _HIDDEN = rb'<(?:\w+:)?%b [^>]*\bhidden="(?:1|true)"'
 _NEVER_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
+
+_Range = tuple[int, int, int, int]  # its first column and row, and its last, counted from 1
 
 
 def read_workbook(source: TableSource, shown_as: str) -> list[Grid]:
@@ -52,11 +54,11 @@ def read_workbook(source: TableSource, shown_as: str) -> list[Grid]:
         raise DataError("this is not an xlsx workbook, or it is damaged", place=shown_as, help=advice) from error
     if not wanted:
         pages = [page for page in pages if page[1]] or pages[:1]
-        pages = [(title, rows, hidden) for title, rows, hidden in pages if not _is_notes(title, rows)] or pages
-    titles = [title for title, _, _ in pages]
+        pages = [page for page in pages if not _is_notes(*page[:2])] or pages
+    titles = [page[0] for page in pages]
     return [
-        _grid(rows, f'{shown_as}, sheet "{title}"', source).having(title=title, workbook=titles, hidden=hidden)
-        for title, rows, hidden in pages
+        _grid(rows, merged, f'{shown_as}, sheet "{title}"', source).having(title=title, workbook=titles, hidden=hidden)
+        for title, rows, hidden, merged in pages
     ]
 
 
@@ -73,8 +75,8 @@ def _sheet_named(sheets: list[Any], shown_as: str, wanted: str | int) -> Any:
     raise DataError(f"this workbook has no sheet {wanted}", place=shown_as, help=advice)
 
 
-def _contents(sheet: Any, is_stale: bool) -> tuple[list[Row], str]:
-    """The rows that are not blank, and how many rows and columns are hidden."""
+def _contents(sheet: Any, is_stale: bool) -> tuple[list[Row], str, list[_Range]]:
+    """The rows that are not blank, how many rows and columns are hidden, and the merged ranges."""
     sheet.reset_dimensions()  # some programs state them wrongly
     rows = {line: list(map(cell_text, values)) for line, values in enumerate(sheet.iter_rows(values_only=True), 1)}
     with sheet._get_source() as part:
@@ -84,14 +86,21 @@ def _contents(sheet: Any, is_stale: bool) -> tuple[list[Row], str]:
         # XlsxWriter stores 0 for a formula, and asks for it to be calculated on loading.
         if (is_stale and cells[at] == "0") or not (cells[at] or b'"str"' in attributes):
             cells[at] = UNCALCULATED
-    for letters, top, bottom in _MERGED_DOWN.findall(markup):
-        at = column_index_from_string(letters.decode()) - 1
-        for line in range(int(top) + 1, min(int(bottom), len(rows)) + 1):
-            if any(rows[line]) and at < min(len(rows[line]), len(rows[int(top)])):
-                rows[line][at] = rows[int(top)][at]
+    merged = [range_boundaries(ref.decode()) for ref in _MERGED.findall(markup)]
+    _unmerge(rows, [(left, top, right, bottom) for left, top, right, bottom in merged if left == right])
     hidden = {part: len(re.findall(_HIDDEN % part[:3].encode(), markup)) for part in ("row", "column")}
     said = [counted(hidden["row"], "hidden row")] * bool(hidden["row"]) + ["hidden columns"] * bool(hidden["column"])
-    return [row for line, cells in rows.items() if (row := Row(line, cells)).filled], " and ".join(said)
+    return [row for line, cells in rows.items() if (row := Row(line, cells)).filled], " and ".join(said), merged
+
+
+def _unmerge(rows: Mapping[int, list[str]], ranges: Iterable[_Range]) -> None:
+    """Write the text of each merged range in all its cells, except in rows that are blank."""
+    last = max(rows, default=0)
+    for left, top, right, bottom in ranges:
+        for text in rows.get(top, [])[left - 1 : left]:
+            for cells in filter(any, (rows.get(line, []) for line in range(top, min(bottom, last) + 1))):
+                cells += [""] * (right - len(cells))
+                cells[left - 1 : right] = [text] * (right - left + 1)
 
 
 def _is_notes(title: str, rows: list[Row]) -> bool:
@@ -102,9 +111,11 @@ def _is_notes(title: str, rows: list[Row]) -> bool:
     return is_prose and any(len(row.filled[0].split()) > 2 for row in rows)
 
 
-def _grid(rows: list[Row], name: str, source: TableSource) -> Grid:
+def _grid(rows: list[Row], merged: list[_Range], name: str, source: TableSource) -> Grid:
     header, body = layout.split_at_header(rows, name, source)
     width, mark = max(row.extent for row in (*header, *body)), sheet_mark((), "", source.decimal)
+    # What is merged across from the first column is a label or a note.
+    _unmerge(dict(body), [(left, top, min(right, width), end) for left, top, right, end in merged if 1 < left < right])
     texts = list(zip(*((row.cells + [""] * width)[:width] for row in body), strict=True)) or [()] * width
     columns = [TextColumn(each, mark) for each in texts]
     return layout.grid_of(rows, header, columns, RowNames(name, [row.line for row in body], "worksheet"), source, {})

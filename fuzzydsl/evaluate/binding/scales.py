@@ -5,21 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl.crisp.sparse import Ints
+from fuzzydsl.data.arrangement import arrange
 from fuzzydsl.data.cells.columns import TextColumn
 from fuzzydsl.data.cells.forms import Kind, kind_of, with_plain_signs
-from fuzzydsl.data.cells.views import ColumnCells
+from fuzzydsl.data.cells.parsing import ERROR_VALUE
+from fuzzydsl.data.cells.views import ColumnCells, StackedCells
 from fuzzydsl.data.matching import codes_in
+from fuzzydsl.data.names import matches
+from fuzzydsl.data.sheets import Grid, holds_words
+from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, FuzzyError, ModelError, listing, suggestion
 from fuzzydsl.fuzzy.number import Fuzzy
 from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array
-from fuzzydsl.values.labels import Labels, objects
+from fuzzydsl.values.labels import Labels, distinct, objects, united
 from fuzzydsl.values.merging import scattered
 from fuzzydsl.values.ragged import Sets
 from fuzzydsl.values.table import Cells
@@ -27,6 +33,7 @@ from fuzzydsl.values.value import Value, Vocabulary
 
 Convert = Callable[[Value], Value]
 _MOST_WORDS = 30
+_ABBREVIATION = "abbr|acronym|code|short|symbol"
 _NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+| */ *[\d.,]+)?")
 _STORED = 1e-5  # 0.333333 is 1/3 as a file stores it, but 0.33 may be meant as it stands
 
@@ -39,6 +46,23 @@ def scale_of(value: Value) -> Array:
     if group is None or len(group.labels) != 1 or group.labels[0].set.positional:
         raise ModelError("a scale pairs each word with its value", help='write it as in `{"poor": 1, "good": 5}`')
     return Array((group.labels[0].present(),), group.full_items())
+
+
+def in_sheets(sheets: list[Grid], target: Target) -> Value:
+    """The first column holds the words, even if they are numbers. One of abbreviations holds more words."""
+    grid = sheets[0]
+    if len(sheets) > 1 or grid.size < 2 or grid.source.key is not None or grid.find("word"):
+        return arrange(sheets, target)
+    keys = [header for header in grid.headers[:3] if holds_words(grid, header) and header != grid.headers[-1]]
+    keys = keys[:2] if any(matches(_ABBREVIATION, header) for header in keys) else keys[:1] or [grid.headers[0]]
+    parts = [grid.select([each for each in grid.headers if each == key or each not in keys]) for key in keys]
+    found = [
+        scale_of(arrange([part.having(source=replace(grid.source, key=(key,)))], target))
+        for part, key in zip(parts, keys, strict=True)
+    ]
+    words = united([each.axes[0].everyone for each in found])
+    first = distinct(words.codes)[0]
+    return Array.over([words.take(first)], StackedCells.of([cast(Cells, each.cells) for each in found]).take(first))
 
 
 def valued(items: Value, scale: Array | None, conformed: Convert, reverse: Convert | None = None) -> Value:
@@ -88,7 +112,7 @@ def valued(items: Value, scale: Array | None, conformed: Convert, reverse: Conve
             return conformed(items.take(rows))
         except FuzzyError:
             strange = (row for row in rows if kind_of(texts[labels.codes[row]]) is Kind.WORD)
-            if scale is None or (row := next(strange, None)) is None:
+            if scale is None or (row := next(strange, None)) is None or ERROR_VALUE.fullmatch(labels.text(row)):
                 raise
             raise _unknown(items, int(row), labels.text(row), scale, int(np.searchsorted(rows, row))) from None
 

@@ -134,7 +134,7 @@ def arranged(frame: Frame, source: object, node: nodes.Param) -> Supply:
         replace(each, takes_default=each.has_default and not sources.sources_of(frame, each.name))
         for each in (sources.declared_target(frame, other) for other in sources.parameters(frame) if other is not node)
     )
-    shares: Callable[[str], bool | None] = (lambda _: True) if is_shared else partial(_shares, frame, file)
+    shares = partial(_has_data, frame) if is_shared else partial(_shares, frame, file)
     target = replace(_with_scale(target_of(frame, node), scale), others=others, shares=shares)
     sheets = sheets if is_shared else _at(span, sheets_for, sheets, target)
     origin = readings.origin_of(sheets)
@@ -197,6 +197,11 @@ def _keyed_sheet(rows: Table) -> Grid:
     return grid.having(source=replace(grid.source, key=rows.key_headers or grid.source.key))
 
 
+def _has_data(frame: Frame, name: str) -> bool | None:
+    """In a file for the whole model, a margin is accounted for if its parameter has data from anywhere."""
+    return bool(sources_of(frame, name)) or None
+
+
 def _shares(frame: Frame, file: TableSource, name: str) -> bool | None:
     """Whether another parameter is given the same table, or None if no table or value is given to it."""
     node = frame.model.declarations[name]
@@ -226,7 +231,7 @@ def scale_for(frame: Frame, node: nodes.Param, given: object = None) -> Array | 
     if file is not None or isinstance(source, Grid):
         sheets = [source] if isinstance(source, Grid) else _at(span, sources.sheets_in, frame, file, "the scale")
         kept = [grid.having(source=replace(grid.source, keep=("average", "mean", "median"))) for grid in sheets]
-        value = _at(span, arrange, sheets_for(kept, target), target)
+        value = _at(span, scales.in_sheets, sheets_for(kept, target), target)
     elif isinstance(source, Supply | nodes.Expr):
         rows = _table_of(supply := _evaluated(frame, source, node))
         value = supply.value if rows is None else _at(span, arrange, [_keyed_sheet(rows)], target)
