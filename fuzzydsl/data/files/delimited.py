@@ -127,7 +127,8 @@ def _parsed(content: bytes, skipped: int, separator: str, width: int, name: str)
         cells = zip(*(column.to_pylist() for column in extra.columns), strict=True)
         odd = {row.number - 1: list(each[: row.actual_columns]) for row, each in zip(others, cells, strict=True)}
         positions = np.append(np.delete(np.arange(table.num_rows + len(odd)), list(odd)), list(odd))
-        table = taken(pa.concat_tables([table, extra.select(range(width))]), np.argsort(positions, kind="stable"))
+        table, order = pa.concat_tables([table, extra.select(range(width))]), np.argsort(positions, kind="stable")
+        table = pa.concat_tables([table[: min(odd)], taken(table, order[min(odd) :])])  # a footer copies nothing
     heights = np.ones(table.num_rows, dtype=np.int64)
     if b'"' in body and max(body.count(b"\n"), body.count(b"\r")) >= table.num_rows:
         heights += sum(to_numpy(pc.count_substring(_filled(texts), "\n")) for texts in table.columns)
