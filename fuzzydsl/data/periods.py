@@ -10,9 +10,9 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.data.cells.columns import TextColumn
-from fuzzydsl.data.cells.views import ColumnCells
+from fuzzydsl.data.cells.views import BlockCells, ColumnCells
 from fuzzydsl.data.dates import cycle_of, date_readings, moment_of, year_in
-from fuzzydsl.data.sheets import holds_words
+from fuzzydsl.data.sheets import Grid, holds_words
 from fuzzydsl.data.target import Target
 from fuzzydsl.values.labels import Labels, LabelSet, distinct, joint_codes
 from fuzzydsl.values.table import Table, as_rows
@@ -204,6 +204,27 @@ def _may_wrap(counts: Floats) -> bool:
     if (steps < 0).all():
         return len(counts) == 2 and steps[0] < -1
     return 1 in ((steps < 0).sum(), (steps > 0).sum()) or np.ptp(counts) >= len(counts)
+
+
+def month_by_month(grid: Grid, name: str) -> Grid:
+    """A table of years by months or quarters as a long one. The first and the last year may be incomplete."""
+    year, *parts = grid.headers
+    are_quarters = [part.upper() for part in parts] == ["Q1", "Q2", "Q3", "Q4"]
+    is_calendar = are_quarters or np.array_equal((cycle_of(parts) or [()])[0], range(1, 13))
+    if year.lower() != "year" or not is_calendar or grid.source.value or grid.source.key is not None:
+        return grid
+    block = BlockCells(tuple(grid.cells[part] for part in parts))
+    filled = np.flatnonzero(~block.blank())
+    kept = np.arange(filled.min(initial=len(block)), filled.max(initial=0) + 1)
+    rows, columns, block = *np.divmod(kept, len(parts)), block.take(kept)
+    cells = {
+        year: grid.cells[year].only(rows),
+        "quarter" if are_quarters else "month": ColumnCells(TextColumn(parts, codes=columns), block.place),
+        name: ColumnCells(
+            TextColumn(block.typed().tolist(), grid.cells[year].column.mark), block.place, None, grid.source
+        ),
+    }
+    return grid.holding(cells, rows)
 
 
 def joined_period(parts: Sequence[ColumnCells], unit: str) -> ColumnCells | None:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import fuzzydsl
 from fuzzydsl.data.periods import disorder
 from fuzzydsl.data.tables import table_of
 from tests.data.reading import arranged, entries, label_set, plain, sheet
@@ -100,3 +101,30 @@ def test_tables_without_keys():
     assert disorder(table_of(sheet("year,month\n2023,12\n2024,1\n"))) is None
     assert disorder(table_of(sheet("time,x\n5,9\n3,8\n4,7\n2,6\n"))) is None
     assert disorder(table_of(sheet("date,x\n2024-05-01,1\n2024-04-01,2\n2024-04-02,3\n2024-03-01,4\n2024-02-01,9\n")))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Year,Q1,Q2,Q3,Q4\n2023,,,3,4\n2024,5,,,", {"2023Q3": 3, "2023Q4": 4, "2024Q1": 5}),
+        (
+            "Year;Q1;Q2;Q3;Q4\n2024;5,5;6;7;8\n2023;1;2;3;4",
+            {f"{2023 + k // 4}Q{k % 4 + 1}": k + 1 + (k == 4) / 2 for k in range(8)},
+        ),
+        (
+            "year,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec\n1949,112,118" + "," * 10,
+            {"1949-01": 112, "1949-02": 118},
+        ),
+    ],
+)
+def test_years_by_months_are_one_series(text, expected, tmp_path):
+    (path := tmp_path / "f.csv").write_text(text)
+    model = fuzzydsl.parse("set Period\nparam sales[Period]: real")
+    for result in (model.solve(path), model.solve(sales=path)):
+        assert list(result["sales"].items()) == list(expected.items())
+
+
+def test_a_gap_among_years_by_months_names_its_cell(tmp_path):
+    (path := tmp_path / "f.csv").write_text("Year,Q1,Q2,Q3,Q4\n2024,5,6,,\n2023,1,2,3,4\n2022,1,,3,4")
+    with pytest.raises(fuzzydsl.DataError, match='f.csv:4, column "Q2"'):
+        fuzzydsl.parse("set Period\nparam sales[Period]: real").solve(path)

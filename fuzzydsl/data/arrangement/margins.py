@@ -13,6 +13,7 @@ from fuzzydsl.data.arrangement.axes import SAMPLE, are_members, assigned
 from fuzzydsl.data.arrangement.casting import cast
 from fuzzydsl.data.arrangement.keys import is_keyed_for_another
 from fuzzydsl.data.arrangement.roles import Margin, Roles
+from fuzzydsl.data.periods import is_period_name, month_by_month
 from fuzzydsl.data.points import fields_of
 from fuzzydsl.data.sheets import Grid, holds_words
 from fuzzydsl.data.tables import filled_down
@@ -22,6 +23,8 @@ from fuzzydsl.data.target import Target
 def roles_of(grid: Grid, target: Target) -> Roles:
     """A corner such as `expert` over `alt` names rows of the header too, so it gives its column to no set."""
     first, corner = grid.headers[0], grid.levels.get(grid.headers[0], ())
+    if len(target.axes) == 1 and is_period_name(target.axes[0]):
+        grid = month_by_month(grid, target.name)
     sets = {name for each in (target, *target.others) for name in each.axes}
     names_a_row = any(names.resembles(name, each) for name in corner[:-1] for each in sets)
     if not (names_a_row or _names_the_header(grid, target)):

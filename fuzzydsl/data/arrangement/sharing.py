@@ -163,7 +163,7 @@ def _body(
             continue
         read = {*roles.keys.values(), *(header for field in roles.values for header in field.headers)}
         read |= {"year", "day", *(margin.label for margin in roles.margins)}
-        read |= set(grid.headers) - set(roles.grid.headers)  # a corner that names the rows of the header
+        read |= set(grid.headers) - set(roles.grid.headers)  # a corner that names the header, or months as columns
         unread = [field for field in unnamed if read.isdisjoint([field.name, field.name.lower(), field.headers[0]])]
         fewest = min(fewest, unread or fewest, key=len)
         if not unread and (is_titled or target.name not in taken or roles.margins):
