@@ -70,6 +70,7 @@ def main() -> NoReturn:
     if status in (FAULT, PIPE_CLOSED) and sys.stdout is not None:
         # Python would try once more to write what a closed pipe or a full disk has refused, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # or Python would search every object for garbage as it ends, which is a fifth of a small run
     sys.exit(status)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -165,5 +166,9 @@ def _seldom_repeat(keys: np.ndarray) -> bool:
     """Whether many reals are not worth a sort. If each came twice, this sample would hold about 8 pairs."""
     if keys.dtype != float or len(keys) < 10_000:
         return False
-    sample = np.random.default_rng(0).choice(keys, 4 * int(len(keys) ** 0.5), replace=False)
-    return len(np.unique(sample)) == len(sample)
+    return bool(np.diff(np.sort(keys[_sampled_rows(len(keys))])).all())
+
+
+@lru_cache(maxsize=8)
+def _sampled_rows(count: int) -> Ints:
+    return np.random.default_rng(0).choice(count, 4 * int(count**0.5), replace=False)
