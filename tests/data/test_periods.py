@@ -126,5 +126,5 @@ def test_years_by_months_are_one_series(text, expected, tmp_path):
 
 def test_a_gap_among_years_by_months_names_its_cell(tmp_path):
     (path := tmp_path / "f.csv").write_text("Year,Q1,Q2,Q3,Q4\n2024,5,6,,\n2023,1,2,3,4\n2022,1,,3,4")
-    with pytest.raises(fuzzydsl.DataError, match='f.csv:4, column "Q2"'):
+    with pytest.raises(fuzzydsl.DataError, match=r'f.csv:4, column "Q2"'):
         fuzzydsl.parse("set Period\nparam sales[Period]: real").solve(path)

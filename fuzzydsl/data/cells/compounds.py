@@ -56,7 +56,7 @@ def compounds(texts: Sequence[str], codes: Ints, kind: ValueKind, refuse_unfit: 
 
 def from_columns(kind: ValueKind, columns: Sequence[Floats], sizes: Sizes = ()) -> Compound:
     """By default there is a column for each of `kind.columns`."""
-    refuse(~np.logical_and.reduce(np.isfinite(columns)), "a field must be a finite number")
+    refuse(~np.logical_and.reduce(list(map(np.isfinite, columns))), "a field must be a finite number")
     ends = pairwise(accumulate(sizes or _widths(kind), initial=0))
     return Compound(kind, tuple(_field(own, columns[a:b]) for (_, own), (a, b) in zip(kind.fields, ends, strict=True)))
 
