@@ -111,7 +111,7 @@ def refuse_stray_rows(
             advice = (
                 f"if it is for a parameter ({listing(owners)}), write that name in its first cell; if not, {advice}"
             )
-        if all(first) and grid.source.is_file and grid.index_headers:
+        if all(first) and grid.source.is_file:
             advice += f"; if it is the header, write {grid.source.call(header=int(grid.places.numbers[0]))}"
         raise DataError(message, place=grid.places.row(0), help=advice)
     strays: list[Labelled] = []
@@ -157,7 +157,9 @@ def refuse_stray_columns(grid: Grid, members: Sequence[str], has_labels: bool) -
         error.help = f"for the points of a number, add a row of `l, m, u` under the header; otherwise {error.help}"
         raise error
     summary = f"{names.SUMMARY}|{names.SCORE}" if len(members) > 1 else names.SUMMARY
-    if summaries := [name for name in members if matches(summary, name)]:
+    if summaries := [
+        name for name in members if matches(summary, name) or matches(names.TOTAL, grid.over.get(name, ""))
+    ]:
         raise in_doubt(grid, "column", summaries, "may sum up the others", grid.name)
     serials = [name for name in members if name in grid.cells and _is_serial(grid, name)]
     if serials := [

@@ -40,16 +40,19 @@ _SERIES = {
     "w": r"^v\nw$|^w\nx$|\A(?=[\s\S]*^n$)(?=[\s\S]*^e$)[\s\S]*^s$",
 }
 _DIRECTION = "(?:min|max)(?:imi[sz]e)?|costs?|benefits?|(?:non-? ?)?beneficial|[-−+↑↓]"
-DIRECTION = rf" *(?:{_DIRECTION})(?: criteri(?:a|on))? *$"
+DIRECTION = rf"(?:{_DIRECTION})(?:\W|$)|.* better$"
 DIRECTED = rf".*\S ?(?:[(\[](?:{_DIRECTION})[)\]]|[↑↓]) *$"
 IN_MINUTES = r".*[(\[]min[)\]] *$"
 SCORE = rf"{_QUALIFIER}(?:score|closeness|cc_?i|place|position){_AFTER}"
 REMARKS = rf"(?:remarks?|notes?|comments?|descriptions?){_AFTER}"
 SCALE = "(?:(?:linguistic|fuzzy)[ _])?scales?$"
 # Labels, one to a line, that may be the points of a number. Capital letters often stand for people.
-_CASE = "optimistic.*|pessimistic.*|worst.*|best.*"
-_LOW, _HIGH = "l|lo|low|lower.*|left|min|minimum", "[uhr]|hi|high|upper.*|right|max|maximum"
-POINT_WORDS = rf"(?i:(?:{_LOW}|{_CASE})(?:\n.+){{1,2}}\n(?:{_HIGH}|{_CASE}))"
+_CASE = "optimistic.*|pessimistic.*|worst.*|best.*|conservative|aggressive"
+_LOW, _HIGH = (
+    "l|lo|low|lower.*|left|min|minimum|p(?:0?5|10|25)",
+    "[uhr]|hi|high|upper.*|right|max|maximum|p(?:75|9[05])",
+)
+POINT_WORDS = rf"(?i:(?:{_LOW}|{_CASE})(?:\n.+){{1,2}}\n(?:{_HIGH}|{_CASE})|m\n(?:alpha\nbeta|α\nβ))"
 POINT_LETTERS = r"a\nb\nc(?:\nd)?|[ax]1\n[ax]2\n[ax]3(?:\n[ax]4)?"
 SERIAL = r"(?:#|(?:s|sl|sr|serial)?[. ]*n[or]\.?|s/?n|serial|row|index|obs|observation)$"
 ENDPOINT = r"(?:from|to|origin|destination|src|dst)$"

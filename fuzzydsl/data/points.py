@@ -37,11 +37,14 @@ _SYNONYMS = {
 }
 _POINT_OF = {name: point for point, names in _SYNONYMS.items() for name in names}
 _HEIGHTS = ("lowerheight", "upperheight")
-_BREAK = re.compile(r"(?:[\s_.:/(\[-]+|(?<=[a-z])(?=[A-Z][a-z]))")
+_BREAK = re.compile(r"[\s_.:/(\[-]+")
+_CAMEL = "(?<=[a-z])(?=(?:Low|Mid|High)$)"  # too weak a sign to go by, unless `value` names the points
 
 _LETTER_FIRST = re.compile(r"(?P<end>[abcdlmru])(?P<stem>\d+)", re.IGNORECASE)
 _LETTER_LAST = re.compile(r"(?P<stem>.*\d)(?P<end>[abcdlmru])", re.IGNORECASE)
-_STEM_AND_END = re.compile(rf"(?P<stem>.+?){_BREAK.pattern}(?P<end>(?i:most[ _-])?[^\W_]+(?i:[ _-]case)?)[)\]]?")
+_STEM_AND_END = re.compile(
+    rf"(?P<stem>.+?)(?:{_BREAK.pattern}|{_CAMEL})(?P<end>(?i:most[ _-])?[^\W_]+(?i:[ _-]case)?)[)\]]?"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,12 +113,19 @@ def fields_of(grid: Grid, targets: Sequence[Target] = ()) -> list[TableField]:
 def _under_their_matrices(grid: Grid, fields: list[TableField], targets: Sequence[Target]) -> list[TableField]:
     """Where matrices share a table, `Input 1` and `staff` under a caption `Inputs` belong to the parameter `input`."""
     matrices = [target for target in targets if len(target.required) > 1]
+    if len({matrix.required[-1] for matrix in matrices}) < 2:
+        return fields
 
     def owner(each: TableField) -> str | None:
         said = [grid.over.get(each.headers[0], ""), *re.findall(r"^[^\W\d_]+(?=[\s_.:-]+\w|\d)", each.name)]
         return next((matrix.name for matrix in matrices if any(map(matrix.claims, said))), None)
 
-    owners = [owner(each) if len(each.levels) == 1 and len(matrices) > 1 else None for each in fields]
+    owners = [owner(each) if len(each.levels) == 1 else None for each in fields]
+    if any(owners):  # then a bare `Output` is one too
+        owners = [
+            name or next((m.name for m in matrices if m.claims(f.name)), None)
+            for f, name in zip(fields, owners, strict=True)
+        ]
     if len({*owners} - {None}) < 2:
         return fields
     return [replace(f, levels=(name, *f.levels)) if name else f for f, name in zip(fields, owners, strict=True)]
@@ -128,7 +138,7 @@ def are_points(names: Sequence[str]) -> bool:
 
 def point_in(header: str) -> str | None:
     """The point that ends a header such as `noise mid`."""
-    *stem, last = map(str.lower, _BREAK.split(header.rstrip(")]")))
+    *stem, last = _BREAK.split(header.rstrip(")]").lower())
     return _POINT_OF.get(last, last) if stem and (last in _POINT_OF or last in _SYNONYMS) else None
 
 
@@ -160,7 +170,7 @@ def _groups(
     found: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
     stems: dict[tuple[str, ...], tuple[str, ...]] = {}
     for header, (*above, last) in levels.items():
-        for stem, name in _splits(last):
+        for stem, name in _splits(re.sub(_CAMEL, " ", last) if declared else last):
             for point in {name, _POINT_OF.get(name)} & points:
                 named = (*above, stem) if stem else tuple(above)
                 stems.setdefault(key := tuple(map(folded, named)), named)

@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from numbers import Real
 
+from fuzzydsl.data.cells.columns import TextColumn, cell_text
+from fuzzydsl.data.cells.views import ColumnCells
 from fuzzydsl.data.matching import codes_in
 from fuzzydsl.errors import UsageError
+from fuzzydsl.evaluate.binding import supplies
+from fuzzydsl.evaluate.binding.parameters import of_its_kind
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.run.running import reading, settled
@@ -43,7 +48,7 @@ def _with_cells(frame: Frame, cells: Mapping[str, object]) -> dict[str, object]:
         name, written = parameter_of(key), _LABEL.findall(key.partition("[")[2][:-1])
         with reading():
             value = settled(frame, name)
-            item = plain(Scope(frame).value(given))[0] if isinstance(given, nodes.Expr) else given
+            item = _read_as_its_data(frame, name, given)
         group = value.group().split() if isinstance(value, Array) else None
         if group is None or len(group.labels) != len(written):
             sets = ", ".join(each.set.name or "..." for each in group.labels) if group else ""
@@ -62,6 +67,17 @@ def _with_cells(frame: Frame, cells: Mapping[str, object]) -> dict[str, object]:
             del wholes[name][cell[::-1]]  # so that it follows its mirror image
         wholes[name][cell] = item
     return dict(wholes)
+
+
+def _read_as_its_data(frame: Frame, name: str, given: object) -> object:
+    """A value as the parameter's file would have given it, through the same scale."""
+    node = frame.model.declarations[name]
+    item = plain(Scope(frame).value(given))[0] if isinstance(given, nodes.Expr) else given
+    if not (isinstance(node, nodes.Param) and isinstance(item, str | Real)):
+        return item
+    scale = next((offer.scale for offer in supplies.supplied(frame, node)), None)
+    cell = ColumnCells(TextColumn([cell_text(item)]), lambda _: f"the value for a cell of `{name}`")
+    return item if scale is None else plain(of_its_kind(frame, node, cell, scale))[0]
 
 
 def _member(text: str, among: Labels) -> object:

@@ -29,14 +29,17 @@ def setting(model: ResolvedModel, name: str, text: str) -> nodes.Expr:
     source, declared = Source(f"--set {name}", text), model.declarations[name]
     kind = declared.kind if isinstance(declared, nodes.Param) else None
     takes_words = isinstance(declared, nodes.Param) and not getattr(model.kind(kind), "is_numeric", False)
+    has_scale = isinstance(declared, nodes.Param) and declared.option("scale") is not None
     bare = nodes.Text(Span(source, 0, len(text)), text.strip())
     try:
         expression = parse_expression(source)
-        if takes_words and kind and isinstance(expression, nodes.Name | nodes.Number | nodes.Arithmetic):
+        is_own_name = isinstance(expression, nodes.Name) and expression.name == name  # as in `benefit=benefit`
+        if (has_scale and is_own_name) or (
+            takes_words and kind and isinstance(expression, nodes.Name | nodes.Number | nodes.Arithmetic)
+        ):
             return bare
         check_expression(expression, model, signatures())
     except FuzzyError:
-        has_scale = isinstance(declared, nodes.Param) and declared.option("scale") is not None
         if (takes_words or has_scale) and text.strip() and not set(text) & set('([{"'):
             return bare
         raise

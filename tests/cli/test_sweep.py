@@ -148,3 +148,16 @@ def test_the_mirror_image_of_a_cell_follows_it(tmp_path):
     (path := tmp_path / "j.csv").write_text(",a,b\na,1,3\nb,,1")
     rows = fuzzydsl.load("fuzzy_ahp").sweep({"judgement[a,b]": [3, 9]}, path)
     assert rows["crisp_weight[a]"].tolist() == pytest.approx([3 / 4, 9 / 10])
+
+
+def test_a_cell_goes_through_the_scale_of_its_file(tmp_path):
+    (path := tmp_path / "j.csv").write_text(",a,b\na,1,3\nb,,1")
+    data = f'read("{path}", scale = fuzzy_saaty)'
+    rows = command("sweep", "pairwise_matrix", "--data", data, "--over", "judgement[a,b]=3,7", "--json").json["rows"]
+    assert [row["values"]["judgement"]["a"]["b"] for row in rows] == [[2, 3, 4], [6, 7, 8]]
+
+
+def test_a_word_of_a_scale_may_be_the_name_of_its_parameter(tmp_path):
+    (path := tmp_path / "r.csv").write_text("alt,price\nX,1\nY,2")
+    rows = command("sweep", "topsis", "--data", path, "--over", "benefit[price]=cost,benefit", "--json").json["rows"]
+    assert [row["values"]["place"]["X"] for row in rows] == [1, 2]

@@ -86,15 +86,31 @@ def test_the_weights_of_experts_are_led_to_their_parameter():
 @pytest.mark.parametrize(
     "text",
     [
-        "Criteria,C1,C2\nA1,3,8\nA2,5,6\nweight,3,1",
-        "Alternatives,A1,A2,Weight\nC1,3,5,3\nC2,8,6,1",
-        "Alternatives,Criteria,\n,C1,C2\nA1,3,8\nA2,5,6\nweight,3,1",
+        "Criteria,C1,C2\nAsh,3,8\nBirch,5,6\nweight,3,1",
+        "Criteria/Alternatives,C1,C2\nAsh,3,8\nBirch,5,6\nweight,3,1",
+        "Alternatives,Ash,Birch,Weight\nC1,3,5,3\nC2,8,6,1",
     ],
 )
-def test_a_corner_may_name_the_row_beside_it(text):
-    result = solved("decision_matrix", file(text))
-    assert centres(result) == {("A1", "C1"): 3, ("A1", "C2"): 8, ("A2", "C1"): 5, ("A2", "C2"): 6}
+def test_a_corner_that_the_labels_contradict(text):
+    with pytest.raises(DataError, match="are the rows") as error:
+        solved("decision_matrix", file(text))
+    result = following(error, "decision_matrix")
+    assert centres(result) == {("Ash", "C1"): 3, ("Ash", "C2"): 8, ("Birch", "C1"): 5, ("Birch", "C2"): 6}
     assert centres(result, "weight") == {"C1": 3, "C2": 1}
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Alternative ratings,,,\nfirm",
+        "Alternatives,,,\n,,,\nfirm",
+        "Alternatives,Criteria,,\n",
+        ",Economic,,Social\nfirm",
+    ],
+)
+def test_a_title_or_a_caption_makes_no_difference(top):
+    path = file(f"{top},price,quality,service\nAsh,3,8,4\nBirch,5,6,2")
+    assert centres(solved("decision_matrix", path))["Birch", "service"] == 2
 
 
 def test_a_corner_that_the_weights_contradict():
@@ -121,6 +137,8 @@ def test_rows_that_are_all_parameters_under_a_corner_that_names_their_set():
     "text",
     [
         "DMU,Input 1,Output 1\nA,1,3\nB,2,2",
+        "DMU,Input 1,Input 2,Output\nA,1,1,3\nB,2,2,2",
+        ",Inputs,,Output\nDMU,staff,beds,visits\nA,1,1,3\nB,2,2,2",
         "unit,input_staff,input_beds,output_visits\nA,1,1,3\nB,2,2,2",
         ",Inputs,,Outputs,\nDMU,staff,beds,visits,ops\nA,1,1,3,3\nB,2,2,2,2",
         "DMU,Inputs,,Output\n,staff,beds,visits\nA,1,1,3\nB,2,2,2",
@@ -148,6 +166,7 @@ def test_a_cell_that_is_merged_across_holds_for_each_column():
     [
         ",Cost,,Benefit,\n,C1,C2,C3,C4\nA1,3,4,5,6\nA2,5,6,7,3",
         "alt,Cost criteria,,Benefit criteria\n,C1,C2,C3\nA1,3,4,5\nA2,5,6,7",
+        ",Lower is better,,Benefit (max),\nalt,C1,C2,C3,C4\nA1,3,4,5,6\nA2,5,6,7,3",
         "alt,price ↓,quality ↑\nA,3,8\nB,5,6",
         MATRIX + "\nBeneficial,0,1",
         MATRIX + "\nGewicht,0.7,0.3",
@@ -163,15 +182,19 @@ def test_other_names_of_points(points):
     assert solved("decision_matrix", file(f"alt,crit,{points}\nA,q,1,2,9"))["rating"]["A", "q"] == tri(1, 2, 9)
 
 
-@pytest.mark.parametrize("header", ["qLow,qMid,qHigh", "q_low,q,q_high"])
-def test_other_names_of_the_points_of_a_member(header):
-    assert solved("decision_matrix", file(f"alt,{header}\nA,1,2,9"))["rating"]["A", "q"] == tri(1, 2, 9)
+def test_other_names_of_the_points_of_a_member():
+    assert solved("decision_matrix", file("alt,q_low,q,q_high\nA,1,2,9"))["rating"]["A", "q"] == tri(1, 2, 9)
+    with pytest.raises(DataError, match="may be the points") as error:
+        solved("decision_matrix", file("alt,qLow,qMid,qHigh\nA,1,2,9"))
+    assert following(error, "decision_matrix")["rating"]["A", "q"] == tri(1, 2, 9)
+    assert len(solved("decision_matrix", file("alt,zoomMin,zoomMax\nA,1,2"))["rating"]) == 2
 
 
 @pytest.mark.parametrize(
     "text",
     [
         *(f"alt,crit,{points}\nA,q,1,2,9\nB,q,3,4,5" for points in ("a,b,c", "l,m,r", "x1,x2,x3", "worst,usual,best")),
+        ",q,,,d,,\nalt,P10,P50,P90,P10,P50,P90\nA,1,2,9,1,2,3",
         "alt,q,,,d,,\n,pessimistic,most likely,optimistic,pessimistic,most likely,optimistic\nA,1,2,9,1,2,3",
     ],
 )
@@ -279,6 +302,9 @@ def test_the_textbook_tableau(header, demand):
     ("scale", "word"),
     [
         ("score,l,m,u\n1,1,1,3\n2,1,3,5", "2"),
+        ("Saaty,Definition,l,m,u\n1,Equal,1,1,1\n2,Between,1,3,5\n4,Between,3,4,5", "2"),
+        ("term,code,l,m,u\nlow,1,1,1,1\nfair,2,1,3,5", "2"),
+        ("No,term,l,m,u\n1,low,1,1,1\n2,fair,1,3,5", "fair"),
         ("Linguistic term,Abbreviation,l,m,u\nVery poor,VP,1,1,3\nPoor,P,1,3,5", "P"),
         ("Linguistic term,Abbreviation,l,m,u\nVery poor,VP,1,1,3\nPoor,P,1,3,5", "poor"),
     ],
@@ -288,3 +314,56 @@ def test_a_sheet_of_a_scale(scale, word):
     assert solved("decision_matrix", path)["rating"]["A", "q"] == tri(1, 3, 5)
     with pytest.raises(DataError, match='as in "rating scale"'):
         solved("decision_matrix", workbook(ratings=f"alt,q\nA,{word}", Scale=scale))
+
+
+def test_a_spare_sheet_does_not_replace_a_default():
+    model = fuzzydsl.parse("set P, Q\nparam cost[P, Q]: real\nparam cap[P, Q]: real = 100")
+    with pytest.raises(DataError, match="no parameter is named"):
+        model.solve(workbook(cost="p,x,y\na,1,2", Solution="p,x,y\na,10,0"))
+
+
+def test_a_column_under_no_matrix_is_not_dropped():
+    with pytest.raises(DataError, match="Output/Input"):
+        solved("fuzzy_dea", file("DMU,Input 1,Output 1,Output/Input\nA,1,3,3\nB,2,2,1"))
+
+
+def test_columns_under_a_total_are_no_members():
+    with pytest.raises(DataError, match='"units", "value" may sum up'):
+        arranged(",Sales,,Total,\nsku,Jan,Feb,units,value\na,1,2,3,30\nb,3,4,7,70", "s[Product, Month]: real")
+
+
+def test_a_column_that_is_two_cells_wide():
+    path = workbook(["B1:C1", "B2:C2", "B3:C3"], Sheet="alt,price,,quality\nAsh,3,,8\nBirch,5,,6")
+    assert centres(solved("decision_matrix", path))["Birch", "price"] == 5
+
+
+def test_a_variable_may_be_named_like_the_matrix():
+    result = solved("linear_program", file("row,A,B,limit\nr1,1,2,4\nr2,3,1,6\ncost,3,2,"))
+    assert result["x"].to_dict() == pytest.approx({"A": 1.6, "B": 1.2})
+
+
+def test_dots_in_a_fuzzy_cell_among_decimal_commas():
+    text = 'item;cost\na;"(1.000; 1.200; 1.400)"\nb;"(10,5; 12; 14)"'
+    with pytest.raises(DataError, match='decimal = ","'):
+        entries(arranged(text, "cost[Item]: triangular"))
+    found = entries(arranged(text, "cost[Item]: triangular", {"decimal": ","}))
+    assert found == {"a": tri(1000, 1200, 1400), "b": tri(10.5, 12, 14)}
+
+
+def test_another_column_settles_the_commas_in_a_fuzzy_cell():
+    text = ',a,b\nr,"(0,250; 0,333; 0,500)","(2,000; 3,000; 4,000)"'
+    assert entries(arranged(text, "m[R, C]: triangular"))["r", "b"] == tri(2, 3, 4)
+
+
+def test_a_title_as_wide_as_the_table_is_advised_the_header():
+    with pytest.raises(DataError, match="header = 2"):
+        arranged("Sales, north, 2024\nsku,Jan,Feb\na,1,2\nb,3,4", "s[Product, Month]: real")
+
+
+def test_the_advice_for_a_sheet_of_a_scale_can_be_typed():
+    path = workbook(ratings="alt,q\nA,fair", **{"rating scale": "term,a,b,c\nlow,0,1,2\nfair,1,3,5"})
+    with pytest.raises(DataError, match="after `scale =`") as error:
+        solved("decision_matrix", path)
+    call = re.findall(r"`(read\(.*?\))`", error.value.help)[0]
+    model = fuzzydsl.parse(f'extends decision_matrix(rating = read("f.xlsx", scale = {call}))')
+    assert model.solve()["rating"]["A", "q"] == tri(1, 3, 5)

@@ -25,7 +25,7 @@ def assigned(
     """A set for each list of labels: in the order of the declaration, unless they or their caption name another."""
     if len(axes) == 1 or len(axes) > _MOST_PERMUTED:
         return tuple(axes[: len(lists)])
-    evidence = [{axis: _evidence(target, axis, labels) for axis in axes} for labels in lists]
+    evidence = [{axis: evidence_for(target, axis, labels) for axis in axes} for labels in lists]
     for weights, caption in zip(evidence, captions, strict=False):
         weights |= {axis: weights[axis] + 6 for axis in axes if names.resembles(caption, target.axes[axis])}
     totals = {order: sum(map(dict.__getitem__, evidence, order)) for order in permutations(axes, len(lists))}
@@ -41,7 +41,7 @@ def are_members(target: Target, axis: int, labels: Sequence[str], how: object = 
     return bool(found.all() if how is all else found.any())
 
 
-def _evidence(target: Target, axis: int, labels: Sequence[str]) -> int:
+def evidence_for(target: Target, axis: int, labels: Sequence[str]) -> int:
     """Known members count most. An initial, as in `C1` for `Crit`, decides only together with another."""
     name, labels = target.axes[axis], labels[:SAMPLE]
     if are_members(target, axis, labels, any):

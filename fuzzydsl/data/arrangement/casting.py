@@ -17,7 +17,7 @@ from fuzzydsl.data.points import TableField, fields_of
 from fuzzydsl.data.sheets import Grid
 from fuzzydsl.data.tables import filled_down
 from fuzzydsl.data.target import Target
-from fuzzydsl.errors import DataError
+from fuzzydsl.errors import DataError, listing
 
 
 def cast(grid: Grid, target: Target, in_margin: bool = False) -> Roles:
@@ -79,17 +79,9 @@ def _find_named_values(roles: Roles) -> None:
         roles.free = [roles.own, *(each for each in free if not set(each.headers) & set(headers))]
     elif not roles.in_margin:
         named = [each for each in free if any(map(target.is_called, each.levels))]
-        is_matrix = len(target.required) > 1
-        if (
-            len(named) > 1 - is_matrix
-            and all(len(each.levels) == 2 for each in named)
-            and (is_matrix or len(roles.unkeyed()) == 1)
-        ):
-            # A group of columns under its name, as with a weight from each expert, or the inputs beside the outputs.
-            keyed = [each for each in free[: len(roles.unkeyed()) - 1] if len(each.levels) == 1]
-            roles.free = keyed + [
-                replace(f, levels=f.levels[1:] if target.is_called(f.levels[0]) else f.levels[:1]) for f in named
-            ]
+        is_grouped = named and all(len(each.levels) == 2 for each in named)
+        if is_grouped and (len(target.required) > 1 or (len(named) > 1 and len(roles.unkeyed()) == 1)):
+            _take_group(roles, named)
             return
         named = [each for each in named if len(each.levels) == 1]
         named = [each for each in named if each.name == target.name] or named
@@ -101,6 +93,21 @@ def _find_named_values(roles: Roles) -> None:
         roles.own = next(iter([*named, *bare, *(each for each in free if is_among(each.name, generic))]), None)
     others = (each for each in roles.free if each is not roles.own or not each.levels)
     roles.theirs = {each: other for each in others if (other := _owner(grid, target, each))}
+
+
+def _take_group(roles: Roles, group: list[TableField]) -> None:
+    """The columns under the parameter's name, as with a weight from each expert, or the inputs beside the outputs."""
+    target, loose = roles.target, [each for each in roles.data() if len(each.levels) == 1]
+    keyed = [each for each in roles.free[: len(roles.unkeyed()) - 1] if each in loose]
+    strays = [each.name for each in loose if each not in keyed and not _owner(roles.grid, target, each)]
+    if strays and len(target.required) > 1:
+        advice = f"put each under its parameter's name, or write {roles.grid.source.call(skip_columns=strays)}"
+        raise DataError(
+            f"no parameter's name is over the columns {listing(strays)}", place=roles.grid.name, help=advice
+        )
+    roles.free = keyed + [
+        replace(f, levels=f.levels[1:] if target.is_called(f.levels[0]) else f.levels[:1]) for f in group
+    ]
 
 
 def _choose_values(roles: Roles) -> None:

@@ -25,7 +25,7 @@ def is_keyed_for_another(header: str, target: Target, own: bool = False) -> bool
 def key_by_name(roles: Roles) -> list[str]:
     """Give each set the column that is named for it. Returns the other columns that might have been."""
     target, given = roles.target, roles.grid.source.key
-    singles = [each.name for each in roles.free if each.is_single]
+    singles = [each.name for each in roles.free if each.is_single and not any(map(target.is_called, each.levels[:-1]))]
     headers = _with_one_period(roles, singles if given is None else list(map(roles.grid.header, given)))
     for exactly in (True, False):
         for axis in roles.unkeyed():

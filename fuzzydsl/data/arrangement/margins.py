@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzzydsl.data import accounting, names
 from fuzzydsl.data.arrangement import refusals
-from fuzzydsl.data.arrangement.axes import SAMPLE, are_members, assigned
+from fuzzydsl.data.arrangement.axes import are_members
 from fuzzydsl.data.arrangement.casting import cast
 from fuzzydsl.data.arrangement.keys import is_keyed_for_another
 from fuzzydsl.data.arrangement.roles import Margin, Roles
@@ -27,28 +27,15 @@ def roles_of(grid: Grid, target: Target) -> Roles:
         grid = month_by_month(grid, target.name)
     sets = {name for each in (target, *target.others) for name in each.axes}
     names_a_row = any(names.resembles(name, each) for name in corner[:-1] for each in sets)
-    if not (names_a_row or _names_the_header(grid, target)):
-        return _with_margin_rows(grid, target)
-    if grid.source.key is not None or names.matches(names.IDENTIFIER, corner[-1]):
+    names_a_row |= len(corner) == 1 and any(
+        names.resembles(first, name) and target.axes.count(name) < 2 for name in grid.source.across
+    )
+    if not names_a_row or grid.source.key is not None or names.matches(names.IDENTIFIER, corner[-1]):
         return _with_margin_rows(grid, target)
     cells = {f"({first})" if header == first else header: each for header, each in grid.cells.items()}
     roles = _with_margin_rows(grid.having(index_headers=(f"({first})",)).holding(cells), target)
     refusals.refuse_misplaced_sets(roles, corner)
     return roles
-
-
-def _names_the_header(grid: Grid, target: Target) -> bool:
-    """Whether a corner such as `Criteria` stands for `C1, C2` beside it, and not for `A1, A2` under it."""
-    everyone, first = (target, *target.others), grid.headers[0]
-    down = map(grid.cells[first].text, range(min(grid.size, SAMPLE)))
-    across = (field.levels[0] for field in fields_of(grid, everyone)[1:] if field.levels)
-    lists = [[label for label in labels if not any(t.claims(label) for t in everyone)] for labels in (down, across)]
-    for matrix in (each for each in everyone if len(set(each.required)) == len(each.required) == 2):
-        axes = [matrix.axes.index(name) for name in matrix.required]
-        for own, other in (axes, axes[::-1]):
-            if names.resembles(first, matrix.axes[own]) and first in grid.levels:
-                return matrix.axes[own] in grid.source.across or assigned(matrix, [own, other], lists) == (other, own)
-    return False
 
 
 def _with_margin_rows(grid: Grid, target: Target) -> Roles:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
 from fuzzydsl.data import accounting, names
-from fuzzydsl.data.arrangement.axes import are_members
+from fuzzydsl.data.arrangement.axes import are_members, evidence_for
 from fuzzydsl.data.arrangement.roles import Margin, Roles
 from fuzzydsl.data.cells.columns import Column, TextColumn
 from fuzzydsl.data.cells.forms import looks_numeric
@@ -69,7 +70,7 @@ def no_key(roles: Roles, axes: Sequence[int], headers: Sequence[str]) -> DataErr
 
 
 def refuse_transposed(roles: Roles) -> None:
-    """Margins that fit only the other way round put the order in doubt. A set's name in the corner may be either's."""
+    """Margins or labels that fit only the other way round put the order in doubt: a corner may name either set."""
     target, grid, call = roles.target, roles.grid, roles.grid.source.call
     (down,), (across,) = roles.keys, roles.across
     rows, columns = target.axes[down], target.axes[across]
@@ -88,11 +89,16 @@ def refuse_transposed(roles: Roles) -> None:
         )
     # One such name alone may be a member, as the weight of a laptop is, unless its cells are words or shares.
     sums = [column.uniform.sum() for column in cells if isinstance(column.uniform, np.ndarray)]
-    if (
+    is_marked = (
         len(margins) > 1
         or any(column.has_words for column in cells)
         or any(abs(s - 1) < 0.02 or s == 100 for s in sums)
-    ):
+    )
+    lists = [[x for x in each if x not in margins] for each in (roles.sample(roles.keys[down]), roles.across[across])]
+    fit, swapped = (sum(map(partial(evidence_for, target), order, lists)) for order in ((down, across), (across, down)))
+    is_labelled = names.resembles(roles.keys[down], rows) and swapped > fit and target.members[down] is None
+    if is_marked or (is_labelled and grid.source.key is None):
+        margins = margins if is_marked else [each[0] for each in lists if each]
         message = f"are the rows `{columns}`, as {listing(map(quoted, margins))} would suggest, or `{rows}`?"
         ways = [f"if they are `{a}`, write {call(across=b)}" for a, b in ((columns, rows), (rows, columns))]
         raise DataError(message, place=grid.name, help="; ".join(ways))
@@ -103,7 +109,8 @@ def refuse_values_above(grid: Grid, target: Target) -> None:
     for row in (row for row in grid.flaws.above if len(row.filled) > 1):
         for other in (other for other in target.others if other.takes_default):
             is_own = not other.axes and other.claims(row.filled[0]) and looks_numeric(row.filled[1])
-            are_directions = all(names.matches(names.DIRECTION, text) for text in row.cells[1:] if text.strip())
+            captions = [text.strip() for text in row.cells[1:] if text.strip()]
+            are_directions = len(captions) > 1 and all(names.matches(names.DIRECTION, text) for text in captions)
             if is_own or (other.kind == "bool" and other.axes and are_directions):
                 call = grid.source.call(header=grid.flaws.header)
                 advice = f'move it under the header as a row called "{other.name}", or leave it out with {call}'

@@ -51,8 +51,7 @@ def share_out(
     for grid, titled in sorted(bodies, key=lambda body: not body[1]):
         like = [each for each, more in bodies if each.source is grid.source and not more]
         left = [each for each in everyone if each.axes and all(other in like for other in shares.get(each.name, ()))]
-        # A default would hide the mistake, so short of a matrix such a parameter takes only what is named for it.
-        left = [each for each in left if not each.has_default or len(each.required) > 1]
+        left = [each for each in left if not each.has_default or _is_the_only_matrix(each)]
         needed = [each for each in left if not each.has_default and each.name not in taken and len(bodies) == 1]
         target, roles = _body(grid, like, titled or needed or left, everyone, taken, bool(titled))
         for name in [target.name, *(margin.owner.name for margin in roles.margins)]:
@@ -111,6 +110,11 @@ def _margin_owners(grid: Grid, target: Target) -> list[Target]:
             [margin.owner for margin in roles_of(grid, target).margins] if named_rows(grid, target.others, ()) else []
         )
     return []
+
+
+def _is_the_only_matrix(target: Target) -> bool:
+    """Any other parameter with a default takes only what is named for it: a spare table is no sign that it is meant."""
+    return len(target.required) > 1 and all(sorted(each.required) != sorted(target.required) for each in target.others)
 
 
 def _has_key(grid: Grid, set_name: str) -> bool:

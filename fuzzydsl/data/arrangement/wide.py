@@ -60,7 +60,7 @@ def _margin_members(roles: Roles) -> list[TableField]:
     """The fields of a margin row. It also passes under columns that are no members, as those of the keys are."""
     target, cells, unkeyed = roles.target, roles.grid.cells, roles.unkeyed()
     for each, other in list(roles.theirs.items()):
-        if each.levels and (other.required == target.required or roles.has_member([each.name], unkeyed)):
+        if each.levels and ({*target.required} <= {*other.required} or roles.has_member([each.name], unkeyed)):
             del roles.theirs[each]
     refusals.refuse_words_in_corner(roles)
     fields = []

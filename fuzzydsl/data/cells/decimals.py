@@ -21,7 +21,7 @@ _DECLARED = "!"  # after a mark that the user named, so that the other groups th
 _FRACTION = re.compile(r"(?<![\d/.])([1-9]\d{0,2}(?:\.\d+)?) ?/ ?([1-9]\d{0,2}(?:\.\d+)?|0\.\d*[1-9]\d*)(?![\d/.])")
 BARE_FRACTION = re.compile(f"-?{_FRACTION.pattern}")
 _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
-_THOUSANDS_COMMA = re.compile(r"(?<![0-9])([1-9][0-9]{0,2}),(?=[0-9]{3}(?![0-9]))")
+_THOUSANDS = re.compile(r"(?<![0-9])([1-9][0-9]{0,2})[.,](?=[0-9]{3}(?![0-9]))")
 _BARE = re.compile(r"0(?:[,'’\s]?0)+")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _DECIMAL = re.compile(r"[-+]?[0-9]+([.,])[0-9]+(?:[eE][-+]?[0-9]+)?")
@@ -30,8 +30,10 @@ _GROUPED = re.compile(r"([-+]?[1-9][0-9]{0,2}([.,'’\s])[0-9]{3}(?:\2[0-9]{3})*
 
 def sheet_mark(cells: Iterable[str], separator: str, declared: str | None = None) -> str:
     """The decimal mark of a file, from a sample of its cells. Semicolons go with decimal commas."""
-    if declared or separator in ("", ","):
-        return declared + _DECLARED if declared else "."
+    if declared:
+        return declared + _DECLARED
+    if separator == ",":  # a bare `1,5` says little here, but `(0,5; 1; 2)` does
+        cells = [text for text in cells if ";" in text]
     marks = _evident_marks(cells)
     return "," if "," in marks else UNSETTLED if separator == ";" and not marks else "."
 
@@ -43,6 +45,8 @@ def scan_with_mark(texts: Sequence[str], mark: str) -> Scan:
     changes = _bracketed(texts, found, mark)
     if bare or mark[0] == ",":
         marks = {mark} if _DECLARED in mark else _evident_marks(texts) or {mark}
+        if mark[0] == "," and "." not in marks:
+            changes |= _dotted(texts, found, is_declared=_DECLARED in mark)
         rows = bare if marks == {"."} else bare + np.flatnonzero(found.are(Kind.NUMBER)).tolist()
         changes |= {row: _bare(with_plain_signs(texts[row]), marks) for row in rows}
     for row in _having(found, [bool(re.search("0 ?/ ?0", outline)) for outline in found.outlines]):
@@ -72,8 +76,9 @@ def _evident_marks(texts: Iterable[str]) -> set[str]:
                 marks.add(found[1])
         elif (found := _GROUPED.fullmatch(text)) and found[3]:
             marks.add(found[3])
-        elif text.startswith(("(", "[", "{")) and "." in text:
-            marks.add(".")
+        elif text.startswith(("(", "[", "{")):
+            rest = _THOUSANDS.sub(r"\1", text)
+            marks |= {"."} if "." in rest else {","} if ";" in rest and _TIGHT_COMMA.search(rest) else set()
     return marks
 
 
@@ -101,7 +106,7 @@ def _bracketed(texts: Sequence[str], found: Scan, mark: str) -> dict[int, str | 
         reading: [row for row in _having(found, [each == reading for each in readings]) if "." not in texts[row]]
         for reading in ("decimal", "mixed", "lone")
     }
-    ungrouped = {row: _THOUSANDS_COMMA.sub(r"\1", texts[row]) for row in rows["decimal"] + rows["mixed"]}
+    ungrouped = {row: _THOUSANDS.sub(r"\1", texts[row]) for row in rows["decimal"] + rows["mixed"]}
     telling = {row for row, text in ungrouped.items() if _TIGHT_COMMA.search(text)}
     if mark == "." + _DECLARED:
         return {row: None if row in telling else text for row, text in ungrouped.items()}
@@ -110,6 +115,15 @@ def _bracketed(texts: Sequence[str], found: Scan, mark: str) -> dict[int, str | 
         return {row: _TIGHT_COMMA.sub(".", texts[row]) for some in rows.values() for row in some}
     separating = mark == "." or "separator" in readings
     return dict.fromkeys([*ungrouped, *([] if separating else rows["lone"])])
+
+
+def _dotted(texts: Sequence[str], found: Scan, is_declared: bool) -> dict[int, str | None]:
+    """Among decimal commas, the dots of `(1.000; 1.200; 1.400)` may group thousands."""
+    rows = [row for row in _having(found, [";" in outline for outline in found.outlines]) if "." in texts[row]]
+    plain = {row: re.sub(r"(?<=[0-9])\.(?=[0-9]{3}(?![0-9]))", "", texts[row]) for row in rows}
+    return {
+        row: _TIGHT_COMMA.sub(".", text) if is_declared and "." not in text else None for row, text in plain.items()
+    }
 
 
 def _comma_reading(outline: str, form: Form) -> str | None:

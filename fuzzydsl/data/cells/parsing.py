@@ -92,13 +92,13 @@ def complaint(text: str, wanted: str, ambiguous: bool = False) -> DataError:
         return DataError(f"{shown} marks a missing value, but this cell needs {wanted}", help=_FILL_IN)
     if wanted == "true or false":
         return DataError(f"{shown} is neither true nor false", help="write `true` or `false`, `yes` or `no`, 1 or 0")
-    if ambiguous and text[0] in "([{":
+    if ambiguous and text[0] in "([{" and not re.search(r"[.,]\d{3}\b", text):
         advice = "write decimals with a point, and a space after each comma that separates: `{1.5, 2}`"
         return DataError(f"{shown} is ambiguous: a comma in it may mark decimals or separate numbers", help=advice)
     if ambiguous:
         mark = "comma" if "," in text else "point" if "." in text else "space"
         advice = "save the numbers with no thousands separator, and with one decimal mark throughout"
-        other = "mark decimals" if len(re.findall(r"[,. ]", text)) == 1 else "separate numbers"
+        other = "mark decimals" if len(re.findall(r"[,. ]", text)) == 1 or text[0] in "([{" else "separate numbers"
         return DataError(f"{shown} is ambiguous: the {mark} may group thousands or {other}", help=advice)
     if kind is Kind.HESITANT:
         advice = "declare the parameter as `hesitant`, or take a summary such as `mean(...)`"

@@ -132,7 +132,7 @@ class ColumnCells(Cells):
         error = parsing.complaint(text, wanted, ambiguous)
         if advice and kind_of(text) not in (Kind.BLANK, Kind.MISSING):
             error = DataError(f"{quoted(text)} is not {wanted}", help=advice)
-        if ambiguous and text[0] not in "([{":
+        if ambiguous and "thousands" in error.message:
             point, comma = (self.source.call(decimal=mark) for mark in ".,")
             error.help = (
                 f"name the decimal mark with {point} or {comma}, or save the numbers with no thousands separator"

@@ -38,7 +38,7 @@ def split_at_header(rows: Sequence[Row], name: str, source: TableSource) -> tupl
     stacks = [(top, top + depth) for depth in (3, 2) for top in range(max(start - depth + 1, 0), start + 1)]
     top, end = next(((a, b) for a, b in stacks if b < len(rows) and _is_stacked(rows[a:b])), (start, start + 1))
     for at in (start - 1, start) if end - top == 1 else ():
-        if 0 <= at < len(rows) - 2 and (joined := _under_captions(*rows[at : at + 2])):
+        if 0 <= at < len(rows) - 2 and (joined := _under_captions(*rows[at : at + 3])):
             return [joined], rows[at + 2 :]
     end += end - top > 1 and rows[end].extent == 1  # pandas writes the index's name on a line of its own
     return rows[top:end], rows[end:]
@@ -79,7 +79,9 @@ def grid_of(
         return grid.having(flaws=Flaws(ragged, under_gaps))
     line, in_doubt = header[0].line, len(header) == 1 and _may_be_data(header[0], first)
     above = [row for row in top[:SAMPLE_ROWS] if row.line < line and row.filled]
-    stacks = _names([above[-1], *header], len(columns))[1:] if above and len(header) == 1 else []
+    # Captions stand right over the header. What starts over the key column is a title.
+    nearest = [Row(0, ["", *row.cells[1:]]) for row in above if row.line == line - 1 and len(header) == 1]
+    stacks = _names([*nearest, *header], len(columns))[1:] if nearest else []
     over = {name: upper for upper, name in stacks if upper and upper != name}
     flaws = Flaws(ragged, under_gaps, line, in_doubt, above)
     return grid.having(flaws=flaws, over=over, captions=[*over.values()][:1])
@@ -96,15 +98,16 @@ def _names(header: Sequence[Row], width: int) -> list[tuple[str, ...]]:
     return list(zip(*rows, strict=True))
 
 
-def _under_captions(upper: Row, lower: Row) -> Row | None:
+def _under_captions(upper: Row, lower: Row, below: Row) -> Row | None:
     """`Source, Destination, , Supply` over `, D1, D2, ` as one row, without the captions over groups of columns."""
     pairs = list(zip_longest(*(map(str.strip, row.cells[: row.extent]) for row in (upper, lower)), fillvalue=""))
     (corner, first), *rest = pairs
     captions = sum(bool(over and under) and over != under for over, under in rest)
     is_spanned = captions and any(not over for over, _ in rest) and all(map(any, rest))
     adds_names = any(under in ("", over) for over, under in pairs if over)
+    is_needed = adds_names or (below.has_numbers and not lower.has_numbers)
     is_header = first in ("", corner) and captions == 1 if lower.has_numbers else first in ("", corner) or not corner
-    if not (is_spanned and adds_names and is_header) or upper.has_numbers:
+    if not (is_spanned and is_needed and is_header) or upper.has_numbers:
         return None
     return Row(lower.line, [under or over for over, under in pairs])
 

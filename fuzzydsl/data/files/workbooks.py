@@ -114,8 +114,9 @@ def _is_notes(title: str, rows: list[Row]) -> bool:
 def _grid(rows: list[Row], merged: list[_Range], name: str, source: TableSource) -> Grid:
     header, body = layout.split_at_header(rows, name, source)
     width, mark = max(row.extent for row in (*header, *body)), sheet_mark((), "", source.decimal)
-    # What is merged across from the first column is a label or a note.
-    _unmerge(dict(body), [(left, top, min(right, width), end) for left, top, right, end in merged if 1 < left < right])
+    # What is merged from the first column is a label or a note, and over a column with no name it is only wide.
+    named = {at for row in header for at, text in enumerate(row.cells, 1) if at > 1 and text.strip()}
+    _unmerge(dict(body), [each for each in merged if named.issuperset(range(each[0], each[2] + 1))])
     texts = list(zip(*((row.cells + [""] * width)[:width] for row in body), strict=True)) or [()] * width
     columns = [TextColumn(each, mark) for each in texts]
     return layout.grid_of(rows, header, columns, RowNames(name, [row.line for row in body], "worksheet"), source, {})

@@ -18,8 +18,9 @@ from fuzzydsl.data.cells.forms import Kind, kind_of, with_plain_signs
 from fuzzydsl.data.cells.parsing import ERROR_VALUE
 from fuzzydsl.data.cells.views import ColumnCells, StackedCells
 from fuzzydsl.data.matching import codes_in
-from fuzzydsl.data.names import matches
+from fuzzydsl.data.names import IDENTIFIER, SERIAL, matches
 from fuzzydsl.data.sheets import Grid, holds_words
+from fuzzydsl.data.tables import first_repeat
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, FuzzyError, ModelError, listing, suggestion
 from fuzzydsl.fuzzy.number import Fuzzy
@@ -33,7 +34,6 @@ from fuzzydsl.values.value import Value, Vocabulary
 
 Convert = Callable[[Value], Value]
 _MOST_WORDS = 30
-_ABBREVIATION = "abbr|acronym|code|short|symbol"
 _NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+| */ *[\d.,]+)?")
 _STORED = 1e-5  # 0.333333 is 1/3 as a file stores it, but 0.33 may be meant as it stands
 
@@ -49,20 +49,22 @@ def scale_of(value: Value) -> Array:
 
 
 def in_sheets(sheets: list[Grid], target: Target) -> Value:
-    """The first column holds the words, even if they are numbers. One of abbreviations holds more words."""
+    """The first column holds the words, even if they are numbers. The second may hold others for the same values."""
     grid = sheets[0]
     if len(sheets) > 1 or grid.size < 2 or grid.source.key is not None or grid.find("word"):
         return arrange(sheets, target)
-    keys = [header for header in grid.headers[:3] if holds_words(grid, header) and header != grid.headers[-1]]
-    keys = keys[:2] if any(matches(_ABBREVIATION, header) for header in keys) else keys[:1] or [grid.headers[0]]
+    first, *rest = [header for header in grid.headers if not matches(SERIAL, header)] or grid.headers
+    keys = [first, *(each for each in rest[:-1][:1] if holds_words(grid, each) or matches(IDENTIFIER, each))]
+    grid = grid.select([first, *rest])
     parts = [grid.select([each for each in grid.headers if each == key or each not in keys]) for key in keys]
     found = [
         scale_of(arrange([part.having(source=replace(grid.source, key=(key,)))], target))
         for part, key in zip(parts, keys, strict=True)
+        if key == first or not (grid.cells[key].blank().any() or first_repeat([grid.cells[key].column.labels]))
     ]
     words = united([each.axes[0].everyone for each in found])
-    first = distinct(words.codes)[0]
-    return Array.over([words.take(first)], StackedCells.of([cast(Cells, each.cells) for each in found]).take(first))
+    once = distinct(words.codes)[0]
+    return Array.over([words.take(once)], StackedCells.of([cast(Cells, each.cells) for each in found]).take(once))
 
 
 def valued(items: Value, scale: Array | None, conformed: Convert, reverse: Convert | None = None) -> Value:

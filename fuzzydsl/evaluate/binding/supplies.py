@@ -230,8 +230,20 @@ def scale_for(frame: Frame, node: nodes.Param, given: object = None) -> Array | 
     )
     if file is not None or isinstance(source, Grid):
         sheets = [source] if isinstance(source, Grid) else _at(span, sources.sheets_in, frame, file, "the scale")
-        kept = [grid.having(source=replace(grid.source, keep=("average", "mean", "median"))) for grid in sheets]
-        value = _at(span, scales.in_sheets, sheets_for(kept, target), target)
+        # The arguments for a workbook's data are not those for its sheet of a scale.
+        own = (
+            sheets[0].source
+            if file
+            else TableSource(sheets[0].source.origin, (sheets[0].title,), _path=sheets[0].source._path)
+        )
+        kept = [grid.having(source=replace(own, keep=("average", "mean", "median"))) for grid in sheets]
+        try:
+            value = _at(span, scales.in_sheets, sheets_for(kept, target), target)
+        except DataError as error:
+            error.trail.append(
+                f"this is the scale of `{node.name}`: a call that reads it goes after `scale =` in that of the data"
+            )
+            raise
     elif isinstance(source, Supply | nodes.Expr):
         rows = _table_of(supply := _evaluated(frame, source, node))
         value = supply.value if rows is None else _at(span, arrange, [_keyed_sheet(rows)], target)
