@@ -348,6 +348,8 @@ def test_dots_in_a_fuzzy_cell_among_decimal_commas():
         entries(arranged(text, "cost[Item]: triangular"))
     found = entries(arranged(text, "cost[Item]: triangular", {"decimal": ","}))
     assert found == {"a": tri(1000, 1200, 1400), "b": tri(10.5, 12, 14)}
+    layers = 'item;cost\na;"((1.000,3.000,5.000;1),(2.000,3.000,4.000;1))"'
+    assert entries(arranged(layers, "cost[Item]: it2 triangular"))["a"].high == 5
 
 
 def test_another_column_settles_the_commas_in_a_fuzzy_cell():

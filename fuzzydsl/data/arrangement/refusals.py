@@ -136,7 +136,9 @@ def refuse_points_as_members(grid: Grid, target: Target, axis: int, labels: Iter
     pattern = names.POINT_WORDS + f"|{names.POINT_LETTERS}" * (are_headers and target.axes[axis] == target.optional)
     if is_open and re.fullmatch(pattern, "\n".join(texts)):
         points = "put them side by side, in columns such as `price_l, price_m, price_u`"
-        if are_headers:
+        if texts[0] == "m":
+            points = "call a centre and its spreads `center, left, right`"
+        elif are_headers:
             points = f"write {grid.source.call(value=texts)}, with the lowest first"
         advice = f"if they are points, {points}; if they are members, write {grid.source.call(keep=texts)}"
         message = f"{listing(map(quoted, texts))} may be points, not members of `{target.axes[axis]}`"

@@ -22,6 +22,7 @@ _FRACTION = re.compile(r"(?<![\d/.])([1-9]\d{0,2}(?:\.\d+)?) ?/ ?([1-9]\d{0,2}(?
 BARE_FRACTION = re.compile(f"-?{_FRACTION.pattern}")
 _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _THOUSANDS = re.compile(r"(?<![0-9])([1-9][0-9]{0,2})[.,](?=[0-9]{3}(?![0-9]))")
+_BY_SEMICOLONS = re.compile(r"(?!.*0,0,0)(?!.*, ).*;.*")
 _BARE = re.compile(r"0(?:[,'’\s]?0)+")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _DECIMAL = re.compile(r"[-+]?[0-9]+([.,])[0-9]+(?:[eE][-+]?[0-9]+)?")
@@ -119,7 +120,11 @@ def _bracketed(texts: Sequence[str], found: Scan, mark: str) -> dict[int, str | 
 
 def _dotted(texts: Sequence[str], found: Scan, is_declared: bool) -> dict[int, str | None]:
     """Among decimal commas, the dots of `(1.000; 1.200; 1.400)` may group thousands."""
-    rows = [row for row in _having(found, [";" in outline for outline in found.outlines]) if "." in texts[row]]
+    rows = [
+        row
+        for row in _having(found, [bool(_BY_SEMICOLONS.fullmatch(each)) for each in found.outlines])
+        if "." in texts[row]
+    ]
     plain = {row: re.sub(r"(?<=[0-9])\.(?=[0-9]{3}(?![0-9]))", "", texts[row]) for row in rows}
     return {
         row: _TIGHT_COMMA.sub(".", text) if is_declared and "." not in text else None for row, text in plain.items()
