@@ -1,7 +1,7 @@
 """The set of all optima of an LP or QP, described from one optimum and its duals.
 
 A feasible point is optimal exactly when it keeps every row with a dual and every column with a reduced cost where the
-known optimum has them, and changes no square. No row for the objective is needed, and so no slack for one.
+known optimum has them, and changes no square. A row for the objective is seldom needed, and takes no slack.
 """
 
 from __future__ import annotations
@@ -56,6 +56,11 @@ def optimal_face(program: MatrixProgram, solution: Answer, watched: SparseRows, 
     steps = MatrixProgram(np.zeros(count), program.rows, row_lower, row_upper, lower, upper, program.integer)
     if squares:
         steps = steps.with_rows(squares.terms, np.zeros(len(squares.terms)), np.zeros(len(squares.terms)))
+        # Terms that cancel inside a square can be so large that a cost passes for their rounding.
+        if (
+            (program.cost != 0) & (np.abs(program.cost) < 1e3 * _PRICED * certificates.gradient(program, values)[1])
+        ).any():
+            steps = steps.with_rows(SparseRows.from_dense(program.cost[None]), np.array([-np.inf]), np.zeros(1))
     return _reduced(steps, np.bincount(watched.columns, minlength=count) > 0)
 
 

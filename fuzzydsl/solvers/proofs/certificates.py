@@ -104,7 +104,31 @@ def proven_optimal(program: MatrixProgram, claim: Answer, scaling: Scaling, tole
     level = np.abs(reduced) <= tolerance.allowance(10 * terms, scaling.objective * scaling.columns, program.cost)
     room = np.where(reduced > 0, values - program.lower, program.upper - values)
     held = room <= 1e-12 * (np.abs(values) + np.minimum(scaling.columns, 1.0))
-    return Answer("optimal", values, None, duals + 0.0) if (level | held).all() else None
+    if not (level | held).all():
+        return None
+    if program.squares and not _is_level_outwards(
+        program, values, duals, np.where(held, 0.0, values), scaling, tolerance
+    ):
+        return None
+    return Answer("optimal", values, None, duals + 0.0)
+
+
+def _is_level_outwards(
+    program: MatrixProgram, values: Floats, duals: Floats, direction: Floats, scaling: Scaling, tolerance: Tolerance
+) -> bool:
+    """Whether the Lagrangian is level as the free columns all grow by one factor.
+
+    Far along a valley, the terms that cancel inside each square are so large that they hide a cost in any one column.
+    """
+    assert program.squares
+    squares, sizes = program.squares, np.abs(direction)
+    residuals, moves, shifts = squares.residuals(values), squares.terms.dot(direction), program.rows.dot(direction)
+    slope = program.cost @ direction + 2 * residuals @ moves - duals @ shifts
+    terms = np.abs(program.cost) @ sizes + np.abs(duals) @ np.abs(shifts)
+    terms += 2 * (np.abs(residuals) + np.abs(squares.constant)) @ np.abs(moves)
+    rounding = 1e-12 * magnitudes(squares.terms).dot(np.abs(values)) @ (np.abs(moves) + np.abs(residuals))
+    floors = tolerance.allowance(0 * sizes, scaling.objective * scaling.columns, program.cost)
+    return bool(abs(slope) <= 100 * tolerance.relative * terms + rounding + floors @ np.minimum(sizes, scaling.columns))
 
 
 def combined_row(program: MatrixProgram, multipliers: Floats) -> Floats:

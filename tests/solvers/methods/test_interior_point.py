@@ -59,3 +59,19 @@ def test_a_quartic_in_years_reaches_the_optimum():
 def test_powers_that_rounding_spoils_are_refused(degree, shift):
     with pytest.raises(SolverError, match="centre the column"):
         powers(degree, YEARS + shift)
+
+
+@pytest.mark.parametrize(
+    ("limit", "least"),
+    [("", None), ("constraint c: sum(x) <= 4e11", -1000), ("constraint c[i in I]: x[i] <= 1e10", -1e4)],
+)
+def test_a_small_cost_along_a_long_valley(limit, least):
+    valley = "set I = 1..400\nvar x[I] >= 0\nminimize z: sum((x[i] - x[i - 1])^2 for i in 2..400) - 1e-6 * x[1]"
+    result = fuzzydsl.parse(f"{valley}\n{limit}").solve()
+    assert result.status == ("optimal" if least else "unbounded")
+    assert result.objective == ([pytest.approx(least, rel=1e-7)] if least else [])
+
+
+def test_a_cost_that_is_small_beside_the_squares_still_singles_out_the_optimum():
+    result = fuzzydsl.parse("var x, y >= 0 <= 1e6\nminimize z: 1e6 * (x - y)^2 - x").solve(ranges=True)
+    assert (result.notes, result.ranges["least"].tolist()) == ([], pytest.approx([1e6, 1e6]))
