@@ -1,7 +1,7 @@
 """Any solver that Pyomo's `SolverFactory` knows, through Pyomo's own interface to it.
 
-Such a solver brings no proof. Its claim that there is no optimum, and any verdict on a small program, is put to the
-built-in back end, whose answer stands where the two differ.
+Such a solver brings no proof. Its claim that there is no optimum, and any verdict on a small or badly scaled program,
+is put to the built-in back end, whose answer stands where the two differ.
 """
 
 from __future__ import annotations
@@ -33,10 +33,12 @@ from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
 from fuzzydsl.solvers.program import Program
 from fuzzydsl.solvers.pyomo.model import PyomoModel
+from fuzzydsl.solvers.reductions.scaling import decades
 from fuzzydsl.solvers.solution import Settings
 
 _PREFIX = "pyomo:"
 _SMALL = 50  # columns, up to which every verdict is checked
+_WIDE = 5  # decades between its numbers, beyond which a program of any size is checked too
 _PATIENCE_SECONDS = 2.0  # for that check, beyond twice the time taken so far
 _FEASIBLE = 1e-7  # CBC writes eight digits
 # Two objectives this close, relative to their terms, differ by the solver's own tolerances.
@@ -81,7 +83,8 @@ class PyomoSolver(Backend):
         if claim.values is not None and not program.priorities:
             claim = replace(claim, status="optimal")  # with no objective, any feasible point is the answer
         if claim.status == "optimal":
-            return self._checked_optimum(program, matrix, claim) if len(matrix.cost) <= _SMALL else claim
+            is_checked = len(matrix.cost) <= _SMALL or decades(matrix) > _WIDE
+            return self._checked_optimum(program, matrix, claim) if is_checked else claim
         if report.ending in ("solved", "stopped") or claim.values is not None or claim.bound is not None:
             return claim
         own = self._built_in(program, hint)

@@ -135,3 +135,24 @@ def test_tiny_costs_are_not_lost_in_a_model_too_large_to_check(solver):
     text = "var x[1..60]: binary\nmaximize z: 1e-12 * sum(i * x[i] for i in 1..60)\nconstraint few: sum(x) <= 10"
     result = fuzzydsl.parse(text).solve(solver=solver, uniqueness=False)
     assert (result.status, result.objective) == ("optimal", [pytest.approx(555e-12, rel=1e-9, abs=0)])
+
+
+@pytest.mark.parametrize("solver", ["cbc", "glpk"])
+def test_a_verdict_on_a_larger_model_with_a_huge_big_m_is_checked(solver):
+    draw = random.Random(2)
+    setup, unit, demand = ([draw.randint(*ends) for _ in range(30)] for ends in ((50, 150), (2, 9), (1, 30)))
+    model = fuzzydsl.parse("""
+    set T = 1..30
+    param setup[T], unit[T], demand[T]: real
+    var runs[T]: binary
+    var make[T], stock[T] >= 0
+    minimize z: sum(setup * runs + unit * make + stock)
+    constraint flow[t in T]: (stock[t - 1] if t > 1 else 0) + make[t] - stock[t] == demand[t]
+    constraint link[t in T]: make[t] <= 1e9 * runs[t]
+    """)
+    best = [0]  # Wagner and Whitin's recursion
+    for end in range(1, 31):
+        lots = (setup[j] + sum(demand[t] * (unit[j] + t - j) for t in range(j, end)) for j in range(end))
+        best.append(min(map(sum, zip(best, lots, strict=True))))
+    result = model.solve(setup=setup, unit=unit, demand=demand, solver=solver)
+    assert result.objective == [pytest.approx(best[-1])]
