@@ -10,9 +10,9 @@ from fuzzydsl.crisp.problem import Variable
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 
 # Weights count as fractions with one of these denominators: decimals, and the thirds and so on that rankings make.
-_DENOMINATORS = (1.0, 100.0, 2520e2, 2520e6)
-_LARGEST_NUMERATOR = 1e13  # beyond this, rounding hides whether a product is whole
+# Each has a largest numerator, as rounding hides whether one beyond 1e13 is whole. The last is for tiny weights.
 _EXACT = 2.0**53
+_DENOMINATORS = {1.0: _EXACT, 100.0: 1e13, 2520e2: 1e13, 2520e6: 1e13, 2520e10: 1e9}
 
 
 def integer_columns(variables: Iterable[Variable], count: int) -> Bools:
@@ -26,16 +26,13 @@ def steps_of(rows: SparseRows, integer: Bools) -> Floats:
     """For each row, the greatest number of which its value is always a whole multiple. 0 if there is none."""
     steps = np.zeros(len(rows))
     waiting = np.flatnonzero((rows.row_sums(1.0 * ~integer[rows.columns]) == 0) & (rows.counts > 0))
-    for denominator in _DENOMINATORS:
+    for denominator, largest in _DENOMINATORS.items():
         if not len(waiting):
             break
         part = rows.take(waiting)
         sizes = np.abs(part.weights) * denominator
         numerators = np.round(sizes)
-        if denominator == 1:
-            whole = (sizes == numerators) & (sizes <= _EXACT)
-        else:
-            whole = (np.abs(sizes - numerators) <= 1e-15 * sizes) & (sizes <= _LARGEST_NUMERATOR)
+        whole = (np.abs(sizes - numerators) <= 1e-15 * sizes * (denominator > 1)) & (sizes <= largest)
         found = np.logical_and.reduceat(whole, part.starts[:-1])
         divisors = np.gcd.reduceat(np.where(whole, numerators, 1).astype(np.int64), part.starts[:-1])
         steps[waiting[found]] = divisors[found] / denominator

@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+import fuzzydsl
 from fuzzydsl.solvers.matrix import Answer
 from fuzzydsl.solvers.methods import integer
 from fuzzydsl.solvers.methods.dispatch import solve_matrix
@@ -157,3 +158,14 @@ def test_unbounded_integers_that_no_search_could_refute():
 def test_a_wrong_verdict_of_presolve_is_overruled(monkeypatch, solvers_only):
     claiming(monkeypatch, Answer("infeasible"))
     assert solve_matrix(program([-1], [[2]], 1, 7, integer=True)).values.tolist() == [3]
+
+
+@pytest.mark.parametrize("unit", [1e-8, 3e-9, 1e-10])
+def test_a_key_in_tiny_units_skips_no_whole_number(unit):
+    model = fuzzydsl.parse(f"""
+    var n: integer >= 0 <= 500
+    def ends(a) = lexicographic(low(a), high(a))
+    maximize z: n
+    constraint c: {unit} * n + interval(0, 5) <= interval(100 * {unit}, 3) by ends
+    """)
+    assert model.solve().objective == [99]
