@@ -18,12 +18,11 @@ from fuzzydsl.errors import Note
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.fuzzy.parts import EndlessSupportError
 from fuzzydsl.run.compiling import Compiled, compile_problem, sole_column
-from fuzzydsl.solvers.quasiconvex import Solver, has_room, with_slack
+from fuzzydsl.solvers.quasiconvex import NEARLY_ZERO, Solver, has_room, with_slack
 from fuzzydsl.solvers.solution import Settings, Solution
 
 _PRECISION = 1e-9
 _ANY_LEVEL = 0.371  # one that halving does not meet
-_NEARLY_ZERO = 1e-300  # the level whose cut stands for an endless support
 _LINEAR_ATOMS = ("max", "abs", "positive")
 
 
@@ -49,7 +48,7 @@ def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tu
         try:
             fixed = compile_problem(free.frame, variable=(column, level))
         except EndlessSupportError:
-            level = min(max(level, _NEARLY_ZERO), 1 - _PRECISION)
+            level = min(max(level, NEARLY_ZERO), 1 - _PRECISION)
             fixed = compile_problem(free.frame, variable=(column, level))
         fixed.problem.lower[column] = fixed.problem.upper[column] = level
         return fixed

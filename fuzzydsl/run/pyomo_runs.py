@@ -19,6 +19,7 @@ from fuzzydsl.errors import ModelError, Note, UsageError, listing
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.statements.variables import solved
 from fuzzydsl.resolve.model import ResolvedModel
+from fuzzydsl.run.bisection import bisected_column
 from fuzzydsl.run.compiling import compile_problem
 from fuzzydsl.run.conflicts import Conflict
 from fuzzydsl.run.context import Context
@@ -103,7 +104,12 @@ def _run_edited(frame: Frame, trip: RoundTrip, found: Reading, context: Context)
     names = {block.origin.name for block in [*original.variables, *(block for block, _ in edited.added)]}
     reported_problem.variables = [block for block in problem.variables if block.origin.name in names]
     settings = replace(context.timed(settings_for(frame, context.settings)), watched=frozenset(names))
-    priced = solve_reading(found, settings, edited.hint)
+    with reading():
+        is_bisected = (
+            edited.keeps_meaning and bisected_column(replace(frame, data=frame.data.copy()), original) is not None
+        )
+    tightening = {rows.origin.span for rows in original.rows} if is_bisected else ()
+    priced = solve_reading(found, settings, edited.hint, tightening)
     solution = as_asked(frame, priced, context.settings)
     conflict = tuple(map(Conflict.of, solution.conflict))
     run = Run(

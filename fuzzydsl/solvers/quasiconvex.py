@@ -2,11 +2,12 @@
 
 At a fixed `t` each such product is linear. If a better `t` can only tighten every row, the feasible values of `t`
 are an interval, and its end is the global optimum. Later priorities are then solved at that `t`.
+A factor may be a curved function of `t`, in rows that the caller knows to tighten.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from copy import copy
 from dataclasses import dataclass, replace
 from time import monotonic
@@ -14,9 +15,10 @@ from time import monotonic
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine, joined, select, substituted
+from fuzzydsl.crisp.atoms import with_atoms
 from fuzzydsl.crisp.problem import Problem
-from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
-from fuzzydsl.errors import Note, SolverError
+from fuzzydsl.crisp.sparse import Bools, Floats
+from fuzzydsl.errors import Note, SolverError, Span
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.lowering import lower
 from fuzzydsl.solvers.solution import RECEDING, Settings, Solution
@@ -24,6 +26,7 @@ from fuzzydsl.solvers.solution import RECEDING, Settings, Solution
 Solver = Callable[[Problem, Settings], Solution]
 _PRECISION = 1e-10
 _TINY, _NEGLIGIBLE = 1e-13, 1e-18  # a `t` that rounding alone could make feasible, and one that is not told from 0
+NEARLY_ZERO = 1e-300  # the alpha level whose cut stands for an endless support
 _ROUNDING = 1e-14  # of the terms of a row
 _DIVERGING = 1e6  # variables this large may be on their way to an end that is never reached
 # The last feasible `t` leaves almost no room. If later priorities fail there, they get these steps back from it.
@@ -33,16 +36,26 @@ _FARTHEST = 1e9  # where a search for a missing bound on `t` ends
 
 @dataclass(frozen=True)
 class Family:
-    """The problem at each `t`: its columns stand for `constant + t * slope`. `sign` is 1 if a higher `t` is better."""
+    """The problem at each `t`: its columns stand for `factor * other`. `sign` is 1 if a higher `t` is better.
+
+    Each `factor` depends on `t` alone, and is `curved` unless it is linear in it. No `other` depends on `t`.
+    """
 
     problem: Problem
     column: int
     sign: float
-    constant: Affine
-    slope: Affine
+    factor: Affine
+    other: Affine
+    curved: Bools
+
+    def _factors(self, t: float) -> Floats:
+        values = np.where(np.arange(self.problem.column_count) == self.column, t, 0.0)
+        return self.factor.at(with_atoms(self.problem.atoms, values) if self.curved.any() else values)
 
     def at(self, t: float) -> Problem:
-        columns, fixed = self.constant + self.slope * t, copy(self.problem)
+        if not np.isfinite(factors := self._factors(t)).all():  # the cut of an endless support
+            factors = self._factors(t := min(max(t, NEARLY_ZERO), 1 - _PRECISION))
+        columns, fixed = (self.other * factors).merged(), copy(self.problem)
         fixed.rows = [replace(rows, body=substituted(rows.body, columns).merged()) for rows in fixed.rows]
         fixed.priorities = [
             fixed.priorities[0],
@@ -53,12 +66,14 @@ class Family:
         return fixed
 
     def with_slack(self, t: float) -> Problem:
-        moving = (np.logical_or(*self.slope_bounds(rows.body)) for rows in self.problem.rows)
+        bodies = [rows.body for rows in self.problem.rows]
+        moving = (np.logical_or(*self.slope_bounds(body)) | _touches(body, self.curved) for body in bodies)
         return with_slack(self.at(t), self.column, moving)
 
     def slope_bounds(self, body: Affine) -> tuple[Floats, Floats]:
-        """How little and how much each entry can grow as `t` gets better."""
-        return self.problem.bounds_of(substituted(body - body.constant, self.slope).merged() * self.sign)
+        """How little and how much each entry can grow as `t` gets better, unless it is curved."""
+        slope = self.other * self.factor.terms.row_sums(self.factor.terms.weights)
+        return self.problem.bounds_of(substituted(body - body.constant, slope).merged() * self.sign)
 
 
 def with_slack(fixed: Problem, column: int, moving: Iterable[Bools]) -> Problem:
@@ -87,9 +102,10 @@ def has_room(slackened: Problem, column: int, values: Floats, strictly: bool = F
     return bool(values[column] >= (min(_ROUNDING * size, 0.5) if strictly else -_ROUNDING * size))  # it is at most 1
 
 
-def family_of(problem: Problem, settings: Settings) -> Family | None:
-    """The family of linear problems, if bisection is valid."""
-    if settings.duals or not problem.priorities or all(atom.operation != "product" for atom in problem.atoms):
+def family_of(problem: Problem, settings: Settings, tightening: Collection[Span] = ()) -> Family | None:
+    """The family of linear problems, if bisection is valid. The rows from the `tightening` places need no test."""
+    has_products = any(atom.operation == "product" for atom in problem.atoms)
+    if settings.duals or not problem.priorities or not (has_products or tightening):
         return None
     first = problem.priorities[0]
     if len(first.value.terms.columns) != 1:
@@ -101,6 +117,10 @@ def family_of(problem: Problem, settings: Settings) -> Family | None:
         return None
     family = Family(problem, column, np.sign(first.value.terms.weights[0]) * (1 if first.maximize else -1), *parts)
     for rows in problem.rows:
+        if rows.origin.span in tightening:
+            continue
+        if _touches(rows.body, family.curved).any():
+            return None
         least, most = family.slope_bounds(rows.body)
         if (rows.sense != ">=" and (least < 0).any()) or (rows.sense != "<=" and (most > 0).any()):
             return None
@@ -177,31 +197,35 @@ def _stopped(family: Family, found: Solution, bound: float) -> Solution:
     return replace(found, status="limit", objective=(float(first.at(found.values)[0]),), bound=best, notes=(note,))
 
 
-def _in_terms_of(problem: Problem, column: int) -> tuple[Affine, Affine] | None:
-    """Every column as `constant + t * slope`, if `t` enters other atoms and disjunctions nowhere."""
+def _in_terms_of(problem: Problem, column: int) -> tuple[Affine, Affine, Bools] | None:
+    """Every column as `factor * other`, and which are curved, if `t` enters other atoms and disjunctions nowhere."""
     count = problem.column_count
     is_t = np.arange(count) == column
-    constants = [Affine.columns(problem, np.arange(count)) * np.where(is_t, 0.0, 1.0)]
-    slopes = [Affine(problem, SparseRows.empty(count), is_t.astype(float))]
-    places, moving = np.arange(count), is_t.copy()
+    places, alone, moving, curved = np.arange(count), is_t.copy(), is_t.copy(), np.zeros(count, dtype=bool)
+    factors, others = list[Affine](), list[Affine]()
     for atom in problem.atoms:
+        own = slice(atom.start, atom.start + atom.count)
         if not any(_touches(argument, moving).any() for argument in atom.arguments):
+            continue
+        moving[own] = True
+        if not any(_touches(argument, ~alone).any() for argument in atom.arguments):
+            alone[own] = curved[own] = True
             continue
         if atom.operation != "product":
             return None
         left, right = atom.arguments
-        is_left = ~_touches(left, ~is_t)
+        is_left = ~_touches(left, ~alone)
         factor, other = (Affine.of(problem, select(is_left, *pair)) for pair in ((left, right), (right, left)))
-        if _touches(factor, ~is_t).any() or _touches(other, moving).any():
+        if _touches(factor, ~alone).any() or _touches(other, moving).any():
             return None
-        places[atom.start : atom.start + atom.count] = sum(map(len, constants)) + np.arange(atom.count)
-        moving[atom.start : atom.start + atom.count] = True
-        constants.append(other * factor.constant)
-        slopes.append(other * factor.terms.row_sums(factor.terms.weights))
+        places[own], curved[own] = count + sum(map(len, factors)) + np.arange(atom.count), _touches(factor, curved)
+        factors.append(factor)
+        others.append(other)
     if moving.sum() == 1 or any(_touches(each.body, moving).any() for each in problem.conditions):
         return None
-    constant, slope = (Affine.of(problem, joined(parts)).take(places) for parts in (constants, slopes))
-    return constant, slope
+    columns, ones = Affine.columns(problem, np.arange(count)), np.ones(count)
+    factor = Affine.of(problem, joined([select(alone, columns, ones), *factors])).take(places)
+    return factor, Affine.of(problem, joined([select(alone, ones, columns), *others])).take(places), curved
 
 
 def _touches(value: Affine, columns: Bools) -> Bools:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from fuzzydsl.crisp.problem import Problem, Variable
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.errors import Note, counted, listing
+from fuzzydsl.errors import Note, Span, counted, listing
 from fuzzydsl.solvers.analysis import optima
 from fuzzydsl.solvers.analysis.failures import find_conflict, unbounded_note
 from fuzzydsl.solvers.analysis.shadow_prices import with_prices
@@ -38,13 +38,16 @@ def solve(problem: Problem, settings: Settings, hint: Floats | None = None) -> S
     return solve_reading(RoundTrip(problem, settings).read(settings), settings, hint)
 
 
-def solve_reading(reading: Reading, settings: Settings, hint: Floats | None = None) -> Solution:
-    """Solve what a Pyomo model says."""
+def solve_reading(
+    reading: Reading, settings: Settings, hint: Floats | None = None, tightening: Collection[Span] = ()
+) -> Solution:
+    """Solve what a Pyomo model says. The rows from the `tightening` places only tighten as the objective improves."""
 
     def solve_member(problem: Problem, chosen: Settings, start: Floats | None = None) -> Solution:
         return _solve(RoundTrip(problem, chosen).read(chosen), chosen, start)
 
-    if (family := family_of(reading.problem, settings)) and (solution := bisected(family, settings, solve_member)):
+    family = family_of(reading.problem, settings, tightening)
+    if family and (solution := bisected(family, settings, solve_member)):
         return solution
     return _solve(reading, settings, hint)
 

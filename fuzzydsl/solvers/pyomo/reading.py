@@ -70,6 +70,20 @@ class EditedProblem:
         blocks = {each.origin.name: slice(each.start, each.stop) for each in program.variables}
         return {name: (lower[own], upper[own]) for name, own in blocks.items() if beyond[own].any()}
 
+    @property
+    def keeps_meaning(self) -> bool:
+        """Whether the objective, the auxiliaries and the variables' kinds and bounds still mean what they did."""
+        built, changes, program = self._built, self._changes, self._built.program
+        names = {each.origin.name for each in program.variables}
+        pairs = zip(built.constraints, changes.rows, strict=True)
+        changed = [rows for (blocks, _), same in pairs if not same.all() for rows in blocks]
+        return (
+            list(map(id, changes.priorities[:1])) == list(map(id, program.priorities[:1]))
+            and len(self._defined) == len(program.atoms)
+            and not any(rows.structural or rows.origin.name in names for rows in changed)
+            and not self.widened
+        )
+
     def program_values(self, values: Floats) -> Floats:
         """A point of the problem, in the columns of the program that the Pyomo model was built from."""
         return self._image.at(values)
