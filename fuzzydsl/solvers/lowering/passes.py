@@ -11,6 +11,7 @@ from fuzzydsl.crisp.problem import Atom, Origin, Problem, Variable
 from fuzzydsl.solvers.lowering.margins import with_margins
 from fuzzydsl.solvers.lowering.monotonicity import Monotonicity
 from fuzzydsl.solvers.lowering.piecewise_linear import defining_disjunctions, defining_rows
+from fuzzydsl.solvers.lowering.polynomials import with_centred_polynomials
 from fuzzydsl.solvers.lowering.quadratic import objective_of, with_forms_as_squares
 from fuzzydsl.solvers.lowering.renumbering import Renumbering
 from fuzzydsl.solvers.program import PIECEWISE, SPLIT, Program, ProgramObjective, numbered
@@ -18,7 +19,7 @@ from fuzzydsl.solvers.solution import Settings
 
 
 def lower(problem: Problem, settings: Settings) -> Program:
-    problem = with_forms_as_squares(problem)
+    problem = with_forms_as_squares(with_centred_polynomials(problem))
     disjunctions, notes = with_margins(problem, settings.margin)
     priorities = tuple(objective_of(problem, priority) for priority in problem.priorities)
     variables, rows = tuple(problem.variables), tuple(problem.rows)
