@@ -33,6 +33,17 @@ def only_columns(rows: SparseRows, kept: Ints, count: int) -> SparseRows:
     return renumbered.keeping(renumbered.columns >= 0)
 
 
+def connected(rows: SparseRows, count: int) -> Ints:
+    """For each column, the first one that rows connect it to."""
+    groups, rows = np.arange(count), rows.take(np.flatnonzero(rows.counts))
+    while len(rows):
+        least = rows.spread(np.minimum.reduceat(groups[rows.columns], rows.starts[:-1]))
+        if (groups[rows.columns] == least).all():
+            break
+        np.minimum.at(groups, rows.columns, least)
+    return groups
+
+
 def activities(rows: SparseRows, point: Floats) -> Floats:
     """`rows.dot(point)` without a temporary as large as the matrix."""
     if len(rows.columns) == len(rows) * len(point):

@@ -5,16 +5,17 @@ Every result is rounded outwards, and where one is undefined, as `inf - inf` is,
 
 from __future__ import annotations
 
-from itertools import product
+from functools import cache
+from itertools import permutations, product
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
+from fuzzydsl.crisp.sparse import Bools, Floats
+from fuzzydsl.solvers.proofs.propagation import HUGE, Propagation
 from fuzzydsl.solvers.reductions.lifting import EXP, LOG, POWER, PRODUCT, Functions, Lifted
 
 ROUNDING = 1e-15
 _INVERSE_ROUNDING = 1e-13  # a root is taken with a rounded exponent
-_HUGE = 1e150
 
 
 class Intervals:
@@ -23,7 +24,7 @@ class Intervals:
     def __init__(self, lifted: Lifted, integer: Bools) -> None:
         linear, squared = lifted.linear, lifted.squared
         ones = np.ones(len(squared))
-        self.integer, self.depth = np.flatnonzero(integer), len(lifted.atoms) + 1
+        self.integer, self.depth = np.flatnonzero(integer), lifted.depth + 1
         self.cost = np.append(linear.cost, ones)
         self.lower, self.upper = np.append(linear.lower, 0 * ones), np.append(linear.upper, np.inf * ones)
         self.functions = Functions(
@@ -33,21 +34,19 @@ class Intervals:
         self.first, self.second = np.append(lifted.first, squared), np.append(lifted.second, squared)
         self.results = np.append(lifted.results, len(linear.cost) + np.arange(len(ones)))
         self.is_product = self.functions.kinds == PRODUCT
-        # The rows as `<=`, with the objective last.
-        objective = SparseRows.from_dense(self.cost[None])
-        rows = SparseRows.stack([linear.rows, linear.rows.scaled(-np.ones(1)), objective])
-        rows, limits = rows.keeping(rows.weights != 0), np.concatenate([linear.row_upper, -linear.row_lower, [0.0]])
-        kept = np.flatnonzero(np.isfinite(limits) & (rows.counts > 0))
-        self._rows, self._limits = rows.take(kept), limits[kept]
-        self._is_objective = kept == len(limits) - 1
-        places = self._rows.columns + len(self.cost) * (self._rows.weights < 0)
-        self._order = np.argsort(places)
-        self._places, self._starts = np.unique(places[self._order], return_index=True)
+        self._entropies = _entropies(lifted)
+        # A pole's argument and a factor may be the same sum. Only through the variables, rounding would blur a 0.
+        factors = np.append(lifted.first[lifted.products], lifted.second[lifted.products]).tolist()
+        pairs = product(lifted.first[lifted.functions.has_pole].tolist(), factors)
+        sums = cache(lambda column: lifted.definition(column).tobytes())
+        twins = {pole: other for pole, other in pairs if sums(pole) == sums(other)}
+        self._twins = np.array([list(twins), list(twins.values())], dtype=int)
+        self._rows = Propagation(linear, self.cost, ROUNDING)
 
     def tightened(self, lower: Floats, upper: Floats, cutoff: float, passes: int) -> tuple[Floats, Floats]:
         """The boxes without some points that break a row or are worse than the cutoff. An empty one is left out."""
         for _ in range(passes):
-            lower, upper = self._by_rows(lower, upper, cutoff)
+            lower, upper = self._rows.tightened(lower, upper, cutoff)
             lower[:, self.integer] = np.ceil(lower[:, self.integer] - 1e-9)
             upper[:, self.integer] = np.floor(upper[:, self.integer] + 1e-9)
             self._by_atoms(lower, upper)
@@ -55,27 +54,11 @@ class Intervals:
             lower, upper = lower[kept], upper[kept]
         return lower, upper
 
-    def _by_rows(self, lower: Floats, upper: Floats, cutoff: float) -> tuple[Floats, Floats]:
-        rows, count, limits = self._rows, len(self.cost), np.where(self._is_objective, cutoff, self._limits)
-        ends, owners, sizes = np.hstack([upper, -lower]), rows.spread(np.arange(len(rows))), np.abs(rows.weights)
-        falls = np.maximum(sizes * ends[:, rows.columns + count * (rows.weights > 0)], -_HUGE)
-        # The largest term of a row is kept out of its sum, which it would swamp.
-        most = np.maximum.reduceat(falls, rows.starts[:-1], axis=1)[:, owners]
-        is_most = falls == most
-        falls[is_most] = 0.0
-        rest = np.add.reduceat(falls + ROUNDING * np.abs(falls), rows.starts[:-1], axis=1)
-        ties = np.add.reduceat(1.0 * is_most, rows.starts[:-1], axis=1)[:, owners] - is_most
-        room = (rest + limits + ROUNDING * np.abs(limits))[:, owners] - falls
-        room += np.where(ties > 0, ties * (most + ROUNDING * np.abs(most)), 0.0)
-        bounds = np.fmin.reduceat((room / sizes)[:, self._order], self._starts, axis=1)
-        ends[:, self._places] = np.fmin(ends[:, self._places], bounds)
-        return -ends[:, count:], ends[:, :count]
-
     def _by_atoms(self, lower: Floats, upper: Floats) -> None:
         """Pass the bounds of the arguments on to the results, and then back."""
 
         def narrow(columns: Floats, low: Floats, high: Floats, share: float) -> None:
-            low, high = np.minimum(low, _HUGE), np.maximum(high, -_HUGE)
+            low, high = np.minimum(low, HUGE), np.maximum(high, -HUGE)
             lower[:, columns] = np.fmax(lower[:, columns], low - share * np.abs(low))
             upper[:, columns] = np.fmin(upper[:, columns], high + share * np.abs(high))
 
@@ -87,21 +70,45 @@ class Intervals:
             corners += [np.where((kinds == POWER) & (a0 < 0) & (a1 > 0), functions.values(zeros, zeros), np.nan)]
         narrow(self.results, np.fmin.reduce(corners), np.fmax.reduce(corners), ROUNDING)
 
+        if len(self._entropies):  # whose factors' ends would give `0 * -inf`
+            results, arguments = self._entropies[:, :2].T.astype(int)
+            (w, k), (s0, s1) = self._entropies[:, 2:].T, _ends(lower, upper, arguments)
+            points = np.maximum([s0, s1, np.clip(np.exp(-1 - k / w), s0, s1)], 1 / HUGE)
+            values, sizes = points * (w * np.log(points) + k), points * (np.abs(w * np.log(points)) + np.abs(k))
+            errors = _INVERSE_ROUNDING * sizes + HUGE**-0.5
+            narrow(results, (values - errors).min(axis=0), (values + errors).max(axis=0), 0.0)
+
         t0, t1 = _ends(lower, upper, self.results)
         if len(own := np.flatnonzero(self.is_product)):
             for columns, c0, c1 in ((self.first, b0[:, own], b1[:, own]), (self.second, a0[:, own], a1[:, own])):
                 ratios = np.array([t[:, own] / c for t, c in product((t0, t1), (c0, c1))])
                 ratios[:, (c0 < 0) & (c1 > 0)] = np.nan
                 narrow(columns[own], ratios.min(axis=0), ratios.max(axis=0), ROUNDING)
+        if self._twins.size:
+            narrow(self._twins[0], *_ends(lower, upper, self._twins[1]), 0.0)
         if len(own := np.flatnonzero(kinds == EXP)):  # whose upper end may have underflowed
-            narrow(self.first[own], np.log(t0[:, own]), np.log(t1[:, own] + 1 / _HUGE), _INVERSE_ROUNDING)
+            narrow(self.first[own], np.log(t0[:, own]), np.log(t1[:, own] + 1 / HUGE), _INVERSE_ROUNDING)
         if len(own := np.flatnonzero(kinds == LOG)):
-            narrow(self.first[own], np.exp(t0[:, own]), np.exp(t1[:, own]), _INVERSE_ROUNDING)
+            narrow(self.first[own], np.exp(t0[:, own]), np.exp(t1[:, own]) + 1 / HUGE, _INVERSE_ROUNDING)
         if len(own := np.flatnonzero(kinds == POWER)):
             p, a0, a1, t0, t1 = functions.exponents[own], a0[:, own], a1[:, own], t0[:, own], t1[:, own]
             right = _roots(t0, t1, p, a0, a1)
             left = _roots(np.where(p % 2 == 1, -t1, t0), np.where(p % 2 == 1, -t0, t1), p, -a1, -a0)
             narrow(self.first[own], np.minimum(right[0], -left[1]), np.maximum(right[1], -left[0]), 0.0)
+
+
+def _entropies(lifted: Lifted) -> Floats:
+    """A row for each product that is `s * (w * log(s) + k)`: its column, that of `s`, then `w` and `k`."""
+    found, is_log = [], lifted.functions.kinds == LOG
+    logs = dict(zip(lifted.results[is_log].tolist(), lifted.first[is_log].tolist(), strict=True))
+    for entry in lifted.products if logs else ():
+        for factor, other in permutations(map(lifted.definition, (lifted.first[entry], lifted.second[entry]))):
+            if len(used := np.flatnonzero(other[:-1])) == 1 and used[0] in logs:
+                inner = lifted.definition(logs[used[0]])
+                ratio = factor @ inner / (inner @ inner)
+                if np.allclose(factor, ratio * inner, ROUNDING, 0):
+                    found.append([lifted.results[entry], logs[used[0]], ratio * other[used[0]], ratio * other[-1]])
+    return np.array(found)
 
 
 def _ends(lower: Floats, upper: Floats, columns: Floats) -> tuple[Floats, Floats]:
@@ -111,7 +118,7 @@ def _ends(lower: Floats, upper: Floats, columns: Floats) -> tuple[Floats, Floats
 
 def _roots(t0: Floats, t1: Floats, exponents: Floats, a0: Floats, a1: Floats) -> tuple[Floats, Floats]:
     """The ends of the `a >= 0` in an interval whose powers lie in another. If there are none, they are infinite."""
-    ends = np.abs(np.maximum(t0, 0.0)) ** (1 / exponents), (np.abs(t1) + 1 / _HUGE) ** (1 / exponents)
+    ends = np.abs(np.maximum(t0, 0.0)) ** (1 / exponents), (np.abs(t1) + 1 / HUGE) ** (1 / exponents)
     low = np.maximum(a0, np.minimum(*ends) * (1 - _INVERSE_ROUNDING))
     high = np.minimum(a1, np.maximum(*ends) * (1 + _INVERSE_ROUNDING))
     is_empty = (t1 < 0) | (low > high)

@@ -18,6 +18,7 @@ FEASIBLE = 1e-9  # of a row's terms
 ROUNDING = 4e-16
 _GAP_ABSOLUTE, _GAP_RELATIVE = 5e-10, 5e-7
 _NOISE = 1e-11  # in a variable that should be 0. It only excuses a row whose right side is 0.
+_MOST_ROUNDING = 1e-6  # of a row's terms. Far enough out, rounding would excuse anything.
 _CANCELLED = 1e-9  # of its terms, for a reduced cost
 _FAR = 1e150
 _PASSES = 8
@@ -37,7 +38,11 @@ def breach(lifted: Lifted, point: Floats) -> float:
         noise = _NOISE * np.clip(np.abs(values[~lifted.computed]).max(initial=0), 1e-4, 1.0)
         errors = (propagated_errors(lifted, values, 10 * ROUNDING * np.abs(values) + each) for each in (0.0, noise))
         rounding, at_zero = (magnitudes(linear.rows).dot(np.pad(each, (0, len(point) - len(each)))) for each in errors)
-        excess = np.where(excess <= np.where(limits == 0, at_zero, rounding), 0.0, excess)
+        # Beside a pole, noise would be worth any amount.
+        poles = lifted.first[lifted.functions.has_pole]
+        is_clear = (np.abs(point[poles]) > at_zero[len(lifted.matrix.rows) + poles - lifted.count]).all()
+        rounding = np.where(limits == 0, rounding, np.minimum(rounding, _MOST_ROUNDING * sizes))
+        excess = np.where(excess <= np.where((limits == 0) & is_clear, at_zero, rounding), 0.0, excess)
     outside = np.maximum(linear.lower - point, point - linear.upper)
     shares = np.append((excess / sizes)[excess > 0], (outside / np.abs(point))[outside > 0])
     return float(shares.max(initial=0.0))

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Floats, SparseRows
+from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.proofs.propagation import implied_bounds
 from fuzzydsl.solvers.reductions.base import Reduction
 
-_ROUNDS = 8
 _ROOM = 1e-12  # of a row's terms, for rounding
 _WORTHWHILE = 16  # the least factor by which a weight shrinks
 
@@ -54,20 +54,3 @@ def tighten_coefficients(program: MatrixProgram, cutoff: float) -> TightenedCoef
         return None
     weights = np.where(shrinks, np.copysign(reach, program.rows.weights), program.rows.weights)
     return TightenedCoefficients(weights, rows.row_sums((weights - program.rows.weights) * (rows.weights > 0)))
-
-
-def implied_bounds(program: MatrixProgram, cutoff: float) -> tuple[Floats, Floats]:
-    rows = SparseRows.stack([program.rows, program.rows.scaled(-np.ones(1)), SparseRows.from_dense(program.cost[None])])
-    limits = np.concatenate([program.row_upper, -program.row_lower, [cutoff]])
-    rows, limits = rows.take(np.flatnonzero(np.isfinite(limits))), limits[np.isfinite(limits)]
-    lower, upper, rising = program.lower.copy(), program.upper.copy(), rows.weights > 0
-    for _ in range(_ROUNDS):
-        least = rows.weights * np.where(rising, lower[rows.columns], upper[rows.columns])
-        is_open = np.isinf(least)
-        least[is_open] = 0.0
-        spare = limits - rows.row_sums(least) + _ROOM * (rows.row_sums(np.abs(least)) + np.abs(limits))
-        bounds = (rows.spread(spare) + least) / rows.weights
-        is_known = rows.spread(rows.row_sums(1.0 * is_open)) == is_open
-        np.minimum.at(upper, rows.columns[is_known & rising], bounds[is_known & rising])
-        np.maximum.at(lower, rows.columns[is_known & ~rising], bounds[is_known & ~rising])
-    return lower, upper

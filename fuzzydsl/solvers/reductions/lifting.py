@@ -34,27 +34,34 @@ class Functions:
         return cls(np.full(atom.count, _KINDS[atom.operation]), exponents)
 
     def values(self, a: Floats, b: Floats) -> Floats:
-        return self._by_kind(a, lambda: a**self.exponents, lambda: np.exp(a), lambda: np.log(a), lambda: a * b)
+        return self._by_kind(a, b, lambda a, p: a**p, lambda a, _: np.exp(a), lambda a, _: np.log(a), np.multiply)
 
     def slopes(self, a: Floats, b: Floats) -> Floats:
         """Each function's derivative in `a`. That of a product in `b` is `a`."""
-        p = self.exponents
-        return self._by_kind(a, lambda: p * a ** (p - 1), lambda: np.exp(a), lambda: 1 / a, lambda: b)
+        formulas = lambda a, p: p * a ** (p - 1), lambda a, _: np.exp(a), lambda a, _: 1 / a, lambda _, b: b
+        return self._by_kind(a, b, *formulas)
 
     def curvatures(self, a: Floats) -> Floats:
         """The second derivative in `a`; for a product, in `a` and `b`."""
-        p = self.exponents
-        return self._by_kind(a, lambda: p * (p - 1) * a ** (p - 2), lambda: np.exp(a), lambda: -1 / a**2, lambda: a**0)
+        formulas = lambda a, p: p * (p - 1) * a ** (p - 2), lambda a, _: np.exp(a), lambda a, _: -1 / a**2
+        return self._by_kind(a, a, *formulas, lambda a, _: a**0)
 
-    def _by_kind(self, a: Floats, *formulas: Callable[[], Floats]) -> Floats:
+    def _by_kind(self, a: Floats, b: Floats, *formulas: Callable[[Floats, Floats], Floats]) -> Floats:
+        """Each formula gets only its own entries, since powers are slow, and for a power its exponents as `b`."""
         result = np.empty((*np.shape(a)[:-1], len(self.kinds)))
         for kind, own in self._present:
-            np.copyto(result, formulas[kind](), where=own)
+            result[..., own] = formulas[kind](a[..., own], self.exponents[own] if kind == POWER else b[..., own])
         return result
 
     @cached_property
-    def _present(self) -> list[tuple[int, Bools]]:
-        return [(kind, own) for kind in range(4) if (own := self.kinds == kind).any()]
+    def _present(self) -> list[tuple[int, Ints | slice]]:
+        entries = [(kind, own) for kind in range(4) if len(own := np.flatnonzero(self.kinds == kind))]
+        return [(kind, slice(None) if len(entries) == 1 else own) for kind, own in entries]
+
+    @property
+    def has_pole(self) -> Bools:
+        """The functions that are undefined at 0."""
+        return (self.kinds == LOG) | (self.exponents < 0)
 
     @property
     def one_sided(self) -> Bools:
@@ -122,6 +129,15 @@ class Lifted:
             signs = ((exponents < 0) | (exponents % 2 == 1)) * np.where(terms.dot(sample) + constant < 0, -1.0, 1.0)
         return np.where(self.functions.one_sided, 1.0, signs)
 
+    @cached_property
+    def depth(self) -> int:
+        """How deeply the atoms are nested."""
+        depths, deepest = np.zeros(self.count), 0
+        for atom in self.atoms:
+            inner = max(depths[each.terms.columns].max(initial=0) for each in atom.arguments)
+            depths[atom.start : atom.start + atom.count], deepest = inner + 1, max(deepest, int(inner) + 1)
+        return deepest
+
     @property
     def bends(self) -> Floats:
         """The curvatures in a convex program: 1 for each convex function and -1 for each concave one."""
@@ -133,6 +149,11 @@ class Lifted:
         sides = np.where(self.sides == 0, np.sign(slopes), self.sides)
         powers = np.where(functions.slopes(sides, sides) * slopes >= 0, np.abs(slopes / p) ** (1 / (p - 1)), np.nan)
         return functions.kinds.choose([sides * powers, np.log(slopes), np.where(slopes > 0, 1 / slopes, np.nan)])
+
+    def definition(self, column: int) -> Floats:
+        """What an argument's column stands for: a weight for each of the program's columns, and then a constant."""
+        entry = np.array([column - self.count])
+        return np.append(self._terms.take(entry).dense(self.count)[0], self._constant[entry])
 
     def completed(self, values: Floats) -> Floats:
         """The lifted point at which every atom equals its function of the variables, put within their bounds."""

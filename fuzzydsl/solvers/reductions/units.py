@@ -16,7 +16,7 @@ from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import MatrixProgram
-from fuzzydsl.solvers.reductions.coefficients import implied_bounds
+from fuzzydsl.solvers.proofs.propagation import implied_bounds
 from fuzzydsl.solvers.reductions.lifting import Functions
 from fuzzydsl.solvers.reductions.scaling import Scaling
 

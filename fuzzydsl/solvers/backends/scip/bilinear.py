@@ -11,7 +11,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fuzzydsl.crisp.problem import Atom
-from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows
+from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
+from fuzzydsl.solvers.algebra import connected
 from fuzzydsl.solvers.matrix import MatrixProgram
 
 Slacks = tuple[SparseRows, Floats]  # `rows . x + constant >= 0`
@@ -27,7 +28,7 @@ def sides_to_multiply(program: MatrixProgram, atoms: Sequence[Atom]) -> Iterator
     for atom in atoms:
         computed[atom.start : atom.start + atom.count] = 1
     linear = program.only_rows(np.flatnonzero(program.rows.row_sums(computed[program.rows.columns]) == 0))
-    groups, room = _groups(linear.rows, count), _MOST_PRODUCTS
+    groups, room = connected(linear.rows, count), _MOST_PRODUCTS
     pairs: set[tuple[int, ...]] = set()
     for atom in products:
         leading = [groups[each.terms.columns[each.terms.starts[:-1]]].tolist() for each in atom.arguments]
@@ -39,17 +40,6 @@ def sides_to_multiply(program: MatrixProgram, atoms: Sequence[Atom]) -> Iterator
             left, right = (_slacks(linear, each) for each in members)
             if (room := room - len(left[1]) * len(right[1])) >= 0:
                 yield left, right
-
-
-def _groups(rows: SparseRows, count: int) -> Ints:
-    """For each column, the first one that rows connect it to."""
-    groups, rows = np.arange(count), rows.take(np.flatnonzero(rows.counts))
-    while len(rows):
-        least = rows.spread(np.minimum.reduceat(groups[rows.columns], rows.starts[:-1]))
-        if (groups[rows.columns] == least).all():
-            break
-        np.minimum.at(groups, rows.columns, least)
-    return groups
 
 
 def _slacks(program: MatrixProgram, members: Bools) -> Slacks:

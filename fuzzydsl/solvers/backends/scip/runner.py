@@ -42,19 +42,21 @@ def run_scip(
     options: Mapping[str, object] = {},
     work: float = math.inf,
     patience: float = math.inf,
+    longest: float = 0.0,
     objective_unit: float = 1.0,
     units: Floats | None = None,
 ) -> Answer | None:
     """What SCIP claims, or None if it gave up. `unbounded` may also mean infeasible.
 
     It stops after `seconds` on the clock, after `work` seconds of the processor, or after `patience` seconds of the
-    processor with no finite bound. A busy machine then changes no answer that a user's time limit does not.
+    processor with no finite bound. While twice the work halves the gap, it may go on to `longest`. A busy machine then
+    changes no answer that a user's time limit does not.
     """
     empty = program.rows.counts == 0
     if (program.row_lower[empty] > 1e-9).any() or (program.row_upper[empty] < -1e-9).any():
         return Answer("infeasible")
     chosen = _DEFAULTS | (_NONLINEAR if atoms or program.squares else {}) | checked_options(options)
-    solver = _Direct(monotonic() + min(seconds, chosen.pop("limits/time", math.inf)), work, patience)
+    solver = _Direct(monotonic() + min(seconds, chosen.pop("limits/time", math.inf)), work, patience, longest)
     formulation = Formulation(program, atoms, objective_unit, units)
     try:
         results = solver.solve(
@@ -107,9 +109,9 @@ def checked_options(options: Mapping[str, object]) -> dict[str, Any]:
 class _Direct(ScipDirect):
     """Pyomo's interface, with a SCIP model that is solved by the rules of `_Limited`."""
 
-    def __init__(self, deadline: float, work: float, patience: float) -> None:
+    def __init__(self, *limits: float) -> None:
         super().__init__()
-        self._limits = deadline, work, patience
+        self._limits = limits
 
     def _create_solver_model(self, model: Any, config: Any) -> tuple[Any, ...]:
         self._scip, *rest = super()._create_solver_model(model, config)
@@ -122,8 +124,9 @@ class _Direct(ScipDirect):
 
 
 class _Limited:
-    def __init__(self, scip: Any, deadline: float, work: float, patience: float) -> None:
+    def __init__(self, scip: Any, deadline: float, work: float, patience: float, longest: float) -> None:
         self._scip, self._deadline, self._work, self._patience = scip, deadline, work, patience
+        self._stages = [longest / 2**k for k in range(4)] if longest > work else []
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._scip, name)
@@ -132,8 +135,8 @@ class _Limited:
         scip = self._scip
         if self._deadline == math.inf:
             scip.setParam("timing/clocktype", _CPU_CLOCK)
-        began = process_time()
-        for work in sorted({min(self._patience, self._work), self._work}):
+        began, gap = process_time(), math.inf
+        for work in sorted({min(self._patience, self._work), self._work, *self._stages}):
             # Under a time limit SCIP reads the wall clock, so on a busy machine it is resumed until the work is done.
             while True:
                 left = min(self._deadline - monotonic(), began + work - process_time())
@@ -142,5 +145,10 @@ class _Limited:
                 scip.optimizeNogil()
                 if scip.getStatus() != "timelimit" or left < _LEAST_RESUMED:
                     break
-            if scip.getStatus() != "timelimit" or scip.isInfinity(abs(scip.getDualbound())):
+            is_open = scip.isInfinity(abs(scip.getDualbound())) and work >= min(self._patience, self._work)
+            if scip.getStatus() != "timelimit" or is_open:
                 break
+            if work in self._stages:
+                gap, before = abs(scip.getPrimalbound() - scip.getDualbound()), gap
+                if work >= self._work and gap > before / 2:
+                    break

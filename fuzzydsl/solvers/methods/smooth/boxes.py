@@ -11,7 +11,7 @@ from typing import Protocol
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Bools, Floats
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.methods.smooth.incumbent import CheckedPoint, cutoff_of
 from fuzzydsl.solvers.proofs.intervals import ROUNDING, Intervals
@@ -23,6 +23,7 @@ _FARTHEST, _FAR, _ENDLESS = 1e30, 1e20, 1e140
 _ORDINARY = 1e6  # for a bound that helps SCIP
 _BATCH = 8_000  # boxes times entries in a round
 _FEW = 1000  # open boxes
+_MOST_UNDEFINED = 16  # boxes in a round
 _POLISHES = 4  # and one more for every ten rounds
 
 
@@ -39,11 +40,13 @@ class Keeper(Protocol):
 
 
 def has_few_variables(lifted: Lifted) -> bool:
-    return int((~lifted.computed).sum()) <= _MOST_VARIABLES and len(lifted.linear.rows.columns) <= _MOST_ENTRIES
+    is_free = ~lifted.computed & (lifted.matrix.lower < lifted.matrix.upper)
+    return int(is_free.sum()) <= _MOST_VARIABLES and len(lifted.linear.rows.columns) <= _MOST_ENTRIES
 
 
 class Boxes:
-    def __init__(self, lifted: Lifted, integer: Bools, keeper: Keeper) -> None:
+    def __init__(self, lifted: Lifted, integer: Bools, keeper: Keeper, sharpness: float = 1.0) -> None:
+        self._sharpness = sharpness
         self.lifted, self.keeper, self.intervals = lifted, keeper, (intervals := Intervals(lifted, integer))
         self.variables, self.stated = np.flatnonzero(~lifted.computed), len(lifted.matrix.rows)
         self.rows = lifted.linear.rows.dense(len(intervals.cost))
@@ -76,7 +79,7 @@ class Boxes:
                 return
 
     def _cutoff(self) -> float:
-        return np.inf if (best := self.keeper.best_point) is None else cutoff_of(self.lifted, best)
+        return np.inf if (best := self.keeper.best_point) is None else cutoff_of(self.lifted, best, self._sharpness)
 
     def search(self, rounds: int) -> bool:
         """Improve the best point, and say whether it is now proved to be the global optimum.
@@ -94,11 +97,20 @@ class Boxes:
             lower, upper = self.intervals.tightened(lower, upper, cutoff, min(self.intervals.depth + 1, 5))
             bounds = self.least(lower, upper)
             self._try(lower[bounds < cutoff], upper[bounds < cutoff], bounds[bounds < cutoff], cutoff)
+            bounds[self._undefined(lower, upper, bounds < cutoff)] = np.inf
             self.lower, self.upper = np.vstack([lower, self.lower[rest]]), np.vstack([upper, self.upper[rest]])
             self.bounds = np.append(bounds, self.bounds[rest])
         best = self.keeper.best_point
         is_near = best is not None and bool((np.abs(best.point[self.open]) < _FAR).all())
         return self.may_prove and is_near and not (self.bounds < self._cutoff()).any()
+
+    def _undefined(self, lower: Floats, upper: Floats, is_open: Bools) -> Ints:
+        """A few boxes that lie wholly on a pole. Each is offered, in case it has only underflowed to there."""
+        poles = self.intervals.first[self.intervals.functions.has_pole]
+        boxes = np.flatnonzero(is_open & ((lower == 0) & (upper == 0))[:, poles].any(axis=1))[:_MOST_UNDEFINED]
+        for point in self.completed(_middles(lower[boxes], upper[boxes])) if len(boxes) else ():
+            self.keeper.offer(point[: self.lifted.count], polish=False)
+        return boxes
 
     def confined(self, program: MatrixProgram) -> MatrixProgram:
         """The program with bounds where it had none, which keep the best point and every better one."""
@@ -119,12 +131,7 @@ class Boxes:
         duals, limits = (np.where(np.isfinite(limits * duals), each, 0.0) for each in (duals, limits))
         # The multipliers of the arguments' rows make each atom's part level at the middle of its range.
         middle, own = (lower + upper) / 2, intervals.cost - duals @ self.rows[: self.stated]
-        a, b, reduced = middle[:, first], middle[:, second], np.tile(own, (len(lower), 1))
-        slopes, prices = functions.slopes(a, b), np.zeros_like(middle)
-        for _ in range(intervals.depth):
-            prices[:, second] = reduced[:, results] * a
-            prices[:, first] = reduced[:, results] * slopes
-            reduced = own + prices[:, self.added] @ self.terms
+        (a, b), (reduced, prices) = (middle[:, first], middle[:, second]), self._chained(middle, own)
         weights = reduced[:, results]
         reduced[:, results] = 0.0
         parts = _least_products(reduced, lower, upper)
@@ -143,19 +150,39 @@ class Boxes:
         natural = (natural - ROUNDING * np.abs(natural)).sum(axis=1)
         return np.nan_to_num(np.fmax(lagrangian, natural), nan=-np.inf, posinf=np.inf, neginf=-np.inf)
 
-    def _try(self, lower: Floats, upper: Floats, bounds: Floats, cutoff: float) -> None:
-        """Offer the best feasible middle, of a box or of its face on the bounds. Now and then, offer the lowest box."""
-        intervals, middles = self.intervals, _middles(lower, upper)
-        if not len(middles):
-            return
-        faces = np.where(lower == intervals.lower, lower, np.where(upper == intervals.upper, upper, middles))
-        points = np.vstack([middles, faces])
+    def gradients(self, points: Floats, costs: Floats) -> Floats:
+        """Of `costs . point` in the variables, at completed points."""
+        return self._chained(points, costs)[0][:, self.variables]
+
+    def _chained(self, points: Floats, costs: Floats) -> tuple[Floats, Floats]:
+        """The chain rule: the cost of a unit of each column, with all that follows from it; and of each argument."""
+        intervals, prices = self.intervals, np.zeros_like(points)
+        a, reduced = points[:, intervals.first], costs + prices
+        slopes = intervals.functions.slopes(a, points[:, intervals.second])
+        for _ in range(intervals.depth):
+            prices[:, intervals.second] = reduced[:, intervals.results] * a
+            prices[:, intervals.first] = reduced[:, intervals.results] * slopes
+            reduced = costs + prices[:, self.added] @ self.terms
+        return reduced, prices
+
+    def completed(self, points: Floats) -> Floats:
+        """The points, changed in place so that integers are whole and all other columns follow from the variables."""
+        intervals = self.intervals
         points[:, intervals.integer] = points[:, intervals.integer].round()
         for _ in range(intervals.depth):
             points[:, self.added] = np.nan_to_num(points) @ self.terms.T + self.constant
             points[(intervals.lower == 0) & (points < 0) & (points > -1e-14)] = 0.0  # the edge of a domain
             arguments = points[:, intervals.first], points[:, intervals.second]
             points[:, intervals.results] = intervals.functions.values(*arguments)
+        return points
+
+    def _try(self, lower: Floats, upper: Floats, bounds: Floats, cutoff: float) -> None:
+        """Offer the best feasible middle, of a box or of its face on the bounds. Now and then, offer the lowest box."""
+        intervals, middles = self.intervals, _middles(lower, upper)
+        if not len(middles):
+            return
+        faces = np.where(lower == intervals.lower, lower, np.where(upper == intervals.upper, upper, middles))
+        points = self.completed(np.vstack([middles, faces]))
         activity = (finite := np.nan_to_num(points)) @ self.rows[: self.stated].T
         holds = (self.row_lower <= activity) & (activity <= self.row_upper)
         losses = finite @ intervals.cost + ROUNDING * np.abs(finite) @ np.abs(intervals.cost)

@@ -18,9 +18,10 @@ from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.proofs.smooth import FEASIBLE, ROUNDING, propagated_errors
-from fuzzydsl.solvers.reductions.lifting import EXP, LOG, Functions, Lifted
+from fuzzydsl.solvers.reductions.lifting import EXP, Functions, Lifted
 
 _STEPS = (1e1, 1e2, 1e3, 1e5, 1e10, 1e20, 1e40, 1e80, 1e150)
+_APPROACH = (1e-3, 1e-6, 1e-9)  # distances from a pole
 _ENDLESS = 1e100
 _CANCELLED = 1e-12  # of the terms of a row. What the rows let through must count for nothing in the objective.
 _ERROR = 100 * FEASIBLE  # in a variable, for what the tolerance on the rows lets through
@@ -45,7 +46,7 @@ def unbounded_ray(lifted: Lifted, base: Floats, move: Floats, controls: Controls
     for ray in directions(lifted, move):
         reach = max(1.0, np.abs(base[: lifted.count][ray != 0]).max())
         paths = [_straight(lifted, base, ray * reach)]
-        if np.count_nonzero(ray) == 1:
+        if np.count_nonzero(ray) == 1 or not lifted.convex:
             paths += [_followed(lifted, base, ray * reach, controls, others) for others in (False, True)]
         if any(_falls_for_ever(map(path, _STEPS), lifted.linear.objective_at(base)) for path in paths):
             return ray
@@ -66,13 +67,12 @@ def recedes(lifted: Lifted, point: Floats, move: Floats) -> bool:
     return False
 
 
-def at_pole(lifted: Lifted, point: Floats) -> Floats | None:
-    """Not 0 at the variables that put the objective at minus infinity, as in `log(0)`, if a feasible point is near.
+def pole_near(lifted: Lifted, point: Floats) -> Floats | None:
+    """Values near the point that meet the rows and put the objective at minus infinity, as in `log(0)`.
 
     Arguments that are all but 0 are moved to 0. Bounds, or a feasible point, show from which side.
     """
-    has_poles = ((lifted.functions.kinds == LOG) | (lifted.functions.exponents < 0)).any()
-    if not has_poles or not np.abs(point[: lifted.count][~lifted.computed]).max() < 1e9:
+    if not lifted.functions.has_pole.any() or not np.abs(point[: lifted.count][~lifted.computed]).max() < 1e9:
         return None
     matrix, near = lifted.matrix.only_rows(np.arange(lifted.stated)), lifted.completed(point)[: lifted.count]
     values, is_feasible = near.copy(), _holds(matrix, near)
@@ -100,7 +100,36 @@ def at_pole(lifted: Lifted, point: Floats) -> Floats | None:
         return None
     if matrix.squares and not np.isfinite(matrix.squares.residuals(values)).all():
         return None
-    marks = 1.0 * np.isinf(values)
+    return values
+
+
+def approach(lifted: Lifted, pole: Floats, point: Floats, feasible: Callable[[Floats], Floats | None]) -> Floats | None:
+    """Not 0 at the variables that cause the pole, if feasible points come ever nearer to it from the side that gains.
+
+    The objective is undefined at the pole itself. `feasible` gives a feasible point near the one that it is given.
+    """
+    matrix, is_infinite, causes = lifted.matrix, np.isinf(pole), _causes(lifted, pole)
+    centre = np.where(lifted.computed, 0.0, pole)
+    units = np.where(lifted.computed, 0.0, np.minimum(matrix.upper - matrix.lower, 1 + 1e-4 * np.abs(centre)))
+    seen = np.nan_to_num((point[: lifted.count] - centre) / units, posinf=0.0, neginf=0.0)
+    inward = np.where(centre == matrix.upper, -1.0, 1.0) * np.linspace(1, 0.5, len(centre))
+    # Along a curve such as `x == y^2`, the other variables lead.
+    moves = [(seen / (np.abs(seen).max() or 1.0), 1.0), (inward * causes, 1.0), (-inward * causes, 1.0)]
+    for move, orders in (*moves, *((side * inward, (1 + causes) / 2) for side in (1, -1))):
+        sizes = [np.full(np.count_nonzero(is_infinite), -np.inf)]
+        for distance in _APPROACH:
+            found = feasible(centre + distance**orders * units * move) if move.any() else None
+            if found is None or (np.abs(found - centre) > 100 * distance**0.5 * units)[~lifted.computed].any():
+                break
+            sizes.append(found[is_infinite] * np.sign(pole[is_infinite]))
+        else:
+            if (sizes[-1] > sizes[-2] + 1).all():
+                return causes
+    return None
+
+
+def _causes(lifted: Lifted, pole: Floats) -> Floats:
+    marks = 1.0 * np.isinf(pole)
     for atom in reversed(lifted.atoms):
         for argument in atom.arguments:
             marks += magnitudes(argument.terms).column_sums(marks[atom.start : atom.start + atom.count], len(marks))
@@ -168,7 +197,7 @@ def _straight(lifted: Lifted, base: Floats, ray: Floats, relative: bool = False)
 
 
 def _followed(lifted: Lifted, base: Floats, ray: Floats, controls: Controls, others: bool) -> Loss:
-    """One variable is fixed ever further out, and the rest follow at their best, if that is a linear program.
+    """The ray's variables are fixed ever further out, and the rest follow at their best, if that is an LP.
 
     With `others`, the other variables inside atoms stay where they are.
     """

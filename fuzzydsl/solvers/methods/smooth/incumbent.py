@@ -39,6 +39,8 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
     if claim.values is None or not (share := breach(lifted, point := lifted.completed(claim.values))) <= FEASIBLE:
         return None
     linear, allowed = lifted.linear, allowed_gap(lifted, point)
+    if not np.isfinite(allowed):  # its squares overflow
+        return None
     duals = np.zeros(len(linear.rows)) if claim.row_duals is None else claim.row_duals
     gap = optimality_gap(lifted, point, duals) if linear.cost.any() or linear.squares else 0.0
     if gap > allowed and not objective_error(lifted, point, share) <= allowed:
@@ -98,11 +100,13 @@ class Incumbent:
         return gain > tie
 
 
-def cutoff_of(lifted: Lifted, best: CheckedPoint) -> float:
+def cutoff_of(lifted: Lifted, best: CheckedPoint, sharpness: float = 1.0) -> float:
     """If no point is below this, the best one counts as the global optimum."""
     terms = float(np.abs(lifted.linear.cost) @ np.abs(best.point))
     floor = 1e-13 * min(1.0, float(objective_weights(lifted.matrix).max())) + 3e-14 * terms
-    return best.objective - _CLOSED * abs(best.objective) - floor - (2 * best.gap if best.stationary else 0.0)
+    return (
+        best.objective - _CLOSED / sharpness * abs(best.objective) - floor - (2 * best.gap if best.stationary else 0.0)
+    )
 
 
 def objective_weights(program: MatrixProgram) -> Floats:

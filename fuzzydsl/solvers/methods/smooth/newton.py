@@ -23,7 +23,7 @@ from fuzzydsl.solvers.reductions.scaling import Scaling
 
 _SETTLED = 1e-10  # of an argument
 _FIRST_DAMPING = 0.1  # before there are multipliers
-_DENSE = 150  # columns, up to which an indefinite Hessian is projected on the active rows
+_DENSE = 300  # columns, up to which an indefinite Hessian is projected on the active rows
 
 
 def newton_claims(
@@ -142,14 +142,25 @@ def _curved(
 
 
 def _projected(lifted: Lifted, step: MatrixProgram, own: SparseRows, duals: Floats, bends: Floats) -> SparseRows:
-    """The root of the Hessian along the active rows, with its eigenvalues made positive, and a small I across them."""
-    count = len(step.cost)
+    """The root of the Hessian along the active rows, with its eigenvalues made positive, and a small I across them.
+
+    It is written in the variables alone, which all other columns follow, so that the QP stays sparse.
+    """
+    count, rows = len(step.cost), step.rows.dense(len(step.cost))
     hessian = 2 * own.dense(count).T @ own.dense(count)
     hessian[lifted.first, lifted.second] = hessian[lifted.second, lifted.first] = bends
-    active = (step.row_lower == step.row_upper) | np.pad(duals != 0, (0, len(lifted)))
-    at_bound = np.eye(count)[(step.lower == 0) | (step.upper == 0)]
-    values, vectors = right_singular(np.vstack([step.rows.take(np.flatnonzero(active)).dense(count), at_bound]))
+    is_free, is_variable = step.lower < step.upper, np.pad(~lifted.computed, (0, count - lifted.count))
+    variables, others, defining = is_free & is_variable, is_free & ~is_variable, rows[lifted.stated :]
+    follows = np.eye(count)[:, variables]
+    follows[others] = np.linalg.lstsq(defining[:, others], -defining[:, variables], 1e-15)[0]
+    is_active = ((step.row_lower == step.row_upper) | np.pad(duals != 0, (0, len(lifted))))[: lifted.stated]
+    active = np.vstack([rows[: lifted.stated][is_active] @ follows, follows[(step.lower == 0) | (step.upper == 0)]])
+    values, vectors = right_singular(np.vstack([active, np.zeros(variables.sum())]))
     across, along = np.split(vectors, [np.count_nonzero(values > 1e-10)])
+    hessian = follows.T @ hessian @ follows
     eigenvalues, directions = np.linalg.eigh(along @ hessian @ along.T)
-    roots = np.sqrt(np.maximum(np.abs(eigenvalues), 1e-6) / 2)
-    return SparseRows.from_dense(np.vstack([roots[:, None] * (directions.T @ along), 0.03 * across]))
+    roots, along = np.sqrt(np.maximum(np.abs(eigenvalues), 1e-6) / 2)[:, None], directions.T @ along
+    # A step back to the active rows changes the slope along them.
+    cross = (eigenvalues > 1e-6)[:, None] * (along @ hessian @ across.T @ across) / (2 * roots)
+    terms = SparseRows.from_dense(np.vstack([roots * along + cross, 0.03 * across]))
+    return terms.with_entries(np.flatnonzero(variables)[terms.columns], terms.weights)

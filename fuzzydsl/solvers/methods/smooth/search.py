@@ -15,7 +15,7 @@ from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
-from fuzzydsl.solvers.methods.smooth.divergence import at_pole, directions, recedes, unbounded_ray
+from fuzzydsl.solvers.methods.smooth.divergence import approach, directions, pole_near, recedes, unbounded_ray
 from fuzzydsl.solvers.methods.smooth.incumbent import CheckedPoint, Incumbent
 from fuzzydsl.solvers.methods.smooth.newton import newton_claims
 from fuzzydsl.solvers.reductions.lifting import Lifted
@@ -55,6 +55,7 @@ class LocalSearch:
         self.incumbent = Incumbent(self.lifted)
         self.verdict: Answer | None = None
         self.has_objective = bool(program.cost.any() or program.squares)
+        self.poles: set[bytes] = set()  # that meet the rows, and were tried
 
     @property
     def ended(self) -> bool:
@@ -137,9 +138,9 @@ class LocalSearch:
 
     def offer(self, values: Floats, *, polish: bool = True) -> None:
         """A promising point, which may be far out or beside a pole."""
-        if (marks := at_pole(self.lifted, values)) is not None:
-            self.verdict = Answer("unbounded", ray=marks)
-        elif not polish:
+        if self._try_pole(values):
+            return
+        if not polish:
             self.incumbent.follow([Answer("optimal", values)], 1)
         else:
             found, offered = self.polish(values), self.lifted.linear.objective_at(self.lifted.completed(values))
@@ -157,12 +158,28 @@ class LocalSearch:
     def _examined(self, found: CheckedPoint | None, start: Floats) -> CheckedPoint | None:
         """What a run found. If that is no stationary point, see whether it was running away."""
         last, count = self.incumbent.last, self.lifted.count
-        if found is None and last is not None and last.values is not None and self.has_objective and not self.ended:
-            if (marks := at_pole(self.lifted, last.values)) is not None:
-                self.verdict = Answer("unbounded", ray=marks)
-            else:
-                self.try_ray(last.values[:count], last.values[:count] - start[:count])
+        ran = None if found or last is None or not self.has_objective or self.ended else last.values
+        if ran is not None and not self._try_pole(ran):
+            self.try_ray(ran[:count], ran[:count] - start[:count])
         return found
+
+    def _try_pole(self, values: Floats) -> bool:
+        """Whether the values are beside a pole. Set the verdict if feasible points approach it."""
+        if (pole := pole_near(self.lifted, values)) is None:
+            return False
+        if (key := np.isinf(pole).tobytes() + pole.round(3).tobytes()) not in self.poles:
+            self.poles.add(key)
+            if (causes := approach(self.lifted, pole, values, self._feasible_near)) is not None:
+                self.verdict = Answer("unbounded", ray=causes)
+        return True
+
+    @cached_property
+    def _plain(self) -> LocalSearch:
+        return LocalSearch(self.program.without_objective(), self.task)
+
+    def _feasible_near(self, values: Floats) -> Floats | None:
+        found = self._plain.incumbent.follow([Answer("optimal", values)], 1) or self._plain.by_newton(values)
+        return None if found is None else found.point[: self.lifted.count]
 
     def try_ray(self, values: Floats, move: Floats) -> None:
         """Set the verdict if the objective falls for ever along the move, from a feasible point near the values."""
@@ -171,10 +188,8 @@ class LocalSearch:
             return
         size = np.abs(values[~lifted.computed]).max()
         values = np.where(np.abs(values) > _ORDINARY, values * min(1.0, _ORDINARY / size), values)
-        plain = LocalSearch(self.program.without_objective(), self.task)
-        base = plain.incumbent.follow([Answer("optimal", values)], 1) or plain.by_newton(values)
-        if base is not None:
-            ray = unbounded_ray(lifted, lifted.completed(base.point), move, self.task.controls)
+        if (base := self._feasible_near(values)) is not None:
+            ray = unbounded_ray(lifted, lifted.completed(base), move, self.task.controls)
             self.verdict = None if ray is None else Answer("unbounded", ray=ray)
 
     def try_linear_rows(self) -> None:

@@ -17,9 +17,12 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.methods.smooth.blocks import prove_by_blocks
 from fuzzydsl.solvers.methods.smooth.boxes import Boxes, has_few_variables
 from fuzzydsl.solvers.methods.smooth.conic import solve_conic
+from fuzzydsl.solvers.methods.smooth.geometric import solve_geometric
 from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
+from fuzzydsl.solvers.methods.smooth.multistart import descend
 from fuzzydsl.solvers.methods.smooth.search import PATIENT, TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.starts import starts
 from fuzzydsl.solvers.reductions.lifting import Functions
@@ -28,19 +31,20 @@ from fuzzydsl.solvers.reductions.scaling import Scaling, balanced
 # Every start is tried, unless the program is large: then a few that agree, or any few, are enough.
 _LARGE_COLUMNS, _AGREEING = 300, 4
 _HUGE_COLUMNS, _FEWEST = 6000, 3
-_NEWTON_STARTS, _FAILURES, _FAR = 4, 2, 1e6
+_NEWTON_STARTS, _FAILURES, _FAR, _LEADERS = 4, 2, 1e6, 16
 _MOST_FOR_A_SECOND = 400  # atoms and squares, beyond which one of SCIP's nodes takes longer than a short search
 _FIRST_LOOK, _LAST_LOOK = 40, 100  # rounds over boxes, before SCIP and after it
 _WIDE = 1e6  # the ratio of the largest number to the smallest, from which SCIP is often wrong
 _CLOSED = 2e-6  # SCIP bounds the program with its rows loosened by a tolerance, which is worth about this much
 _OBJECTIVE_SIZE = 100.0  # in SCIP's units, where its absolute tolerances do no harm
 _SECOND_OPINION = 0.5  # seconds
+_LONGEST = 6.0  # seconds, for a few variables, while the gap is closing
 _PATIENCE = 3.0  # seconds without any finite bound
 
 
 def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
     program, task, incumbent = search.program, search.task, search.incumbent
-    if found := solve_conic(search, hint):
+    if found := solve_conic(search, hint) or solve_geometric(search, hint):
         return found
     points = starts(program, task.atoms, hint, convex=False)
     if task.ipopt is not None:
@@ -51,24 +55,42 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
         return search.answer(closed=not search.has_objective)
     size = len(search.lifted) + len(search.lifted.squared)
     wanted = task.work > 0 and (size <= _MOST_FOR_A_SECOND or task.work > _PATIENCE)
-    boxes = None
-    if wanted and not task.scip and has_few_variables(search.lifted):
-        for start in islice(points, _NEWTON_STARTS if task.ipopt is None else 0):
-            if incumbent.best is None and not search.ended:
+    boxes, split_at = None, None
+    if wanted and not task.scip:
+        is_small = has_few_variables(search.lifted)
+        for start in islice(points, _NEWTON_STARTS if is_small and task.ipopt is None else 0):
+            if incumbent.stationary is None and not search.ended:
                 search.by_newton(search.lifted.start(start))
-        boxes = Boxes(search.lifted, program.integer, search)
-        if (proved := boxes.search(_FIRST_LOOK)) or search.ended:
+        split_at, proved = incumbent.best, prove_by_blocks(search)
+        if is_small and not proved and not search.ended:
+            boxes = Boxes(search.lifted, program.integer, search)
+            proved = boxes.search(_FIRST_LOOK)
+        if proved or search.ended:
             search.sharpen()
             return search.answer(closed=proved)
     confined = boxes.confined(program) if boxes else program
-    claims = list(_polished(search, confined)) if wanted or incumbent.best is None else []
+    claims = list(_polished(search, confined, _LONGEST if boxes else 0.0)) if wanted or incumbent.best is None else []
 
     def bound() -> float | None:
+        if search.poles:  # which SCIP overlooks
+            return None
         return bound_of(claims, program, None if incumbent.best is None else incumbent.best.point)
 
-    if not _is_closed(search, bound()) and not search.ended:
+    proved = False
+
+    def is_open() -> bool:
+        return not (proved or search.ended or _is_closed(search, bound()))
+
+    if is_open():
         _try_harder(search, points)
-    proved = boxes is not None and not _is_closed(search, bound()) and boxes.search(_LAST_LOOK)
+    if boxes is not None and is_open():
+        descend(boxes)
+    if is_open() and wanted and not task.scip and incumbent.best is not split_at:
+        proved = prove_by_blocks(search)
+    if boxes is not None and is_open():
+        proved = boxes.search(_LAST_LOOK)
+    if is_open():
+        _follow_runaway(search)
     search.sharpen()
     if bound() == np.inf:
         return search.verdict or Answer("infeasible")
@@ -110,11 +132,22 @@ def _try_harder(search: LocalSearch, points: Iterator[Floats]) -> None:
             search.by_newton(search.lifted.start(start))
 
 
-def _polished(search: LocalSearch, program: MatrixProgram) -> Iterator[Answer]:
+def _follow_runaway(search: LocalSearch) -> None:
+    """A best point that has not settled may lie on a curve. Its large variables lead the way, and then each alone."""
+    if (best := search.best_point) is None or (best.stationary and np.abs(best.point).max() < _FAR):
+        return
+    values = np.where(search.lifted.computed, 0.0, best.point[: search.lifted.count])
+    alone = (np.arange(len(values)) == column for column in np.argsort(-np.abs(values))[:_LEADERS])
+    for leaders in (np.abs(values) > _FAR, *alone):
+        if not search.ended:
+            search.try_ray(np.clip(values, -1.0, 1.0), np.sign(values) * leaders)
+
+
+def _polished(search: LocalSearch, program: MatrixProgram, longest: float) -> Iterator[Answer]:
     def best() -> Floats | None:
         return None if search.incumbent.best is None else search.incumbent.best.point[: search.lifted.count]
 
-    for claim in scip_claims(program, search.task, best):
+    for claim in scip_claims(program, search.task, best, longest=longest):
         if claim.values is not None:
             search.polish(claim.values)
             if claim.status == "unbounded" and not search.ended:
@@ -125,7 +158,11 @@ def _polished(search: LocalSearch, program: MatrixProgram) -> Iterator[Answer]:
 
 
 def scip_claims(
-    program: MatrixProgram, task: Task, best: Callable[[], Floats | None], guess: Floats | None = None
+    program: MatrixProgram,
+    task: Task,
+    best: Callable[[], Floats | None],
+    guess: Floats | None = None,
+    longest: float = 0.0,
 ) -> Iterator[Answer]:
     """One run, and a second in other units if the first ended but cannot be relied on.
 
@@ -133,16 +170,16 @@ def scip_claims(
     """
     from fuzzydsl.solvers.backends.scip.runner import run_scip
 
-    def run(unit: float, units: Floats | None, work: float) -> Answer:
+    def run(unit: float, units: Floats | None, work: float, longest: float = 0.0) -> Answer:
         patience = np.inf if task.sample is not None or len(program.cost) > _LARGE_COLUMNS else _PATIENCE
         limits: dict[str, Any] = {"work": work, "patience": patience, "objective_unit": unit, "units": units}
-        claim = run_scip(program, task.controls.seconds_left, task.atoms, options=task.scip, **limits)
+        claim = run_scip(program, task.controls.seconds_left, task.atoms, options=task.scip, longest=longest, **limits)
         return claim or Answer("unbounded")
 
     delicate, work, point = is_badly_scaled(program, task), task.work or _PATIENCE, best()
     units = _units(program, task, point) if delicate else None
     unit = _objective_unit(program, guess if point is None else point, units)
-    yield (claim := run(unit, units, work))
+    yield (claim := run(unit, units, work, longest))
     if claim.status == "limit" or not task.controls.seconds_left:
         return
     point = best()
