@@ -16,7 +16,7 @@ from fuzzydsl.report.json_form import json_text, result_object
 from fuzzydsl.report.objectives import front_table, payoff_table
 from fuzzydsl.report.page import html_of, page_of
 from fuzzydsl.report.results import result_blocks
-from fuzzydsl.report.sensitivity import Dual, SensitivityRange, bound_of, duals_of, gap_of, ranges_of
+from fuzzydsl.report.sensitivity import Dual, SensitivityRange, duals_of, ranges_of
 from fuzzydsl.report.tables import Block, ReportTable
 from fuzzydsl.report.text import text_of
 from fuzzydsl.run.conflicts import Conflict
@@ -58,12 +58,12 @@ class Result:
     @property
     def bound(self) -> float | None:
         """With integers, a limit or a local optimum: a value that no answer can beat, if one is known."""
-        return bound_of(self.run)
+        return self.run.bound
 
     @property
     def gap(self) -> float | None:
         """|bound - objective| / |objective|, for the first priority."""
-        return gap_of(self.run)
+        return self.run.gap
 
     @property
     def notes(self) -> list[Note]:
@@ -205,7 +205,7 @@ class Result:
             advice = suggestion(str(name), readable) or f"it has {listing(readable, 20)}"
             raise UnknownName(f"`{model.name}` has no value `{name}`", help=advice)
         self._require_values(f"value for `{name}`")
-        if name not in model.declarations:  # a variable that was added in Pyomo
+        if self.run.is_edited and name in self.run.values:  # Pyomo may have added the variable, or entries of it
             return self.run.values[name]
         with reading():
             return settled(self.run.frame, name)

@@ -35,8 +35,8 @@ if TYPE_CHECKING:
     from fuzzydsl.evaluate.scope import Scope
 
 Statement = TypeVar("Statement", bound=nodes.Declaration)
-# Each block of rows with its shadow prices, or else why there are none.
-RowPrices = Sequence[tuple[Origin, Floats]] | str
+# Each block of rows with its shadow prices. A text says why a block, or the model, has none.
+RowPrices = Sequence[tuple[Origin, Floats | str]] | str
 
 
 @dataclass(eq=False)

@@ -56,6 +56,8 @@ class Trial:
     assessment: Assessment | None = None
     error: FuzzyError | None = None
     cuts: Mapping[str, Any] = field(default_factory=dict)  # of the curved values
+    bound: float | None = None
+    gap: float | None = None
 
     @property
     def places(self) -> Places:
@@ -173,7 +175,9 @@ def _trial(
     names = [name for name in [*(shown_names(model) or run.values), PLACE] if name in run.values]
     values = {name: plain(run.values[name])[0] for name in names if not (fitting and is_by_row(run, name))}
     cuts = cuts_of({name: run.values[name] for name in values})
-    trial = Trial(labels, run.status, None, run.objective, values, run.notes, assessment, cuts=cuts)
+    trial = Trial(
+        labels, run.status, None, run.objective, values, run.notes, assessment, cuts=cuts, bound=run.bound, gap=run.gap
+    )
     return trial if run.status in SUCCESSES else replace(trial, reason=_why(run))
 
 

@@ -13,7 +13,7 @@ from fuzzydsl.errors import UsageError
 from fuzzydsl.fuzzy.scalar import FuzzyNumber
 from fuzzydsl.report.entries import Entries
 from fuzzydsl.report.files import check_writable, write_file
-from fuzzydsl.report.results import objective_name
+from fuzzydsl.report.results import objective_name, open_gap
 from fuzzydsl.report.shown import shown_groups
 from fuzzydsl.report.spreadsheets import csv_text, latex_text, workbook_bytes
 from fuzzydsl.report.tables import Block, ReportTable
@@ -33,7 +33,7 @@ def write_tables(path: str | PathLike[str], run: Run, blocks: Sequence[Block], z
     check_tables_file(path)
     tables = [block for block in (blocks if zeros else without_zeros(blocks)) if isinstance(block, ReportTable)]
     singles = [(name, item) for name, item in _single_values(run) if zeros or " " in name or not _is_zero(item)]
-    objective = [] if run.frame.model.has_front else list(_objective_priorities(run))
+    objective = [] if run.frame.model.has_front else [*_objective_priorities(run), *open_gap(run).items()]
     summary = ReportTable.of_rows(("name", "value"), [("status", run.status), *objective, *singles], title="summary")
     match Path(path).suffix.lower():
         case ".xlsx":

@@ -13,7 +13,7 @@ import numpy as np
 from fuzzydsl.errors import Note
 from fuzzydsl.fuzzy.scalar import FuzzyNumber
 from fuzzydsl.report.objectives import achieved_by, goals_of
-from fuzzydsl.report.sensitivity import bound_of, duals_of, gap_of, ranges_of
+from fuzzydsl.report.sensitivity import duals_of, ranges_of
 from fuzzydsl.run.conflicts import Conflict
 from fuzzydsl.run.execution import Run
 from fuzzydsl.values.compound import CompoundNumber
@@ -31,8 +31,8 @@ def result_object(run: Run) -> dict[str, Any]:
         "class": solution and solution.problem_class,
         "solver": solution and solution.solver,
         "objective": run.objective,
-        "bound": bound_of(run),
-        "gap": gap_of(run),
+        "bound": run.bound,
+        "gap": run.gap,
         "notes": run.notes,
         **_values(run),
     }

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 
 from fuzzydsl.crisp.problem import Label, Problem
 from fuzzydsl.errors import Note, counted
+from fuzzydsl.regression.trials import Trial
 from fuzzydsl.report.objectives import objective_blocks
-from fuzzydsl.report.sensitivity import Dual, SensitivityRange, bound_of, duals_of, gap_of, ranges_of
+from fuzzydsl.report.sensitivity import Dual, SensitivityRange, duals_of, ranges_of
 from fuzzydsl.report.shown import shown_groups, value_blocks
 from fuzzydsl.report.tables import Block, ReportTable, cell_text
 from fuzzydsl.run.conflicts import Conflict
@@ -69,6 +70,13 @@ def objective_name(run: Run) -> str:
     return f"{solved} by {node.by.name}" if node and node.by and node.name == solved else solved
 
 
+def open_gap(run: Run | Trial) -> dict[str, float | None]:
+    """The bound and the gap as cells of a table, which needs them only where the optimum is not proved."""
+    if run.bound is None or run.status == "optimal":
+        return {}
+    return {"bound": run.bound, "gap": None if run.gap == math.inf else run.gap}
+
+
 def _objective_lines(run: Run) -> list[str]:
     if not run.objective or run.frame.model.has_front or not (name := objective_name(run)):
         return []
@@ -76,9 +84,9 @@ def _objective_lines(run: Run) -> list[str]:
 
 
 def _gap_lines(run: Run) -> list[str]:
-    if (bound := bound_of(run)) is None:
+    if (bound := run.bound) is None:
         return []
-    gap = gap_of(run)
+    gap = run.gap
     return [f"bound = {cell_text(bound)}" + ("" if gap is None or gap == math.inf else f", gap = {100 * gap:.3g}%")]
 
 

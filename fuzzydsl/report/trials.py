@@ -13,6 +13,7 @@ from fuzzydsl.regression.agreement import Agreement, agreement_of
 from fuzzydsl.regression.trials import PLACE, Trial, Trials
 from fuzzydsl.report.fits import assessment_object, failed_folds_text, undefined_lines
 from fuzzydsl.report.json_form import FORMAT
+from fuzzydsl.report.results import open_gap
 from fuzzydsl.report.tables import ReportTable, cell_text
 from fuzzydsl.values.compound import CompoundNumber
 
@@ -135,6 +136,8 @@ def _row_object(trials: Trials, row: Trial) -> dict[str, Any]:
         "status": row.status,
         "reason": row.reason,
         "objective": row.objective,
+        "bound": row.bound,
+        "gap": row.gap,
         "notes": row.notes,
         "values": row.values,
     }
@@ -152,6 +155,7 @@ def _cells(trials: Trials, row: Trial) -> tuple[Mapping[str, Any], ...]:
     before = (
         {"status": row.status},
         dict(zip(names, row.objective, strict=True)) if has_values else {},
+        open_gap(row) if has_values else {},
         vars(agreement_of(trials.rankings[0].places, row.places)) if is_ranked else {},
         assessment.measures.values if assessment else {},
         {**held, "failed_folds": len(validation.failures)} if validation else {},

@@ -15,12 +15,14 @@ from fuzzydsl.crisp.problem import Problem
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import ModelError, Note, Span
 from fuzzydsl.evaluate.binding.sources import sources_of
-from fuzzydsl.evaluate.frame import Frame, RowPrices
+from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.operations.messages import run_check
 from fuzzydsl.run import conflicts
 from fuzzydsl.run.bisection import bisect, bisected_column
 from fuzzydsl.run.compiling import Compiled, compile_problem
 from fuzzydsl.run.conflicts import Conflict
+from fuzzydsl.run.gaps import with_later_priorities
+from fuzzydsl.run.prices import priced, settings_for
 from fuzzydsl.run.stale_data import refuse_stale_data
 from fuzzydsl.run.verification import verify
 from fuzzydsl.solvers.solution import Settings, Solution, Status
@@ -34,6 +36,11 @@ Hint = Mapping[str, Floats]
 Solver = Callable[[Problem, Settings, Floats | None], Solution]
 # Room for a chain of a thousand `let`s that each read the one before.
 _RECURSION_LIMIT = 20_000
+_ROUGH_PAYOFF = Note(
+    "payoff",
+    "the payoff table is approximate, since the solver's options stopped it early; "
+    "the grades, and any bound and gap, rest on that table",
+)
 _NOT_EFFICIENT = Note("not_efficient", "no plan is efficient: an objective can improve without end at no other's cost")
 
 
@@ -53,6 +60,18 @@ class Run:
     values: Mapping[str, Value] = field(default_factory=dict)
     front: Front | None = None  # then the plans have the answers
     is_edited: bool = False  # it solved a Pyomo model that says more or less than the frame
+
+    @property
+    def bound(self) -> float | None:
+        return None if self.problem is None or self.solution is None else self.solution.bound
+
+    @property
+    def gap(self) -> float | None:
+        """The distance from the objective to its bound, as a share of the objective."""
+        if self.solution is None or (bound := self.bound) is None or not self.solution.objective:
+            return None
+        objective = self.solution.objective[0]
+        return 0.0 if bound == objective else abs(bound - objective) / abs(objective) if objective else math.inf
 
 
 @dataclass(frozen=True)
@@ -140,8 +159,11 @@ def warned(run: Run) -> Run:
     return run
 
 
-def concluded(compiled: Compiled, solution: Solution, prices: RowPrices | None = None) -> Run:
-    """How a solve ended. If it has a point, the run has a solved frame, which is verified."""
+def concluded(compiled: Compiled, solution: Solution, settings: Settings | None = None) -> Run:
+    """How a solve ended. If it has a point, the run has a solved frame, which is verified.
+
+    With `settings`, it has the prices too.
+    """
     frame, problem = compiled.frame, compiled.problem
     conflict = tuple(map(Conflict.of, solution.conflict))
     run = Run(frame, solution.status, problem, solution, notes=solution.notes, conflict=conflict, has_answer=False)
@@ -149,8 +171,19 @@ def concluded(compiled: Compiled, solution: Solution, prices: RowPrices | None =
         return run
     columns = {v.origin.name: solution.values[v.start : v.stop].copy() for v in problem.variables}
     with limits.until(math.inf):  # an answer that a limit left is worth the time to check it
-        solved = compiled.solved(solution.values, prices)
-        return replace(run, frame=solved, objective=verify(solved, problem, solution), has_answer=True, hint=columns)
+        solved = compiled.solved(values := solution.values)
+        run = replace(run, frame=solved, objective=verify(solved, problem, solution), has_answer=True, hint=columns)
+        if settings is None or not settings_for(frame, settings).duals:
+            return run
+        solution, prices = priced(solved, solution, settings)
+        return replace(run, frame=compiled.solved(values, prices), solution=solution, notes=solution.notes)
+
+
+def under_payoff(run: Run) -> Run:
+    """What rests on an approximate payoff table is no verdict on the model."""
+    if (payoff := run.frame.data.payoff) is None or not payoff.is_approximate:
+        return run
+    return replace(run, status="limit", notes=(*run.notes, _ROUGH_PAYOFF))
 
 
 def _is_program(frame: Frame) -> bool:
@@ -162,41 +195,25 @@ def _optimise(frame: Frame, settings: Settings, solver: Solver, hint: Hint | Non
     def solve(problem: Problem, chosen: Settings) -> Solution:
         return solver(problem, chosen, _columns_from(hint, problem) if hint else None)
 
-    priced = settings_for(frame, settings)
+    chosen = settings_for(frame, settings)
     compiled = written = compile_problem(frame)
     problem = written.problem
     if (column := bisected_column(frame, problem)) is not None:
-        compiled, solution = bisect(written, column, priced, solve)
+        compiled, solution = bisect(written, column, chosen, solve)
     else:
-        solution = solve(problem, priced)
+        solution = solve(problem, chosen)
         if solution.status == "unbounded" and frame.model.compromise:
             problem.priorities.pop()  # the second phase
-            if (first := solve(problem, priced)).status != "unbounded":
+            if (first := solve(problem, chosen)).status != "unbounded":
                 solution = replace(first, notes=(*first.notes, _NOT_EFFICIENT))
-    run = concluded(compiled, as_asked(frame, solution, settings), prices_in(solution))
+        if frame.model.compromise:
+            solution = with_later_priorities(solution, problem, problem.priorities, settings, solver)
+    run = under_payoff(concluded(compiled, solution, settings))
     if not run.conflict:
         return run
     with stage("diagnose"), suppress(limits.OutOfTime):
         return replace(run, notes=(*run.notes, *conflicts.advice(written, solution.conflict, settings, solve)))
     return run
-
-
-def settings_for(frame: Frame, settings: Settings) -> Settings:
-    """A model that reads `dual` needs the prices, whether or not they are to be listed."""
-    is_extra = frame.model.reads_prices and not settings.duals
-    return replace(settings, duals=True, price_ranges=False) if is_extra else settings
-
-
-def prices_in(solution: Solution) -> RowPrices:
-    reason = next((note.text for note in solution.notes if note.code == "no_duals"), "the solve found none")
-    return reason if solution.duals is None else [(each.origin, each.price) for each in solution.duals]
-
-
-def as_asked(frame: Frame, solution: Solution, settings: Settings) -> Solution:
-    """The solution without its prices, if only `dual` wanted them."""
-    if settings.duals or not frame.model.reads_prices:
-        return solution
-    return replace(solution, duals=None, notes=tuple(note for note in solution.notes if note.code != "no_duals"))
 
 
 def _columns_from(hint: Hint, problem: Problem) -> Floats:

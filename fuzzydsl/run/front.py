@@ -17,7 +17,7 @@ from fuzzydsl.run.compiling import compile_problem
 from fuzzydsl.run.context import Context
 from fuzzydsl.run.execution import Front, Run, check_data, warned
 from fuzzydsl.run.running import reported, run_model
-from fuzzydsl.run.scalarisation import Scalarisation, Unsolved
+from fuzzydsl.run.scalarisation import APPROXIMATE, Scalarisation, Unsolved
 from fuzzydsl.solvers.lowering import lower
 from fuzzydsl.solvers.solution import Solution, Status
 from fuzzydsl.values import coercion
@@ -87,8 +87,8 @@ def _front(frame: Frame, context: Context) -> Run:
     if failed := next((plan for plan in plans if not plan.has_answer), None):
         return failed
     is_local = any(solution.status == "local" for solution in search.solutions)
-    status: Status = "limit" if ending else "local" if is_local else "optimal"
-    notes = dict.fromkeys(note for plan in plans for note in plan.notes)
+    status: Status = "limit" if ending or search.is_approximate else "local" if is_local else "optimal"
+    notes = dict.fromkeys([*(note for plan in plans for note in plan.notes), *[APPROXIMATE] * search.is_approximate])
     front = Front(plans, status == "optimal" and method != "sample", is_convex=method == "corners")
     first = search.solutions[0]
     solution = Solution(status, first.problem_class, first.solver)

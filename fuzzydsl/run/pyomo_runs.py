@@ -23,13 +23,15 @@ from fuzzydsl.run.bisection import bisected_column
 from fuzzydsl.run.compiling import compile_problem
 from fuzzydsl.run.conflicts import Conflict
 from fuzzydsl.run.context import Context
-from fuzzydsl.run.execution import Run, as_asked, prices_in, require_one_plan, settings_for, warned
+from fuzzydsl.run.execution import Run, require_one_plan, under_payoff, warned
+from fuzzydsl.run.prices import priced, settings_for
 from fuzzydsl.run.running import checked_and_compiled, reading, reported, run_model
 from fuzzydsl.run.verification import broken_relations, verify_rows
 from fuzzydsl.solvers.pyomo.round_trip import Reading, RoundTrip
 from fuzzydsl.solvers.solve import moved, solve_reading
+from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array
-from fuzzydsl.values.labels import Labels
+from fuzzydsl.values.labels import Labels, index_of, objects
 from fuzzydsl.values.value import Value
 
 _LINK = "_fuzzydsl"  # the attribute by which a Pyomo model knows where it came from
@@ -82,9 +84,14 @@ def run_pyomo(model: ResolvedModel, pyomo: Any, context: Context, also: Iterable
     context.settings = replace(context.settings, margin=trip.margin)
     found = trip.read(context.settings)
     if found.edited is not None:
-        run = reported(frame, lambda: _run_edited(frame, trip, found, context), also)
+        run = reported(frame, lambda: under_payoff(_run_edited(frame, trip, found, context)), also)
         added = {block.origin.name: _value_of(block, run.hint) for block, _ in found.edited.added if run.has_answer}
-        return replace(run, values={**added, **run.values}, is_edited=True)
+        shown = {**added, **run.values}
+        for name, own in found.edited.extends.items() if run.has_answer else ():
+            if (whole := _joined(shown.get(own), shown[name])) is not None:
+                shown[own] = whole
+                del shown[name]
+        return replace(run, values=shown, is_edited=True)
     run = run_model(frame, also, found.held)
     if run.problem is not None and run.solution is not None and run.solution.values is not None and run.has_answer:
         program = trip.built.program
@@ -109,8 +116,7 @@ def _run_edited(frame: Frame, trip: RoundTrip, found: Reading, context: Context)
             edited.keeps_meaning and bisected_column(replace(frame, data=frame.data.copy()), original) is not None
         )
     tightening = {rows.origin.span for rows in original.rows} if is_bisected else ()
-    priced = solve_reading(found, settings, edited.hint, tightening)
-    solution = as_asked(frame, priced, context.settings)
+    solution = solve_reading(found, settings, edited.hint, tightening)
     conflict = tuple(map(Conflict.of, solution.conflict))
     run = Run(
         frame, solution.status, reported_problem, solution, notes=solution.notes, conflict=conflict, has_answer=False
@@ -124,12 +130,18 @@ def _run_edited(frame: Frame, trip: RoundTrip, found: Reading, context: Context)
     columns = {block.origin.name: values[block.start : block.stop] for block in reported_problem.variables}
     in_program = edited.program_values(values)
     in_file = moved(in_program, trip.built.program.variables, original.variables, original.column_count, 0.0)
-    frame = frame.with_solution(solved(frame, _without_domains(original), in_file), prices_in(priced))
-    notes = (*run.notes, *_departures(frame, original, with_atoms(original.atoms, in_file)))
+    relaxed = _without_domains(original, in_file)
+    variables = solved(frame, relaxed, in_file)
+    solution, prices = priced(frame.with_solution(variables), solution, context.settings)
+    if not isinstance(prices, str):
+        prices = [*((origin, "its rows were changed in the Pyomo model") for origin in edited.rewritten), *prices]
+    frame = frame.with_solution(variables, prices)
+    notes = (*solution.notes, *_departures(frame, relaxed, with_atoms(original.atoms, in_file)))
     _load(trip.built.columns, in_program)
     for block, members in edited.added:
         _load(members, values[block.start : block.stop])
-    return warned(replace(run, frame=frame, objective=objective, notes=notes, has_answer=True, hint=columns))
+    run = replace(run, frame=frame, solution=solution, objective=objective, notes=notes, has_answer=True, hint=columns)
+    return warned(run)
 
 
 def _require_same_rows(frame: Frame, original: Problem, widened: Mapping[str, tuple[Floats, Floats]]) -> None:
@@ -157,11 +169,14 @@ def _numbers(problem: Problem) -> Iterator[Floats | Ints]:
         yield from (problem.lower[block.start : block.stop], problem.upper[block.start : block.stop])
 
 
-def _without_domains(problem: Problem) -> Problem:
-    """The file's bounds and integers no longer bind."""
+def _without_domains(problem: Problem, values: Floats) -> Problem:
+    """The file's bounds no longer bind, and a variable is an integer only if these values of it are whole."""
     free = copy(problem)
     free.lower, free.upper = np.full(problem.column_count, -np.inf), np.full(problem.column_count, np.inf)
-    free.variables = [replace(block, integer=False) for block in problem.variables]
+    free.variables = [
+        replace(block, integer=block.integer and not (values[block.start : block.stop] % 1).any())
+        for block in problem.variables
+    ]
     return free
 
 
@@ -185,3 +200,13 @@ def _value_of(block: Variable, columns: Any) -> Value:
     return Array.over(
         [Labels.of(members[codes]) for members, codes in zip(index.members, index.codes, strict=True)], values
     )
+
+
+def _joined(own: Value | None, added: Value) -> Value | None:
+    """A crisp variable of the file with the entries that were added to it. None for a variable of any other kind."""
+    if not isinstance(own, Array) or not isinstance(added, Array) or not isinstance(own.cells, np.ndarray):
+        return None
+    groups = own.group().split(), added.group().split()
+    indices = [index_of(group.labels).columns() for group in groups]
+    labels = [Labels.of(objects([*old, *new])) for old, new in zip(*indices, strict=True)]
+    return Array.over(labels, np.concatenate([coercion.numbers(group.full_items()) for group in groups]))

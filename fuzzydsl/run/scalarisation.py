@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
+from time import monotonic
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,8 +19,9 @@ from fuzzydsl.errors import Note, SolverError
 from fuzzydsl.run.bisection import quietly
 from fuzzydsl.run.compiling import Compiled
 from fuzzydsl.run.execution import Run, Solver, concluded
+from fuzzydsl.run.gaps import is_within_gap, with_later_priorities
 from fuzzydsl.solvers.proofs.whole_numbers import integer_columns, steps_of
-from fuzzydsl.solvers.solution import Settings, Solution, Status
+from fuzzydsl.solvers.solution import RECEDING, Settings, Solution, Status
 from fuzzydsl.values.payoff import Payoff
 
 if TYPE_CHECKING:
@@ -33,6 +35,13 @@ _LEAST_COLUMN = 1e-3  # a column near 0 still carries a solver's rounding
 _LARGEST_MERGED = 1e8
 _MOST_STEPS = 1e8  # in one coefficient. With more, a fractional step is only the last digit of the data.
 _LARGEST_DEFINING = 1e6  # an equation with a real variable holds to a tolerance, in which larger weights could hide 1
+_LAST_MOMENT = 0.1  # seconds before the deadline, in which a solver may already stop for it
+APPROXIMATE = Note("limit", "the solver's options stopped it early; better plans may exist, and may dominate these")
+_NOT_ATTAINED = Note(
+    "not_attained",
+    "an efficient plan can be approached but not reached, since a ranking's tie there breaks a constraint; "
+    "this answer stays a small margin away",
+)
 _UNFINISHED = Note("limit", "a limit was reached before an efficient plan was proved")
 
 
@@ -74,6 +83,10 @@ class Scalarisation:
         self.losses = np.zeros((0, len(self.objectives)))
         self.tolerance = np.zeros(len(self.objectives))
 
+    @property
+    def is_approximate(self) -> bool:
+        return any(solution.status == "limit" for solution in self.solutions)
+
     def payoff_rows(self) -> Iterator[Floats | None]:
         """Each objective first and then the others in their order, so that every row is an efficient plan."""
         count = len(self.objectives)
@@ -82,16 +95,18 @@ class Scalarisation:
 
     def payoff(self) -> Payoff:
         table = np.array([self._values.at(self._columns(each)) for each in self.solutions[: len(self.objectives)]])
-        return Payoff(self.maximize, table + 0.0, self.tolerance * self._steps)
+        return Payoff(self.maximize, table + 0.0, self.tolerance * self._steps, self.is_approximate)
 
     def minimise(self, subproblems: Sequence[Subproblem]) -> Iterator[Floats | None]:
         """The losses at each optimum, or None where the ceilings leave no plan."""
-        tasks = [(self._posed(each), self._start(each)) for each in subproblems]
+        tasks = [(*self._posed(each), self._start(each)) for each in subproblems]
         work = partial(_solve, self.context.solve_problem, quietly(self.settings))
         solutions = self.context.workers.map(work, tasks) if len(tasks) > 1 else map(work, tasks)
-        for subproblem, (problem, _), solution in zip(subproblems, tasks, solutions, strict=True):
+        for subproblem, (problem, _, _), solution in zip(subproblems, tasks, solutions, strict=True):
             if solution.status in ("optimal", "local"):
                 yield self._record(subproblem, solution)
+            elif is_within_gap(solution, self.settings) and monotonic() < self.context.deadline - _LAST_MOMENT:
+                yield self._record(subproblem, replace(solution, notes=(APPROXIMATE,)))
             elif solution.status == "infeasible" and np.isfinite(subproblem.ceilings).any():
                 yield None
             else:
@@ -112,14 +127,13 @@ class Scalarisation:
         settings = replace(quietly(self.settings), diagnose=self.settings.diagnose)
         for objective in self.objectives:
             problem = copy(self.problem)
-            problem.priorities = [
-                replace(objective, origin=replace(objective.origin, name=objective.origin.entry_name(0)))
-            ]
+            problem.priorities = [_by_entry(objective)]
             if (solution := self.context.solve_problem(problem, settings, None)).status == status:
                 return problem, solution
         return None
 
-    def _posed(self, subproblem: Subproblem) -> Problem:
+    def _posed(self, subproblem: Subproblem) -> tuple[Problem, list[Priority]]:
+        """The problem, in which two priorities may be merged, and its priorities apart."""
         problem = copy(self.problem)
         ceilings = [
             Rows(self.objectives[k].origin, self._losses.take(np.array([k])) - ceiling, "<=", structural=True)
@@ -128,9 +142,11 @@ class Scalarisation:
         ]
         problem.rows = [*problem.rows, *ceilings]
         problem.priorities = list(map(self._priority, self._merged(subproblem)))
-        return problem
+        return problem, list(map(self._priority, subproblem.weights))
 
     def _priority(self, weights: Floats) -> Priority:
+        if len(used := np.flatnonzero(weights)) == 1 and not self.is_whole[used[0]]:
+            return _by_entry(self.objectives[used[0]])  # so that a note gives its value as the user knows it
         total = summed(self._losses * weights, np.array([0, len(weights)]))
         return Priority(self.objectives[int(weights.argmax())].origin, Affine.of(self.problem, total).merged(), False)
 
@@ -167,6 +183,10 @@ class Scalarisation:
             origin = self.objectives[int(broken.argmax())].origin
             message = f"`{solution.solver}` could not keep `{origin.entry_name(0)}` within a bound"
             raise SolverError(message, origin.span, help="rescale the objective, or try another `--solver`")
+        if (np.count_nonzero(subproblem.weights, axis=1) > 1).any() or self.is_whole.any():
+            # A value in such a note would be that of a sum or a count of steps, which the user never wrote.
+            notes = (_NOT_ATTAINED if n.code == "not_attained" and n != RECEDING else n for n in solution.notes)
+            solution = replace(solution, notes=tuple(notes))
         self.solutions.append(solution)
         self.losses = np.vstack([self.losses, losses])
         return losses
@@ -178,8 +198,13 @@ class Scalarisation:
         return with_atoms(self.problem.atoms, np.where(self._whole_columns, columns.round(), columns))
 
 
-def _solve(solver: Solver, settings: Settings, task: tuple[Problem, Floats | None]) -> Solution:
-    return solver(task[0], settings, task[1])
+def _solve(solver: Solver, settings: Settings, task: tuple[Problem, list[Priority], Floats | None]) -> Solution:
+    problem, priorities, start = task
+    return with_later_priorities(solver(problem, settings, start), problem, priorities, settings, solver)
+
+
+def _by_entry(objective: Priority) -> Priority:
+    return replace(objective, origin=replace(objective.origin, name=objective.origin.entry_name(0)))
 
 
 def _steps(terms: SparseRows, whole_columns: Bools) -> Floats:

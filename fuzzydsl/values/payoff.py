@@ -36,6 +36,7 @@ class Payoff:
     maximize: Bools
     table: Floats
     tolerance: Floats
+    is_approximate: bool = False  # the solver was told to stop short of some optimum
 
     @property
     def best(self) -> Floats:

@@ -391,3 +391,43 @@ def test_a_variable_named_like_an_auxiliary_stays_a_variable():
     m = model.to_pyomo()
     m.x.setub(1)
     assert model.solve_pyomo(m).objective == pytest.approx([4])
+
+
+def test_relaxed_integers_break_no_constraint():
+    model = fuzzydsl.parse("var n: integer >= 0\nmaximize z: n\nconstraint c: 2 * n <= 5")
+    m = model.to_pyomo()
+    pyo.TransformationFactory("core.relax_integer_vars").apply_to(m)
+    result = model.solve_pyomo(m)
+    assert result["n"] == 2.5 and "breaks" not in repr(result)
+
+
+def test_an_entry_added_to_a_variable_is_in_the_result():
+    m = WORKSHOP.to_pyomo()
+    m.Product.add("stool")
+    m.make["stool"].bounds = 0, 3
+    m.income.expr += 2 * m.make["stool"]
+    result = WORKSHOP.solve_pyomo(m)
+    assert result.objective == [42] and result["make"].to_dict() == {"chair": 2, "table": 6, "stool": 3}
+    assert '"stool": 3' in result.to_json() and "stool" in repr(result)
+
+
+def test_an_entry_added_to_a_fuzzy_variable_has_a_name_of_its_own():
+    model = fuzzydsl.parse('set P = {"a"}\nvar x[P]: triangular >= 0 <= 1\nmaximize z: sum(low(x))')
+    m = model.to_pyomo()
+    m.P.add("b")
+    added = m.x["b", next(iter(m.x))[1]]
+    added.bounds = 0, 3
+    m.z.expr += added
+    result = model.solve_pyomo(m)
+    assert result.objective == [4] and result["x_added"].sum() == 3
+
+
+def test_a_changed_model_has_the_prices_of_the_rows_that_stand():
+    text = "var x, y: real\nmaximize z: x + y\nconstraint c: membership(tri(1, 4, 8), x) >= 0.5\n"
+    model = fuzzydsl.parse(text + "constraint d: y <= 1\nshow dual(c), dual(d)")
+    m = model.to_pyomo()
+    m.z.expr += m.x
+    assert model.solve_pyomo(m)["dual(c)"] == -8
+    m.d.set_value(2 * m.y <= 1)
+    with pytest.raises(ModelError, match="`d` has no price: its rows were changed"):
+        model.solve_pyomo(m)

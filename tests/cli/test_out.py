@@ -4,6 +4,7 @@ from openpyxl import load_workbook
 
 import fuzzydsl
 from tests.cli.commands import CONFLICT, command, model_file
+from tests.run.test_gaps import KNAPSACK, reachable
 
 SHIPS = """
 set Plant = {"=north", "50% south", "idle"}
@@ -67,3 +68,11 @@ def test_a_failed_run_overwrites_nothing(tmp_path):
     outcome = command("solve", model_file(tmp_path, CONFLICT), "--out", path)
     assert outcome.status == 1 and "not written" in outcome.err and path.read_text() == "before"
     assert ".xlsx, .csv or .tex" in command("solve", model_file(tmp_path, SHIPS), "--out", tmp_path / "plan.doc").err
+
+
+def test_the_summary_has_the_bound_and_the_gap_of_an_answer_that_is_not_proved(tmp_path):
+    line = ("solve", model_file(tmp_path, KNAPSACK + "show z"), "--option", "mip_rel_gap=0.1")
+    command(*line, "--out", tmp_path / "summary.csv")
+    summary = pd.read_csv(tmp_path / "summary.csv", index_col=0)["value"]
+    z, bound, gap = summary[["z", "bound", "gap"]].astype(float)
+    assert z <= reachable()[-1, 0] <= bound and gap == pytest.approx(bound / z - 1)

@@ -7,6 +7,7 @@ import pytest
 import fuzzydsl
 from tests.cli.commands import Terminal, command, model_file
 from tests.regression.samples import EXAMPLES, TANAKA, TRIANGLES
+from tests.run.test_gaps import KNAPSACK, reachable
 
 BOUNDED = """
 param least: real
@@ -161,3 +162,11 @@ def test_a_word_of_a_scale_may_be_the_name_of_its_parameter(tmp_path):
     (path := tmp_path / "r.csv").write_text("alt,price\nX,1\nY,2")
     rows = command("sweep", "topsis", "--data", path, "--over", "benefit[price]=cost,benefit", "--json").json["rows"]
     assert [row["values"]["place"]["X"] for row in rows] == [1, 2]
+
+
+def test_a_cell_that_stops_at_a_gap_has_its_bound(tmp_path):
+    line = ("sweep", model_file(tmp_path, KNAPSACK), "--over", "least=0,1", "--option", "mip_rel_gap=0.1")
+    for row in command(*line, "--json").json["rows"]:
+        assert row["status"] == "limit" and row["objective"][0] <= reachable()[-1, 0] <= row["bound"]
+        assert row["gap"] == pytest.approx(row["bound"] / row["objective"][0] - 1)
+    assert command(*line).rows[0][:5] == ["least", "status", "objective", "bound", "gap"]

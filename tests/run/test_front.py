@@ -293,3 +293,14 @@ def test_each_plan_has_the_cuts_of_its_curved_values():
     """
     plan = json.loads(solve(text).to_json())["front"][0]
     assert plan["cuts"]["f"][5] == pytest.approx({"level": 0.5, "low": 4 * 1.5**2, "high": 4 * 2.5**2})
+
+
+def test_a_value_that_is_only_approached_is_the_objective_as_written():
+    text = """
+        var x: real >= 0 <= 10
+        def ends(a) = lexicographic(low(a), high(a))
+        maximize z: x + 5
+        minimize u: 2 * x
+        constraint c: x + interval(0, 5) <= interval(2, 3) by ends
+    """
+    assert "`z` can approach 7 but" in repr(fuzzydsl.parse(text).solve(points=3))

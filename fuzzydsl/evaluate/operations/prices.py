@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from fuzzydsl.crisp.problem import Index
+from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.errors import ModelError
 from fuzzydsl.evaluate.frame import Solved
 from fuzzydsl.evaluate.iteration import loops
@@ -12,12 +14,17 @@ from fuzzydsl.syntax import nodes
 from fuzzydsl.values.labels import distinct
 from fuzzydsl.values.value import Value
 
+NO_RATE = "its right side is no plain or fuzzy number, or has a ranking or a grade with no one slope at this point"
+
 
 def prices_of(scope: Scope, name: nodes.Name) -> Value:
     """The prices of the rows that one entry gives add up, since its right side moves them all. With no row, it is 0."""
     frame = scope.frame
     node = frame.model.declarations[name.name]
     assert isinstance(node, nodes.Constraint)
+    if frame.model.has_front:
+        message = f"a shadow price belongs to one optimum, but `{frame.model.name}` has a Pareto front"
+        raise ModelError(message, name.span, help="choose a plan, as with `compromise satisfaction: min(grades())`")
     if not isinstance(frame.variables, Solved) or (prices := frame.variables.prices) is None:
         advice = "read it in a `let` that is shown; to use it in a model, `solve` this one from another"
         raise ModelError("a shadow price is known only after the solve", name.span, help=advice)
@@ -30,8 +37,19 @@ def prices_of(scope: Scope, name: nodes.Name) -> Value:
     rows = loops.declared(Scope(frame), node.loops)
     totals = np.zeros(rows.scope.count)
     for origin, each in blocks:
-        entries = np.zeros(len(totals) + len(each), dtype=np.int64)
-        for members, every, own in zip(rows.index.members, rows.index.codes, origin.index.codes, strict=False):
-            entries = distinct(entries * len(members) + np.concatenate([every, own]))[1]
-        totals += np.bincount(entries[len(totals) :], each, len(totals))
+        if isinstance(each, str):
+            raise ModelError(f"`{name.name}` has no price: {each}", name.span, help="leave out this `dual`")
+        totals += np.bincount(places_in(rows.index, len(totals), origin.index, len(each)), each, len(totals))
+    if np.isnan(totals).any():
+        advice = "compare two crisp values, as in `score(a) <= score(b)`, to price the second"
+        raise ModelError(f"`{name.name}` has no price: {NO_RATE}", name.span, help=advice)
     return rows.holding(totals + 0.0)
+
+
+def places_in(index: Index, count: int, other: Index, other_count: int) -> Ints:
+    """For each entry of `other`, the entry of `index` whose labels it starts with, or -1."""
+    keys, first = np.zeros(count + other_count, dtype=np.int64), np.zeros(1, dtype=np.int64)
+    for codes in map(np.concatenate, zip(index.codes, other.codes, strict=False)):
+        first, keys = distinct(keys * (codes.max(initial=0) + 1) + codes)
+    places = first[keys[count:]]
+    return np.where(places < count, places, -1)

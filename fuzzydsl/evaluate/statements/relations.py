@@ -15,6 +15,7 @@ import numpy as np
 from fuzzydsl.crisp import atoms
 from fuzzydsl.crisp.affine import Affine, Crisp, expanded, select, simplified
 from fuzzydsl.crisp.problem import Origin, Problem, Sense
+from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import ModelError
 from fuzzydsl.evaluate.iteration import loops
 from fuzzydsl.evaluate.operations import calls, definitions, infinity, operators
@@ -48,12 +49,12 @@ class RelationVisitor(Protocol):
 def impose(visitor: RelationVisitor, node: nodes.Constraint, scope: Scope) -> None:
     rows = loops.declared(scope, node.loops)
     if rows.scope.count:
-        _Reading(visitor, Origin(node.name, node.span, rows.index), rows.scope).relation(node.relation)
+        Reading(visitor, Origin(node.name, node.span, rows.index), rows.scope).relation(node.relation)
 
 
 def require(visitor: RelationVisitor, origin: Origin, scope: Scope, relation: nodes.Expr) -> None:
     """Impose a relation that is no statement of its own."""
-    _Reading(visitor, origin, scope).relation(relation)
+    Reading(visitor, origin, scope).relation(relation)
 
 
 def bodies_of(alternatives: Sequence[Sequence[Condition]], count: int) -> list[list[tuple[Crisp, bool]]]:
@@ -86,7 +87,7 @@ class _WhereRows:
 
 
 @dataclass(frozen=True)
-class _Reading:
+class Reading:
     visitor: RelationVisitor
     origin: Origin
     scope: Scope
@@ -121,23 +122,23 @@ class _Reading:
         origin = replace(self.origin, part=f"{self.origin.part} {part}".strip(), rule=rule)
         self.visitor.require(origin, self.scope.count, left, sense, right)
 
-    def _part(self, name: str) -> _Reading:
+    def _part(self, name: str) -> Reading:
         return replace(self, origin=replace(self.origin, part=f"{self.origin.part} {name}".strip()))
 
-    def _split(self, condition: nodes.Expr) -> list[tuple[bool, _Reading]]:
+    def _split(self, condition: nodes.Expr) -> list[tuple[bool, Reading]]:
         sides = self.scope.split(self.scope.read(condition, coercion.truths))
         return [
-            (holds, _Reading(self.visitor, replace(self.origin, index=self.origin.index.take(rows)), scope))
+            (holds, replace(self, origin=replace(self.origin, index=self.origin.index.take(rows)), scope=scope))
             for holds, rows, scope in sides
         ]
 
-    def _limiting(self, left: AnyValue, symbol: str, right: AnyValue) -> Iterator[tuple[_Reading, AnyValue, AnyValue]]:
+    def _limiting(self, left: AnyValue, symbol: str, right: AnyValue) -> Iterator[tuple[Reading, AnyValue, AnyValue]]:
         """The reading and the sides for the entries that set a limit, if there are any: `x <= inf` needs no row."""
         if (free := infinity.unlimited(left, symbol, right)) is None:
             yield self, left, right
         elif len(rows := np.flatnonzero(~expand(free, self.scope.count))):
             origin = replace(self.origin, index=self.origin.index.take(rows))
-            yield _Reading(self.visitor, origin, self.scope.child(rows)), take(left, rows), take(right, rows)
+            yield replace(self, origin=origin, scope=self.scope.child(rows)), take(left, rows), take(right, rows)
 
     def _unless(self, operands: Sequence[nodes.Expr]) -> None:
         """`a or b`, where all but the last are conditions on data."""
@@ -165,7 +166,7 @@ class _Reading:
         outer, inner = self.origin.index.take(rows.group(np.zeros(1)).owners), index_of(rows.labels)
         index = replace(outer, members=outer.members + inner.members, codes=outer.codes + inner.codes)
         if rows.scope.count:
-            _Reading(self.visitor, replace(self.origin, index=index), rows.scope).relation(generator.item)
+            replace(self, origin=replace(self.origin, index=index), scope=rows.scope).relation(generator.item)
         return True
 
     def _compare(self, left: nodes.Expr, symbol: str, right: nodes.Expr) -> None:
@@ -210,20 +211,29 @@ class _Reading:
 
     def _grade_reaches(self, node: nodes.Expr, level: nodes.Expr) -> bool:
         """`membership(a, e) >= h` says that `e` is in the cut, if `h` is known and above 0. False if it is not that."""
-        if self.scope.problem is None or not isinstance(node, nodes.Call) or len(node.arguments) != 2:
+        if self.scope.problem is None or (found := self._grade_in(node, level)) is None:
             return False
-        name = node.function
-        if not isinstance(name, nodes.Name) or name.name != "membership" or self.scope.frame.function(name):
-            return False
-        a, e, h = (coercion.natural(self.scope.value(each)) for each in (*node.arguments, level))
-        if not isinstance(a, Fuzzy) or is_type2(a) or is_symbolic(a) or not isinstance(e, Affine):
-            return False
-        if not isinstance(h, np.ndarray) or h.dtype != float or not ((h > 0) & (h <= height_of(a))).all():
+        a, e, h = found
+        if not isinstance(e, Affine):
             return False
         low, high = parts.cut_ends(a, h)
         self._require("low", "a grade is reached within its cut", e, ">=", low)
         self._require("high", "a grade is reached within its cut", e, "<=", high)
         return True
+
+    def _grade_in(self, node: nodes.Expr, level: nodes.Expr) -> tuple[Fuzzy, Value, Floats] | None:
+        """The number, the expression and the level, if this is a `membership` in a number with a known cut."""
+        if not isinstance(node, nodes.Call) or len(node.arguments) != 2:
+            return None
+        name = node.function
+        if not isinstance(name, nodes.Name) or name.name != "membership" or self.scope.frame.function(name):
+            return None
+        a, e, h = (coercion.natural(self.scope.value(each)) for each in (*node.arguments, level))
+        if not isinstance(a, Fuzzy) or is_type2(a) or is_symbolic(a):
+            return None
+        if not isinstance(h, np.ndarray) or h.dtype != float or not ((h > 0) & (h <= height_of(a))).all():
+            return None
+        return a, e, h
 
     def _ordered(self, left: Value, symbol: str, right: Value, rule: str) -> None:
         if isinstance(left, Keys) and isinstance(right, Keys):
@@ -239,10 +249,13 @@ class _Reading:
         sides = [coercion.natural(self.scope.value(side)) for side in chain.operands]
         for link, symbol in enumerate(chain.operators):
             part = self._part(str(link + 1)) if len(chain.operators) > 1 else self
-            for reading, *pair in part._limiting(sides[link], symbol, sides[link + 1]):
-                left, right = (calls.call_by_name(node.by, side, reading.scope) for side in pair)
-                reading.scope.blaming(node.by, _require_ranks, node.by.name, left)
-                reading._ordered(left, symbol, right, f"both sides ranked by {node.by.name}")
+            for reading, left, right in part._limiting(sides[link], symbol, sides[link + 1]):
+                reading._ranks(node.by, left, symbol, right)
+
+    def _ranks(self, by: nodes.Name, left: Value, symbol: str, right: Value) -> None:
+        left, right = (calls.call_by_name(by, side, self.scope) for side in (left, right))
+        self.scope.blaming(by, _require_ranks, by.name, left)
+        self._ordered(left, symbol, right, f"both sides ranked by {by.name}")
 
     def _lexicographic(self, left: Keys, sense: Sense, right: Keys) -> None:
         """The first key is no larger, and: it is smaller, or the second is, ..., or none is larger."""

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pyomo.core as pyo
+from pyomo.common.modeling import unique_component_name
 
 from fuzzydsl.crisp import atoms
 from fuzzydsl.crisp.affine import Affine, Crisp, joined, substituted, summed
@@ -36,6 +37,7 @@ class EditedProblem:
     def __init__(self, built: PyomoModel, changes: Changes) -> None:
         self.problem = Problem(built.program.name, _origin(built.program.name))
         self.added: list[tuple[Variable, list[Any]]] = []
+        self.extends: dict[str, str] = {}  # for added entries of a variable of the file, its name
         self._built, self._changes = built, changes
         self._reader = TermReader(self.problem, self._terms_of_variable)
         self._known: dict[int, Terms] = {}  # by the identity of Pyomo's variable
@@ -83,6 +85,12 @@ class EditedProblem:
             and not any(rows.structural or rows.origin.name in names for rows in changed)
             and not self.widened
         )
+
+    @property
+    def rewritten(self) -> list[Origin]:
+        """The file's blocks of rows that have a changed or an added member."""
+        changed = {id(row.parent_component()) for row in self._changes.others.get("Constraint", ())}
+        return [rows.origin for blocks, own in self._built.constraints if id(own) in changed for rows in blocks]
 
     def program_values(self, values: Floats) -> Floats:
         """A point of the problem, in the columns of the program that the Pyomo model was built from."""
@@ -154,7 +162,11 @@ class EditedProblem:
         if id(variable) not in self._known:
             component = variable.parent_component()
             members = [each for each in component.values() if id(each) not in self._known]
-            block = self._add_variable(_origin(component.name, members), ("",), Columns.of(members))
+            name = component.name
+            if owner := next((own for own, each in self._built.expressions.variables if each is component), None):
+                name = unique_component_name(self._built.model, f"{name}_added")
+                self.extends[name] = owner.origin.name
+            block = self._add_variable(_origin(name, members), ("",), Columns.of(members))
             block.points[""] = Affine.columns(self.problem, np.arange(block.start, block.stop))
             self._known.update({id(each): {column: 1.0} for column, each in enumerate(members, block.start)})
             self.added.append((block, members))
@@ -166,7 +178,8 @@ class EditedProblem:
             for rows, own in zip(blocks, np.split(same, offsets[1:-1]), strict=True):
                 if _owner(rows.origin) not in self._defined and len(entries := np.flatnonzero(own)):
                     body = self._moved(rows.body.take(entries))
-                    self.problem.add_rows(_at(rows.origin, entries), body, rows.sense, rows.structural)
+                    limit = None if rows.limit is None else np.broadcast_to(rows.limit, len(own))[entries]
+                    self.problem.add_rows(_at(rows.origin, entries), body, rows.sense, rows.structural, limit)
         for _, members in groupby(self._changes.others.get("Constraint", ()), lambda row: id(row.parent_component())):
             self._read_constraint(list(members))
 
