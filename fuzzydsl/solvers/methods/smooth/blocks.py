@@ -118,7 +118,7 @@ def _minimised(search: LocalSearch, program: MatrixProgram, blocks: list[Bools],
                 search.verdict = block.verdict if block.verdict.status == "unbounded" else None
             if best is None or not is_proved:
                 return values, -np.inf
-            values[own], bound = best.point[: len(own)][own], bound + cutoff_of(block.lifted, best, _SHARPNESS)
+            values[own], bound = best.point[: len(own)][own], bound + boxes.proved_bound
     return values, bound
 
 

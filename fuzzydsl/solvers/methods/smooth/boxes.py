@@ -23,6 +23,7 @@ _FARTHEST, _FAR, _ENDLESS = 1e30, 1e20, 1e140
 _ORDINARY = 1e6  # for a bound that helps SCIP
 _BATCH = 8_000  # boxes times entries in a round
 _FEW = 1000  # open boxes
+_ENOUGH = 5.0  # times the gap that is aimed for
 _MOST_UNDEFINED = 16  # boxes in a round
 _POLISHES = 4  # and one more for every ten rounds
 
@@ -78,8 +79,14 @@ class Boxes:
             if size > before - 0.1:
                 return
 
-    def _cutoff(self) -> float:
-        return np.inf if (best := self.keeper.best_point) is None else cutoff_of(self.lifted, best, self._sharpness)
+    def _cutoff(self, slack: float = 1.0) -> float:
+        best = self.keeper.best_point
+        return np.inf if best is None else cutoff_of(self.lifted, best, self._sharpness / slack)
+
+    @property
+    def proved_bound(self) -> float:
+        """What a search that ends has proved. It aims closer, but the boxes around an optimum are the last to go."""
+        return self._cutoff(_ENOUGH)
 
     def search(self, rounds: int) -> bool:
         """Improve the best point, and say whether it is now proved to be the global optimum.
@@ -102,7 +109,7 @@ class Boxes:
             self.bounds = np.append(bounds, self.bounds[rest])
         best = self.keeper.best_point
         is_near = best is not None and bool((np.abs(best.point[self.open]) < _FAR).all())
-        return self.may_prove and is_near and not (self.bounds < self._cutoff()).any()
+        return self.may_prove and is_near and not (self.bounds < self.proved_bound).any()
 
     def _undefined(self, lower: Floats, upper: Floats, is_open: Bools) -> Ints:
         """A few boxes that lie wholly on a pole. Each is offered, in case it has only underflowed to there."""
