@@ -6,7 +6,7 @@ Every result is rounded outwards, and where one is undefined, as `inf - inf` is,
 from __future__ import annotations
 
 from functools import cache
-from itertools import permutations, product
+from itertools import product
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Intervals:
         self.first, self.second = np.append(lifted.first, squared), np.append(lifted.second, squared)
         self.results = np.append(lifted.results, len(linear.cost) + np.arange(len(ones)))
         self.is_product = self.functions.kinds == PRODUCT
-        self._entropies = _entropies(lifted)
+        self._entropies = lifted.entropies
         # A pole's argument and a factor may be the same sum. Only through the variables, rounding would blur a 0.
         factors = np.append(lifted.first[lifted.products], lifted.second[lifted.products]).tolist()
         pairs = product(lifted.first[lifted.functions.has_pole].tolist(), factors)
@@ -95,20 +95,6 @@ class Intervals:
             right = _roots(t0, t1, p, a0, a1)
             left = _roots(np.where(p % 2 == 1, -t1, t0), np.where(p % 2 == 1, -t0, t1), p, -a1, -a0)
             narrow(self.first[own], np.minimum(right[0], -left[1]), np.maximum(right[1], -left[0]), 0.0)
-
-
-def _entropies(lifted: Lifted) -> Floats:
-    """A row for each product that is `s * (w * log(s) + k)`: its column, that of `s`, then `w` and `k`."""
-    found, is_log = [], lifted.functions.kinds == LOG
-    logs = dict(zip(lifted.results[is_log].tolist(), lifted.first[is_log].tolist(), strict=True))
-    for entry in lifted.products if logs else ():
-        for factor, other in permutations(map(lifted.definition, (lifted.first[entry], lifted.second[entry]))):
-            if len(used := np.flatnonzero(other[:-1])) == 1 and used[0] in logs:
-                inner = lifted.definition(logs[used[0]])
-                ratio = factor @ inner / (inner @ inner)
-                if np.allclose(factor, ratio * inner, ROUNDING, 0):
-                    found.append([lifted.results[entry], logs[used[0]], ratio * other[used[0]], ratio * other[-1]])
-    return np.array(found)
 
 
 def _ends(lower: Floats, upper: Floats, columns: Floats) -> tuple[Floats, Floats]:

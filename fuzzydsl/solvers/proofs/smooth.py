@@ -36,11 +36,12 @@ def breach(lifted: Lifted, point: Floats) -> float:
     sizes = linear.rows.row_sums(np.abs(terms)) + np.abs(limits)
     if (excess > FEASIBLE * sizes).any():
         noise = _NOISE * np.clip(np.abs(values[~lifted.computed]).max(initial=0), 1e-4, 1.0)
-        errors = (propagated_errors(lifted, values, 10 * ROUNDING * np.abs(values) + each) for each in (0.0, noise))
+        errors = [propagated_errors(lifted, values, 10 * ROUNDING * np.abs(values) + each) for each in (0.0, noise)]
         rounding, at_zero = (magnitudes(linear.rows).dot(np.pad(each, (0, len(point) - len(each)))) for each in errors)
         # Beside a pole, noise would be worth any amount.
-        poles = lifted.first[lifted.functions.has_pole]
+        poles = lifted.poles
         is_clear = (np.abs(point[poles]) > at_zero[len(lifted.matrix.rows) + poles - lifted.count]).all()
+        is_clear &= not len(poles) or np.abs(lifted.matrix.cost) @ errors[1] <= 100 * allowed_gap(lifted, point)
         rounding = np.where(limits == 0, rounding, np.minimum(rounding, _MOST_ROUNDING * sizes))
         excess = np.where(excess <= np.where((limits == 0) & is_clear, at_zero, rounding), 0.0, excess)
     outside = np.maximum(linear.lower - point, point - linear.upper)

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 
@@ -116,6 +117,25 @@ class Lifted:
 
     def __len__(self) -> int:
         return len(self.results)
+
+    @cached_property
+    def entropies(self) -> Floats:
+        """A row for each product that is `s * (w * log(s) + k)`: its column, that of `s`, then `w` and `k`."""
+        found, is_log = [], self.functions.kinds == LOG
+        logs = dict(zip(self.results[is_log].tolist(), self.first[is_log].tolist(), strict=True))
+        for entry in self.products if logs else ():
+            for factor, other in permutations(map(self.definition, (self.first[entry], self.second[entry]))):
+                if len(used := np.flatnonzero(other[:-1])) == 1 and used[0] in logs:
+                    inner = self.definition(logs[used[0]])
+                    ratio = factor @ inner / (inner @ inner)
+                    if np.allclose(factor, ratio * inner, 4e-16, 0):
+                        found.append([self.results[entry], logs[used[0]], ratio * other[used[0]], ratio * other[-1]])
+        return np.array(found).reshape(-1, 4)
+
+    @cached_property
+    def poles(self) -> Ints:
+        """The arguments at whose 0 a term is infinite. An entropy is not."""
+        return np.setdiff1d(self.first[self.functions.has_pole], self.entropies[:, 1].astype(int))
 
     def _sides(self, sample: Floats | None) -> Floats:
         """Each domain's sign: 1 or -1 where the first argument must keep that sign, and otherwise 0."""

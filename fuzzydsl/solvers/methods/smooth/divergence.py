@@ -84,7 +84,7 @@ def pole_near(lifted: Lifted, point: Floats) -> Floats | None:
         is_close = (np.abs(at) < 1e-6 * (1 + np.abs(argument.constant))) & (terms.counts > 0)
         entries = terms.starts[:-1][is_close]
         values[terms.columns[entries]] -= at[is_close] / terms.weights[entries]
-    values = np.clip(values, matrix.lower, matrix.upper)
+    values, entropies = np.clip(values, matrix.lower, matrix.upper), lifted.entropies[:, 0].astype(int)
     for atom in lifted.atoms:
         functions, arguments = Functions.of(atom), []
         is_two_sided = (functions.exponents < 0) & (functions.exponents % 2 == 1)
@@ -95,6 +95,7 @@ def pole_near(lifted: Lifted, point: Floats) -> Floats | None:
             zeros = np.where(is_two_sided & (sides == 0), np.nan, np.copysign(0.0, sides))
             arguments.append(np.where(np.abs(at) <= ROUNDING * np.nan_to_num(sizes, posinf=0.0), zeros, at))
         values[atom.start : atom.start + atom.count] = functions.values(arguments[0], arguments[-1])
+        values[entropies] = np.where(np.isnan(values[entropies]), 0.0, values[entropies])  # the limit of `s * log(s)`
     used = np.flatnonzero(matrix.cost)
     if matrix.cost[used] @ values[used] != -np.inf or not _holds(matrix, values):
         return None
@@ -108,7 +109,8 @@ def approach(lifted: Lifted, pole: Floats, point: Floats, feasible: Callable[[Fl
 
     The objective is undefined at the pole itself. `feasible` gives a feasible point near the one that it is given.
     """
-    matrix, is_infinite, causes = lifted.matrix, np.isinf(pole), _causes(lifted, pole)
+    matrix, causes = lifted.matrix, _causes(lifted, pole)
+    is_infinite = np.isinf(pole) & np.isin(np.arange(len(pole)), lifted.results[lifted.functions.has_pole])
     centre = np.where(lifted.computed, 0.0, pole)
     units = np.where(lifted.computed, 0.0, np.minimum(matrix.upper - matrix.lower, 1 + 1e-4 * np.abs(centre)))
     seen = np.nan_to_num((point[: lifted.count] - centre) / units, posinf=0.0, neginf=0.0)

@@ -68,9 +68,28 @@ def solve_mixed(program: MatrixProgram, task: Task, hint: Floats | None) -> Answ
     )
     if (program.lower > program.upper).any():
         return Answer("infeasible")
+    if {"log", "product"} <= {atom.operation for atom in task.atoms}:
+        _refuse_entropy_at_zero(program, task)
     if (task.atoms or program.squares) and not task.scip and (found := solve_by_enumeration(program, task.atoms, hint)):
         return found
     return _in_ordinary_units(_by_branching, program, task, hint)
+
+
+def _refuse_entropy_at_zero(program: MatrixProgram, task: Task) -> None:
+    """A choice of integers that puts `x * log(x)` at 0 would be passed over as undefined, where 0 is meant."""
+    lifted, rows = Lifted(program.relaxed(), task.atoms), program.rows
+    is_tied = program.integer.copy()
+    is_tied[rows.columns[rows.spread(rows.row_sums(1.0 * program.integer[rows.columns])) > 0]] = True
+    for result, argument in lifted.entropies[:, :2].astype(int):
+        if not lifted.definition(argument)[:-1][is_tied].any():
+            continue
+        cost = 1.0 * (np.arange(len(lifted.linear.cost)) == argument)
+        least = solve_within(replace(lifted.linear, cost=cost, squares=None), task.controls).objective
+        if least is not None and least <= 0:
+            span = next(atom.origin.span for atom in task.atoms if atom.start <= result < atom.start + atom.count)
+            message = "the integers may put a term like `x * log(x)` at 0, where it is undefined"
+            advice = "to count it as 0 there, write it as in `x * log(x + 1e-9)`; otherwise give `x` a bound above 0"
+            raise SolverError(message, span, help=advice)
 
 
 def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:

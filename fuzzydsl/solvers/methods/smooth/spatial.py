@@ -36,6 +36,7 @@ _MOST_FOR_A_SECOND = 400  # atoms and squares, beyond which one of SCIP's nodes 
 _FIRST_LOOK, _LAST_LOOK = 40, 100  # rounds over boxes, before SCIP and after it
 _WIDE = 1e6  # the ratio of the largest number to the smallest, from which SCIP is often wrong
 _CLOSED = 2e-6  # SCIP bounds the program with its rows loosened by a tolerance, which is worth about this much
+_BESIDE_POLE = 1e-8  # SCIP keeps 1e-9 away from one
 _OBJECTIVE_SIZE = 100.0  # in SCIP's units, where its absolute tolerances do no harm
 _SECOND_OPINION = 0.5  # seconds
 _LONGEST = 6.0  # seconds, for a few variables, while the gap is closing
@@ -72,9 +73,11 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
     claims = list(_polished(search, confined, _LONGEST if boxes else 0.0)) if wanted or incumbent.best is None else []
 
     def bound() -> float | None:
-        if search.poles:  # which SCIP overlooks
+        best = incumbent.best
+        is_beside = best is not None and (np.abs(best.point[search.lifted.poles]) < _BESIDE_POLE).any()
+        if search.poles or is_beside:  # SCIP overlooks poles
             return None
-        return bound_of(claims, program, None if incumbent.best is None else incumbent.best.point)
+        return bound_of(claims, program, None if best is None else best.point)
 
     proved = False
 
