@@ -100,6 +100,10 @@ def resembles(header: str, set_name: str) -> bool:
     return len(shorter) >= 3 and longer.startswith(shorter) and not re.search(r"\d", header)
 
 
+def names_set(headers: Iterable[str], set_name: str) -> bool:
+    return any(resembles(header, set_name) for header in headers)
+
+
 def is_in_series(label: str, labels: Iterable[str]) -> bool:
     """Whether the other labels make an ordinary one of a symbol, as `V` before it does of `W`."""
     series = (others for own, others in _SERIES.items() if matches(f"(?:{own})$", label))

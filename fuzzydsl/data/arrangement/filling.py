@@ -15,7 +15,7 @@ from fuzzydsl.data.arrangement.roles import Roles
 from fuzzydsl.data.cells.parsing import ERROR_VALUE
 from fuzzydsl.data.cells.views import BlockCells, StackedCells
 from fuzzydsl.data.matching import as_members, codes_in
-from fuzzydsl.data.names import PANELLIST, matches, resembles
+from fuzzydsl.data.names import PANELLIST, matches, names_set, resembles
 from fuzzydsl.data.periods import compare_orders
 from fuzzydsl.data.sheets import Grid
 from fuzzydsl.data.tables import first_repeat, in_time, own_labels, refuse_no_rows, refuse_repeats, which_sheet
@@ -83,7 +83,7 @@ def arrange(sheets: Sequence[Grid], target: Target) -> Value:
 
 def sheet_axis(sheets: Sequence[Grid], target: Target) -> int | None:
     """The set whose members are the sheets: that of a panel, or else one that a sheet has no labels for."""
-    unnamed = [k for k, name in enumerate(target.axes) if not any(resembles(h, name) for h in sheets[0].headers)]
+    unnamed = [k for k, name in enumerate(target.axes) if not names_set(sheets[0].headers, name)]
     if target.optional is not None and 0 in unnamed:
         return _beside_panel(sheets[0], target, unnamed[1:])
     if target.optional is not None or not unnamed or len(target.axes) < 2:

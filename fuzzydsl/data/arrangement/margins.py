@@ -84,7 +84,7 @@ def own_rows(grid: Grid, target: Target) -> Grid | None:
         return None
     header = found[0].header
     rest = [other for other in grid.headers if other != header]
-    unkeyed = [name for name in target.required if not any(names.resembles(other, name) for other in rest)]
+    unkeyed = [name for name in target.required if not names.names_set(rest, name)]
     heads_members = any(names.resembles(header, name) for name in target.axes)
     if len(unkeyed) > 1 or (heads_members and not (grid.size > 1 and is_all_margins(grid, [target, *target.others]))):
         return None

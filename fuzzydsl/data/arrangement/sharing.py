@@ -106,19 +106,14 @@ def _named(grid: Grid, targets: Sequence[Target]) -> list[Target]:
 
 def _margin_owners(grid: Grid, target: Target) -> list[Target]:
     with suppress(DataError):  # it is reported when the parameter is read, and its sets are known
-        return (
-            [margin.owner for margin in roles_of(grid, target).margins] if named_rows(grid, target.others, ()) else []
-        )
+        if named_rows(grid, target.others, ()):
+            return [margin.owner for margin in roles_of(grid, target).margins]
     return []
 
 
 def _is_the_only_matrix(target: Target) -> bool:
     """Any other parameter with a default takes only what is named for it: a spare table is no sign that it is meant."""
     return len(target.required) > 1 and all(sorted(each.required) != sorted(target.required) for each in target.others)
-
-
-def _has_key(grid: Grid, set_name: str) -> bool:
-    return any(names.resembles(header, set_name) for header in grid.headers)
 
 
 def _unnamed(grid: Grid, targets: Sequence[Target]) -> list[TableField]:
@@ -183,7 +178,11 @@ def _body(
     if best:
         message = f"this table could fill {listing(str(target) for target, _ in best)}"
         raise DataError(message, place=grid.name, help=f"say which: {source.giving(best[0][0].name)}")
-    keyed = [each for each in everyone if each.required and all(_has_key(grid, name) for name in each.required)]
+    keyed = [
+        each
+        for each in everyone
+        if each.required and all(names.names_set(grid.headers, name) for name in each.required)
+    ]
     advice = f"name each for its parameter ({listing(map(str, keyed))}), or " * bool(keyed and headers)
     advice += "give the file to a parameter by name"
     if any(each.optional for each in everyone) and len(headers) > 1:
