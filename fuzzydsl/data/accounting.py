@@ -115,11 +115,14 @@ def refuse_stray_rows(
             advice += f"; if it is the header, write {grid.source.call(header=int(grid.places.numbers[0]))}"
         raise DataError(message, place=grid.places.row(0), help=advice)
     strays: list[Labelled] = []
-    for each in labelled(grid, f"{names.SUMMARY}|{names.BESIDE_SUMMARY}", [*keys, *grid.headers[:_LEADING]]):
+    found = labelled(grid, f"{names.SUMMARY}|{names.BESIDE_SUMMARY}", [*keys, *grid.headers[:_LEADING]])
+    for each in found:
         is_total, is_key = matches(names.TOTAL, each.label), each.header in keys
         is_label = is_total or is_key or (len(each.rows) == 1 and _opens_its_row(grid, each))
         is_kept = grid.keeps(each.label) or (is_member and is_member(each.header, each.label))
-        if is_label and not is_kept and (strays or matches(names.SUMMARY, each.label)):
+        is_footer = 1 < each.rows[0] >= grid.size - len(found) and matches(names.FOOTER, each.label)
+        is_footer = is_footer and not names.is_in_series(each.label, grid.cells[each.header].column.coded[0])
+        if is_label and not is_kept and (strays or is_footer or matches(names.SUMMARY, each.label)):
             strays.append(each)
     if strays:
         labels = list(dict.fromkeys(each.label for each in strays))

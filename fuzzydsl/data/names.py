@@ -19,7 +19,8 @@ _IDEAL = "(?:(?:anti|positive|negative)[- ]?)?ideal(?: solution| best| worst)?"
 # These are also matched by Arrow, so they keep to what Python and RE2 share.
 TOTAL = rf"(?:{_QUALIFIER}(?:{_TOTALS}){_OF}|.* total){_AFTER}"
 SUMMARY = rf"{TOTAL}|(?:{_QUALIFIER}(?:{_STATISTICS}){_OF}|{_IDEAL}|standard deviation|aggregated){_AFTER}"
-BESIDE_SUMMARY = rf"(?:sd|n|count|all|best|worst|range|variance){_AFTER}"  # ordinary labels, unless they follow one
+FOOTER = rf"(?:s\.?[de]|sem|cv|n|count|all|range|variance|st(?:d|andard)?\.? ?(?:dev(?:iation)?|err(?:or)?)){_AFTER}"
+BESIDE_SUMMARY = rf"{FOOTER}|(?:best|worst){_AFTER}"  # ordinary labels, unless they follow one or a footer is last
 _WORKED_OUT = "summary|results?|aggregat(?:ed|ion)|normali[sz](?:ed|ation)|weighted|pooled|consensus"
 DERIVED_SHEET = rf"{SUMMARY}|(?:.*[ _])?(?:{_WORKED_OUT})(?:[ _].*)?$|(?:combined|group|all|template){_AFTER}"
 # What papers call the margins of a matrix.
@@ -35,7 +36,8 @@ _CASES = "base(?:line)?|(?:most )?likely|expected|normal|nominal|typical|mid(?:d
 _SERIES = {
     "[af][-−+]": r"^(?:aa+|[bcdo]+|ab)[-−+]$",
     "best|worst": rf"^(?:{_CASES})(?: case)?$",
-    "sd": "^(?!sd)[a-z]{2}$",
+    "s[de]|cv": "^(?!s[de]|cv)[a-z]{2}$",
+    "n": "^(?!n)[a-z]$",
     "priority": "^(?:standard|express|economy|regular)$",
     "w": r"^v\nw$|^w\nx$|\A(?=[\s\S]*^n$)(?=[\s\S]*^e$)[\s\S]*^s$",
 }
@@ -43,7 +45,7 @@ _DIRECTION = "(?:min|max)(?:imi[sz]e)?|costs?|benefits?|(?:non-? ?)?beneficial|[
 DIRECTION = rf"(?:{_DIRECTION})(?:\W|$)|.* better$"
 DIRECTED = rf".*\S ?(?:[(\[](?:{_DIRECTION})[)\]]|[↑↓]) *$"
 IN_MINUTES = r".*[(\[]min[)\]] *$"
-SCORE = rf"{_QUALIFIER}(?:score|closeness|cc_?i|place|position){_AFTER}"
+SCORE = rf"{_QUALIFIER}(?:score|(?:relative[ _])?closeness(?:[ _](?:coefficient|index))?|cc_?i|place|position){_AFTER}"
 REMARKS = rf"(?:remarks?|notes?|comments?|descriptions?){_AFTER}"
 SCALE = "(?:(?:linguistic|fuzzy)[ _])?scales?$"
 # Labels, one to a line, that may be the points of a number. Capital letters often stand for people.

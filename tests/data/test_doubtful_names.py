@@ -153,7 +153,7 @@ def test_a_margin_is_no_alternative(label):
     assert [list(solved("fuzzy_topsis", call)["Alt"])[-1] for call in (skipped, kept)] == ["Birch", label]
 
 
-@pytest.mark.parametrize("label", ["Rank order", "Avg. score", "All"])
+@pytest.mark.parametrize("label", ["Rank order", "Avg. score", "All", "Closeness coefficient", "Relative closeness"])
 def test_a_margin_is_no_criterion(label):
     skipped, _ = advised("fuzzy_topsis", f'column "{label}"', text=f"alt,p,q,{label}\nAsh,3,7,2\nElm,5,9,1")
     assert list(solved("fuzzy_topsis", skipped)["Crit"]) == ["p", "q"]
@@ -189,3 +189,34 @@ def test_directions_in_headers_are_not_ignored(template, header):
 
 def test_a_unit_in_a_header_is_no_direction():
     assert solved("topsis", text=MATRIX.replace("price", "uptime (min)"))["place"]["Ash"] == 1
+
+
+def slope(labels, footer="", **reading):
+    rows = "".join(f"{label},{x},{y}\n" for label, x, y in zip(labels, (1, 2, 3), (2, 4, 9), strict=True))
+    Path("f.csv").write_text(f"site,x,y\n{rows}{footer}")
+    return fuzzydsl.load("least_squares").fit(fuzzydsl.read("f.csv", **reading), "y ~ x")["A"]["x"]
+
+
+@pytest.mark.parametrize("labels", [["Ash", "Elm", "Oak"], [1, 2, 3]])
+@pytest.mark.parametrize(
+    "footer", [["SD"], ["S.D."], ["St. Dev."], ["SE"], ["Std. Error"], ["CV (%)"], ["N"], ["Variance"], ["SD", "n"]]
+)
+def test_a_statistic_under_the_rows_is_no_observation(labels, footer):
+    text = "".join(f"{label},1,3.6\n" for label in footer)
+    with pytest.raises(DataError, match="may sum up") as caught:
+        slope(labels, text)
+    assert caught.value.place == "f.csv:5"
+    assert slope(labels, text, skip_rows=footer) == pytest.approx(3.5)
+
+
+@pytest.mark.parametrize("labels", [["MN", "ND", "SD"], ["DK", "NO", "SE"], ["P", "K", "N"], ["SD", "Elm", "Oak"]])
+def test_a_code_among_codes_is_an_observation(labels):
+    assert slope(labels) == pytest.approx(3.5)
+
+
+def test_a_sheet_of_criteria_with_an_unknown_column_is_named():
+    criteria = "criterion,weight,{}\nprice,H,cost\nquality,M,benefit"
+    with pytest.raises(DataError, match=r'"Criteria" is laid out unlike "Ann".*benefit\[Crit\]'):
+        solved("fuzzy_topsis", workbook(Ann=MATRIX, Bob=MATRIX, Criteria=criteria.format("kind")))
+    result = solved("fuzzy_topsis", workbook(Ann=MATRIX, Bob=MATRIX, Criteria=criteria.format("benefit")))
+    assert result["benefit"].tolist() == [False, True]
