@@ -150,6 +150,15 @@ def test_matrices_that_share_a_table_take_the_columns_under_their_names(text):
         assert result["score"].to_dict() == pytest.approx({"A": 1, "B": 1 / 3})
 
 
+@pytest.mark.parametrize("name", ["Efficiency", "Technical efficiency", "CCR", "VRS_eff", "theta"])
+def test_an_earlier_result_is_no_output(name):
+    path = file(f",Inputs,Outputs,\nDMU,staff,visits,{name}\nA,1,3,1\nB,2,2,0.9")
+    with pytest.raises(FuzzyError, match=f"{name} may be a result"):
+        solved("fuzzy_dea", path)
+    result = solved("fuzzy_dea", fuzzydsl.read(path, skip_columns=name))
+    assert result["score"].to_dict() == pytest.approx({"A": 1, "B": 1 / 3})
+
+
 def test_one_table_is_not_both_the_inputs_and_the_outputs():
     path = file("DMU,staff,visits\nA,1,3\nB,2,2")
     with pytest.raises(FuzzyError, match="the same table"):
