@@ -25,6 +25,7 @@ def fit(formula, frame=FRAME):
     ("formula", "columns"),
     [
         ("y ~ a + b", {"intercept": one, "a": a, "b": b}),
+        ("y ~ ((a + b)^2) + (a + 1)^2 - 1", {"((a + b)^2)": (a + b) ** 2, "(a + 1)^2": (a + 1) ** 2}),
         ("y ~ 1", {"intercept": one}),
         ("y ~ (a * b) - 1", {"(a * b)": a * b}),
         ("y ~ 2 * a + a / b * 3", {"intercept": one, "2 * a": 2 * a, "a / b * 3": a / b * 3}),
@@ -141,6 +142,9 @@ def test_a_saved_interaction_predicts_a_curve_for_each_category(tmp_path):
         ("y ~ log(a) * (b - 1) as both", r"`log\(a\) \+ \(b - 1\) \+ log\(a\):\(b - 1\)`"),
         ("y ~ a * b * town", r"`a \+ b \+ town \+ a:b \+ a:town \+ b:town \+ a:b:town`"),
         ("y ~ (a + b) * town", r"`a \+ b \+ town \+ a:town \+ b:town`"),
+        ("y ~ 0.5 * a * b / 2", r"`a \+ b \+ a:b`"),
+        ("y ~ (a + b)^2", r"`a \+ b \+ a:b`.*`\(\(a \+ b\)\^2\)`"),
+        ("y ~ (a + b + town) ** 2", r"`a \+ b \+ town \+ a:b \+ a:town \+ b:town`"),
         ("y ~ (a + b):town", "one sum or several terms"),
         ("y ~ a:a", "a factor twice"),
         ("y ~ log(powers(a, 2))", "stands for several terms"),

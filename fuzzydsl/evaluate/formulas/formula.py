@@ -6,7 +6,7 @@ import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import reduce
-from itertools import product
+from itertools import combinations, compress, product
 
 import numpy as np
 
@@ -215,12 +215,28 @@ def _check_terms(frame: Frame, formula: nodes.Formula, sheet: Sheet) -> None:
             raise ModelError(
                 "`*` between columns may mean their product alone, or each of them and their interaction",
                 node.span,
-                help=f"write `{_crossed(node)}` for all the terms, as in R, "
+                help=f"write `{_crossed(node, reads)}` for all the terms, as in R, "
                 f"or `({label_of(node)})` for the product alone",
             )
+        if node.operators == ("^",) and node.span.start == node.operands[0].span.start:
+            _refuse_power_of_sum(node, sheet)
         if _is_sum_of_names(node) and all(reads) and all(node is not term.value for term in formula.terms):
             advice = f"write a term with `:` for each of {listing(texts)}, or `(1 * {label_of(node)})` for their sum"
             raise ModelError("beside a `:`, this may be one sum or several terms", node.span, help=advice)
+
+
+def _refuse_power_of_sum(power: nodes.Arithmetic, sheet: Sheet) -> None:
+    match power.operands:
+        case nodes.Arithmetic() as base, nodes.Number(value=degree) if degree in (2, 3, 4) and _is_sum_of_names(base):
+            if all(sheet.find(name.name) for name in _names_in(base)):
+                texts = [each.span.text for each in base.operands]
+                terms = (":".join(each) for k in range(1, int(degree) + 1) for each in combinations(texts, k))
+                raise ModelError(
+                    "a power of a sum of columns may mean that number alone, or each column and their interactions",
+                    power.span,
+                    help=f"write `{' + '.join(terms)}` for all the terms, as in R, "
+                    f"or `({label_of(power)})` for the power alone",
+                )
 
 
 def _account_for_columns(frame: Frame, formula: nodes.Formula, table: Table) -> None:
@@ -254,11 +270,11 @@ def _account_for_columns(frame: Frame, formula: nodes.Formula, table: Table) -> 
             raise DataError(fault, node.span, help=advice)
 
 
-def _crossed(product: nodes.Arithmetic) -> str:
+def _crossed(product: nodes.Arithmetic, reads: Sequence[bool]) -> str:
     """R's terms for a product: `a + b + a:b` for `a * b`, and each of a sum's terms in turn for `(a + b) * c`."""
     factors: list[tuple[str, ...]] = []
-    for sign, operand in zip(("*", *product.operators), product.operands, strict=True):
-        if sign != "*":
+    for sign, operand in compress(zip(("*", *product.operators), product.operands, strict=True), reads):
+        if sign != "*" and factors:
             factors.append(tuple(f"{each} / {operand.span.text}" for each in factors.pop()))
         elif isinstance(operand, nodes.Arithmetic) and _is_sum_of_names(operand):
             factors.append(tuple(each.span.text for each in operand.operands))
