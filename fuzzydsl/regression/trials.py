@@ -166,13 +166,15 @@ def _trial(
             return Evaluator(model, inputs, context.restarted())
         return fitting_frame(model, fitting.data, fitting.formula, inputs, context.restarted(), fitting.sampling)
 
+    # A compromise's own value says little without those of the objectives that it weighs.
+    weighed = [node.name for node in model.objectives if model.compromise and fitting is None]
     try:
         given = varied(frame, inputs, cells) if cells else frame(inputs)
-        run = run_model(given, also=[PLACE] * _sorts_by_place(model)) if fitting is None else run_fit(given)
+        run = run_model(given, also=weighed + [PLACE] * _sorts_by_place(model)) if fitting is None else run_fit(given)
         assessment = assess(run, fitting.scheme) if fitting else None
     except FuzzyError as error:
         return Trial(labels, "error", reason_of(error), error=error.with_traceback(None))
-    names = [name for name in [*(shown_names(model) or run.values), PLACE] if name in run.values]
+    names = [name for name in [*weighed, *(shown_names(model) or run.values), PLACE] if name in run.values]
     values = {name: plain(run.values[name])[0] for name in names if not (fitting and is_by_row(run, name))}
     cuts = cuts_of({name: run.values[name] for name in values})
     trial = Trial(

@@ -170,3 +170,17 @@ def test_a_cell_that_stops_at_a_gap_has_its_bound(tmp_path):
         assert row["status"] == "limit" and row["objective"][0] <= reachable()[-1, 0] <= row["bound"]
         assert row["gap"] == pytest.approx(row["bound"] / row["objective"][0] - 1)
     assert command(*line).rows[0][:5] == ["least", "status", "objective", "bound", "gap"]
+
+
+def test_a_sweep_of_a_compromise_gives_each_objective():
+    model = fuzzydsl.load("compromise_lp")
+    data = {"cost": [[-1, 2], [2, 1]], "a": [[-1, 3], [1, 3], [4, 3], [3, 1]], "limit": [21, 27, 45, 30]}
+    rows = model.sweep({"gamma": [0, 1]}, weight=[0.8, 0.2], **data)
+    assert rows[["value[1] center", "value[2] center"]].to_numpy().ravel() == pytest.approx(
+        [13, 14, 298 / 31, 539 / 31]
+    )
+    rows = fuzzydsl.parse(
+        "param w: real\nvar x >= 0 <= 4\nmaximize gain: 3 * x\nminimize loss: x + 1\n"
+        "compromise c: w * grade(gain) + grade(loss)\nshow x"
+    ).sweep({"w": [0.5, 2]})
+    assert rows[["gain", "loss"]].to_numpy().ravel() == pytest.approx([0, 1, 12, 5])
