@@ -89,7 +89,7 @@ def _latex(cell: Any, is_key: bool) -> str:
     if cell is None:
         return "--"
     if isinstance(cell, str):
-        return escaped(cell)
+        return rf"${cell[:-3]}\infty$" if cell in ("inf", "-inf") and not is_key else escaped(cell)
     text = (
         str(cell)
         if is_key or isinstance(cell, int)

@@ -76,3 +76,8 @@ def test_the_summary_has_the_bound_and_the_gap_of_an_answer_that_is_not_proved(t
     summary = pd.read_csv(tmp_path / "summary.csv", index_col=0)["value"]
     z, bound, gap = summary[["z", "bound", "gap"]].astype(float)
     assert z <= reachable()[-1, 0] <= bound and gap == pytest.approx(bound / z - 1)
+
+
+def test_a_range_with_no_end_is_set_as_infinity(tmp_path):
+    text = written(tmp_path, "constraint loose: sum(ship) >= 0", "plan.tex", "--duals").read_text()
+    assert r"& $\infty$ \\" in text and r"& $-\infty$ &" in text
