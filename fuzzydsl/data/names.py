@@ -19,7 +19,9 @@ _IDEAL = "(?:(?:anti|positive|negative)[- ]?)?ideal(?: solution| best| worst)?"
 # These are also matched by Arrow, so they keep to what Python and RE2 share.
 TOTAL = rf"(?:{_QUALIFIER}(?:{_TOTALS}){_OF}|.* total){_AFTER}"
 SUMMARY = rf"{TOTAL}|(?:{_QUALIFIER}(?:{_STATISTICS}){_OF}|{_IDEAL}|standard deviation|aggregated){_AFTER}"
-FOOTER = rf"(?:s\.?[de]|sem|cv|n|count|all|range|variance|st(?:d|andard)?\.? ?(?:dev(?:iation)?|err(?:or)?)){_AFTER}"
+FOOTER = (
+    rf"(?:s\.?[de]|sem|cv|n|count|all|range|var(?:iance)?|st(?:d|andard)?\.? ?(?:dev(?:iation)?|err(?:or)?)){_AFTER}"
+)
 BESIDE_SUMMARY = rf"{FOOTER}|(?:best|worst){_AFTER}"  # ordinary labels, unless they follow one or a footer is last
 _WORKED_OUT = "summary|results?|aggregat(?:ed|ion)|normali[sz](?:ed|ation)|weighted|pooled|consensus"
 DERIVED_SHEET = rf"{SUMMARY}|(?:.*[ _])?(?:{_WORKED_OUT})(?:[ _].*)?$|(?:combined|group|all|template){_AFTER}"
@@ -38,6 +40,7 @@ _SERIES = {
     "best|worst": rf"^(?:{_CASES})(?: case)?$",
     "s[de]|cv": "^(?!s[de]|cv)[a-z]{2}$",
     "n": "^(?!n)[a-z]$",
+    "n|se": "^(?:[ns]?w|ne)$",
     "priority": "^(?:standard|express|economy|regular)$",
     "w": r"^v\nw$|^w\nx$|\A(?=[\s\S]*^n$)(?=[\s\S]*^e$)[\s\S]*^s$",
 }

@@ -199,7 +199,8 @@ def slope(labels, footer="", **reading):
 
 @pytest.mark.parametrize("labels", [["Ash", "Elm", "Oak"], [1, 2, 3]])
 @pytest.mark.parametrize(
-    "footer", [["SD"], ["S.D."], ["St. Dev."], ["SE"], ["Std. Error"], ["CV (%)"], ["N"], ["Variance"], ["SD", "n"]]
+    "footer",
+    [["SD"], ["S.D."], ["St. Dev."], ["SE"], ["Std. Error"], ["CV (%)"], ["N"], ["Variance"], ["var"], ["SD", "n"]],
 )
 def test_a_statistic_under_the_rows_is_no_observation(labels, footer):
     text = "".join(f"{label},1,3.6\n" for label in footer)
@@ -209,7 +210,9 @@ def test_a_statistic_under_the_rows_is_no_observation(labels, footer):
     assert slope(labels, text, skip_rows=footer) == pytest.approx(3.5)
 
 
-@pytest.mark.parametrize("labels", [["MN", "ND", "SD"], ["DK", "NO", "SE"], ["P", "K", "N"], ["SD", "Elm", "Oak"]])
+@pytest.mark.parametrize(
+    "labels", [["MN", "ND", "SD"], ["DK", "NO", "SE"], ["P", "K", "N"], ["N", "W", "SE"], ["SD", "Elm", "Oak"]]
+)
 def test_a_code_among_codes_is_an_observation(labels):
     assert slope(labels) == pytest.approx(3.5)
 
