@@ -65,7 +65,37 @@ def one_integer(m):
     m.make["chair"].domain = pyo.NonNegativeIntegers
 
 
+def cap_objective(m):
+    m.enough = pyo.Constraint(expr=m.income <= 20)
+
+
+def reuse_objective(m):
+    m.income.deactivate()
+    m.loss = pyo.Objective(expr=-2 * m.income)
+
+
+def move_to_block(m, name):
+    m.part, component = pyo.Block(), m.component(name)
+    m.del_component(name)
+    m.part.add_component(name, component)
+
+
+def carry_forward(m):
+    level = m.extra
+    for _ in range(2000):
+        level = 0.5 * level + m.extra / 2
+    m.spent = pyo.Constraint(expr=level <= 0)
+
+
 EDITS = [
+    (cap_objective, 20),
+    (reuse_objective, -72),
+    (carry_forward, 34),
+    (lambda m: m.time.clear(), 42),
+    (lambda m: m.demand.clear(), 45),
+    (lambda m: move_to_block(m, "time"), 36),
+    (lambda m: move_to_block(m, "demand"), 36),
+    (lambda m: move_to_block(m, "income"), 36),
     (lambda m: None, 36),
     (lambda m: (len(m.make), m.pprint(io.StringIO())), 36),
     (add_row, 27),
@@ -353,6 +383,25 @@ def test_what_cannot_be_solved_is_refused(edit, message):
     m = WORKSHOP.to_pyomo()
     edit(m)
     with pytest.raises((UsageError, ModelError), match=message):
+        WORKSHOP.solve_pyomo(m)
+
+
+@pytest.mark.parametrize(
+    "relation, message",
+    [
+        (lambda m, other: other.extra <= 1, "`extra` is not part of this Pyomo model"),
+        (lambda m, other: m.unset * m.extra <= 1, "cannot evaluate `row`"),
+        (lambda m, other: m.extra <= m.unset, "cannot evaluate `row`"),
+        (lambda m, other: (m.extra, m.make["chair"], 3), "cannot evaluate `row`"),
+        (lambda m, other: pyo.Expr_if(m.extra >= 1, m.extra, 0) <= 1, "`Expr_if` of a variable"),
+    ],
+)
+def test_a_row_that_cannot_be_read_is_named(relation, message):
+    other = WORKSHOP.to_pyomo()
+    m = other.clone()
+    m.unset = pyo.Param(mutable=True)
+    m.row = pyo.Constraint(expr=relation(m, other))
+    with pytest.raises(ModelError, match=message):
         WORKSHOP.solve_pyomo(m)
 
 

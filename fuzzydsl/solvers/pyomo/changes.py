@@ -77,7 +77,7 @@ def changes_in(built: PyomoModel) -> Changes:
         kept.update(id(component[key]) for key in relations if found.definitions[-1])
     for disjunction, disjuncts, component in built.disjunctions:
         found.disjunctions.append(_same_disjunctions(built, disjunction, disjuncts, component, kept))
-    for kind, member in _active_members(model):
+    for kind, member in _active_members(model, model):
         if id(member) not in kept:
             found.others.setdefault(kind, []).append(member)
     found.priorities = _priorities(built, found.others.pop("Objective", []))
@@ -176,13 +176,13 @@ def _is_same_disjunct(disjunct: Any, relations: Sequence[Any]) -> bool:
     return is_open and len(rows) == len(relations) and all(map(_is_same, rows, relations))
 
 
-def _active_members(block: Any) -> Iterator[tuple[str, Any]]:
-    """The statements of a block and of the blocks inside it, but for those of untouched components."""
+def _active_members(block: Any, home: Any = None) -> Iterator[tuple[str, Any]]:
+    """The statements of a block and of the blocks inside it, but for those of untouched components still at `home`."""
     for component in list(block.component_objects(descend_into=False)):
         kind = component.ctype.__name__
-        if not isinstance(component, ActiveComponent) or untouched(component) or getattr(component, "is_guard", False):
+        if not isinstance(component, ActiveComponent) or (block is home and untouched(component)):
             continue
-        if not component.active or kind == "Suffix":
+        if not component.active or kind == "Suffix" or getattr(component, "is_guard", False):
             continue
         members = [member for member in component.values() if member.active]
         if kind == "Block":

@@ -19,14 +19,14 @@ from pyomo.core.base.var import IndexedVar
 
 
 class ArrayBacked:
-    """Construction is put off by setting aside the attributes that hold the contents, until one is asked for."""
+    """Construction is put off by setting aside the attributes that hold the contents, until one is used."""
 
     contents: ClassVar[tuple[str, ...]] = ("_data",)
 
     def __init__(self, *index: Any, members: Callable[[], Any], **options: Any) -> None:
         super().__init__(*index, **options)
-        self._members, self._constructed = members, True
         self._blanks = {name: getattr(self, name) for name in self.contents}
+        self._members, self._constructed = members, True
         for name in self.contents:
             delattr(self, name)
 
@@ -38,10 +38,10 @@ class ArrayBacked:
         """Make the members now."""
         if not self.untouched:
             return
-        members = self._members()
-        for name, blank in self._blanks.items():
-            setattr(self, name, blank)
+        members, blanks = self._members(), self._blanks
         del self._members, self._blanks
+        for name, blank in blanks.items():
+            setattr(self, name, blank)
         self._constructed = False
         self.construct()
         self.fill(members)
@@ -55,6 +55,11 @@ class ArrayBacked:
             raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
         self.expand()
         return getattr(self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.contents:
+            self.expand()  # `clear` replaces the contents without reading them
+        super().__setattr__(name, value)
 
     def __getstate__(self) -> Any:
         self.expand()

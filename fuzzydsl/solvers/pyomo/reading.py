@@ -20,7 +20,7 @@ from fuzzydsl.crisp import atoms
 from fuzzydsl.crisp.affine import Affine, Crisp, joined, substituted, summed
 from fuzzydsl.crisp.problem import Atom, Index, Origin, Problem, Sense, Variable
 from fuzzydsl.crisp.sparse import Floats, Ints, offsets_of
-from fuzzydsl.errors import Source, Span
+from fuzzydsl.errors import ModelError, Source, Span
 from fuzzydsl.solvers.program import PIECEWISE, ProgramObjective, numbered
 from fuzzydsl.solvers.pyomo.changes import Changes, Columns, statements_of
 from fuzzydsl.solvers.pyomo.components import untouched
@@ -44,10 +44,7 @@ class EditedProblem:
         self._starts: list[tuple[Variable, Floats]] = []
         self._defined = self._standing_atoms()
         self._image = self._read_columns()  # each of the program's columns, in the problem's
-        for block, component in built.expressions.variables:
-            if not untouched(component):
-                terms = terms_of(self._image.take(np.arange(block.start, block.stop)))
-                self._known.update(zip((id(component[key]) for key in column_keys(block)), terms, strict=True))
+        self._unread = {id(component): block for block, component in built.expressions.variables}
         self._read_rows()
         for priority in changes.priorities:
             self._read_priority(priority)
@@ -159,8 +156,15 @@ class EditedProblem:
         return substituted(value, self._image)
 
     def _terms_of_variable(self, variable: Any) -> Terms:
+        component = variable.parent_component()
+        if (block := self._unread.pop(id(component), None)) is not None:
+            terms = terms_of(self._image.take(np.arange(block.start, block.stop)))
+            self._known.update(zip((id(component[key]) for key in column_keys(block)), terms, strict=True))
         if id(variable) not in self._known:
-            component = variable.parent_component()
+            if component is None or variable.model() is not self._built.model.model():
+                message = f"the variable `{variable.name}` is not part of this Pyomo model"
+                advice = "use this model's own variables: a clone, and each call of `to_pyomo`, has new ones"
+                raise ModelError(message, self.problem.site.span, help=advice)
             members = [each for each in component.values() if id(each) not in self._known]
             name = component.name
             if owner := next((own for own, each in self._built.expressions.variables if each is component), None):
@@ -196,7 +200,8 @@ class EditedProblem:
     def _sides(self, row: Any) -> list[tuple[Sense, Terms]]:
         """The row as `body sense 0`, once for each side that it has."""
         self.problem.site = _origin(row.name)
-        body, lower, upper = self._reader.terms(row.body), row.lb, row.ub
+        body, lower, upper = self._reader.evaluated(lambda: (row.body, row.lb, row.ub))
+        body = self._reader.terms(body)
         limits: dict[Sense, float | None] = {"==": lower} if lower == upper else {">=": lower, "<=": upper}
         return [(s, combined([(1, body), (-limit, {CONSTANT: 1})])) for s, limit in limits.items() if limit is not None]
 

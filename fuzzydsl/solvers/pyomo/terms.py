@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyomo.core as pyo
+from pyomo.common.errors import PyomoException
 from pyomo.core import expr
 
 from fuzzydsl.crisp import atoms
@@ -19,6 +20,7 @@ from fuzzydsl.errors import FuzzyError, ModelError
 # A weight for each column, and the constant under the key CONSTANT.
 Terms = dict[int, float]
 CONSTANT = -1
+T = TypeVar("T")
 
 _OPERATIONS: dict[str, Callable[..., Crisp]] = {
     "prod": atoms.multiply,
@@ -40,23 +42,21 @@ class TermReader:
 
     def __init__(self, problem: Problem, variable: Callable[[Any], Terms]) -> None:
         self._problem, self._variable = problem, variable
+        # Not by recursion: a balance that is carried from period to period nests once for each.
+        self._walker = expr.StreamBasedExpressionVisitor(beforeChild=self._enter, exitNode=self._leave)
 
     def terms(self, node: Any) -> Terms:
-        if not pyo.is_potentially_variable(node):
-            return {CONSTANT: float(pyo.value(node))}
-        if node.is_variable_type():
-            return self._variable(node)
-        if node.is_named_expression_type():
-            return self.terms(node.expr)
-        operands = list(map(self.terms, node.args))
-        match node, operands:
-            case expr.SumExpression(), _:
-                return combined([(1.0, each) for each in operands])
-            case expr.NegationExpression(), [operand]:
-                return combined([(-1.0, operand)])
-            case expr.ProductExpression(), [left, right] if left.keys() == {CONSTANT}:
-                return combined([(left[CONSTANT], right)])
-        return self._nonlinear(node, operands)
+        is_inner, leaf = self._enter(None, node, 0)
+        return self._walker.walk_expression(node) if is_inner else leaf
+
+    def evaluated(self, read: Callable[[], T]) -> T:
+        """Pyomo works out a parameter only when asked, so that is when it finds one with no value."""
+        try:
+            return read()
+        except (ValueError, TypeError, ArithmeticError, PyomoException) as error:
+            message = f"Pyomo cannot evaluate `{self._problem.site.name}`: {' '.join(str(error).split())}"
+            advice = "give a value to each parameter and expression in it, and keep variables out of a range's limits"
+            raise ModelError(message, self._problem.site.span, help=advice) from error
 
     def affine(self, rows: Sequence[Terms]) -> Affine:
         columns = np.array([column for row in rows for column in row], dtype=np.int32)
@@ -65,15 +65,33 @@ class TermReader:
         constant = np.array([row.get(CONSTANT, 0.0) for row in rows], dtype=float)
         return Affine(self._problem, every.keeping(columns != CONSTANT), constant)
 
-    def _nonlinear(self, node: Any, operands: Sequence[Terms]) -> Terms:
+    def _enter(self, parent: Any, node: Any, position: int) -> tuple[bool, Any]:
+        """Whether to read the node's operands; if not, its terms."""
+        if pyo.is_potentially_variable(node):
+            if node.is_variable_type():
+                return False, self._variable(node)
+            is_linear = isinstance(node, expr.SumExpression | expr.NegationExpression)
+            if is_linear or node.is_named_expression_type() or node.getname() in _OPERATIONS:
+                return True, None
+            if not node.is_fixed():
+                message = f"`{node.getname()}` of a variable cannot be solved"
+                advice = "use sums, products, quotients, powers, `abs`, `exp`, `log` and `sqrt`"
+                raise ModelError(message, self._problem.site.span, help=advice)
+        return False, {CONSTANT: self.evaluated(lambda: float(pyo.value(node)))}
+
+    def _leave(self, node: Any, operands: Sequence[Terms]) -> Terms:
+        match node, operands:
+            case _, [operand] if node.is_named_expression_type():
+                return operand
+            case expr.SumExpression(), _:
+                return combined([(1.0, each) for each in operands])
+            case expr.NegationExpression(), [operand]:
+                return combined([(-1.0, operand)])
+            case expr.ProductExpression(), [left, right] if left.keys() == {CONSTANT}:
+                return combined([(left[CONSTANT], right)])
         site, values = self._problem.site, [without_fixed(self.affine([each])) for each in operands]
-        if (operation := _OPERATIONS.get(node.getname())) is None:
-            if node.is_fixed():
-                return {CONSTANT: float(pyo.value(node))}
-            advice = "use sums, products, quotients, powers, `abs`, `exp`, `log` and `sqrt`"
-            raise ModelError(f"`{node.getname()}` of a variable cannot be solved", site.span, help=advice)
         try:
-            return terms_of(Affine.of(self._problem, operation(*values)))[0]
+            return terms_of(Affine.of(self._problem, _OPERATIONS[node.getname()](*values)))[0]
         except FuzzyError as error:
             error.span = error.span or site.span
             raise
