@@ -11,6 +11,7 @@ that beats even the limit that the first one approaches.
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,7 @@ import numpy as np
 from fuzzydsl.crisp.affine import Affine, joined
 from fuzzydsl.crisp.problem import Origin, Rows
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, offsets_of, owners_of, runs
+from fuzzydsl.solvers.arrays import matrix_of, violation
 from fuzzydsl.solvers.backends.base import Backend
 from fuzzydsl.solvers.big_m import strengthened, with_ceilings
 from fuzzydsl.solvers.comparison import LexicographicOrder, Optima
@@ -28,6 +30,7 @@ from fuzzydsl.solvers.program import Disjunction, Program
 from fuzzydsl.solvers.proofs.whole_numbers import steps_of
 
 _PLAIN_NODES = 60  # before bounds are derived
+_KEPT_POINTS = 20  # of the latest nodes, from which a search that is stopped may take its answer
 _TOLERANCE, _LOOSE = 1e-9, 1e-7
 
 Taken = Mapping[int, int]  # the alternative taken for each disjunction branched on
@@ -185,6 +188,7 @@ class _Tree:
         self._branched: dict[str, Origin] = {}
         self._nodes, self._local = 0, False
         self._waiting: list[_Branch] = []
+        self._latest: deque[Outcome] = deque(maxlen=_KEPT_POINTS)
         self._least = np.inf  # the least bound of the nodes that are closed
 
     def search(self, node_limit: int) -> Outcome:
@@ -194,6 +198,8 @@ class _Tree:
         if self._waiting and self._nodes < node_limit and not backend.deadline.passed:
             binaries = backend.solves("MILP") and program.problem_class in ("LP", "MILP")
             self._explore(strengthened(program, binaries, backend.deadline), node_limit)
+        if self._waiting:
+            self._offer_latest()
         best = self.best or Outcome("infeasible", program, Answer("infeasible"))
         stopped = bool(self._waiting) or (self._local and self.best is None)
         if stopped or self._local:
@@ -230,6 +236,8 @@ class _Tree:
         bound = max(node.bound, _first_bound(outcome))
         shortfalls = None if outcome.values is None else table.shortfalls(outcome.values)
         disjunction = None if shortfalls is None else table.worst_broken(shortfalls, taken)
+        if disjunction is not None:
+            self._latest.append(outcome)
         if outcome.status == "limit":
             if shortfalls is not None and disjunction is None:
                 self._offer(replace(outcome, optima=(outcome.values,) * len(root.priorities)))
@@ -250,6 +258,16 @@ class _Tree:
                 return True
         self._least = min(self._least, bound)
         return True
+
+    def _offer_latest(self) -> None:
+        """A point whose auxiliaries alone are wrong is an answer once they are worked out from its variables."""
+        program, matrix = self.program, matrix_of(self.program)
+        for outcome in self._latest:
+            assert outcome.values is not None
+            values = program.completed(outcome.values[: len(program.lower)])
+            is_feasible = np.isfinite(values).all() and violation(matrix, values) <= _TOLERANCE
+            if is_feasible and self.table.worst_broken(self.table.shortfalls(values), {}) is None:
+                self._offer(replace(outcome, status="limit", values=values, optima=(values,) * len(program.priorities)))
 
     def _order(self, optima: Optima) -> int:
         return -1 if self.best is None else self.comparison.order(optima, self.best.optima)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
+import fuzzydsl
 from fuzzydsl.crisp.atoms import absolute, maximum, positive_part
 from tests.solvers.building import Builder, dot, notes, total
 
@@ -89,3 +90,20 @@ def test_the_node_limit_gives_the_best_answer_so_far():
     solution = m.solve(node_limit=50)
     assert solution.status == "limit" and solution.objective[0] <= best + 1e-9
     assert "50 nodes" in notes(solution)["limit"]
+
+
+@pytest.mark.parametrize("limit", [{"node_limit": 1}, {"options": {"mip_rel_gap": 0.2}}])
+def test_a_point_with_wrong_auxiliaries_is_an_answer_at_a_limit(limit):
+    weights = np.random.default_rng(1).integers(1, 1000, (5, 60))
+    worth = weights.sum(axis=0) // 5 + 100
+    model = fuzzydsl.parse("""
+        set Row, Item
+        param weight[Row, Item], worth[Item]: real
+        var x[Item]: binary
+        maximize z: sum(worth * x) + abs(sum(x) - 4)
+        constraint room[r in Row]: sum(weight[r] * x) <= 2000
+    """)
+    result = model.solve(weight=weights, worth=worth, **limit)
+    x = result["x"].to_numpy()
+    assert result.status == "limit" and (weights @ x <= 2000).all()
+    assert result.objective == [worth @ x + abs(x.sum() - 4)] and result.objective[0] <= result.bound
