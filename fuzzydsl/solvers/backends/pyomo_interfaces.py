@@ -107,6 +107,7 @@ class Interface:
     whole_seconds: bool = False
     has_duals: bool = True
     has_log: bool = False  # whether `report` needs the log
+    refusal: str | None = None  # how its log says that it goes on without an option
     report: Callable[[Any, Any, str], Report] = standard_report
 
 
@@ -118,6 +119,7 @@ _EXACT_HIGHS = {
     "mip_feasibility_tolerance": 1e-9,
 }
 _EXACT_CBC = {"ratioGap": 0, "allowableGap": 0}
+_CBC_REFUSAL = r"(?:No|Short) match for \S+|.* is illegal for .*|.* valid range is .*|Possible options for [^;\n]*"
 _EXACT_GUROBI = {"MIPGap": 0, "MIPGapAbs": 0}
 _EXACT_CPLEX = {"mip_tolerances_mipgap": 0, "mip_tolerances_absmipgap": 0}
 _GUROBI = Interface(exact=_EXACT_GUROBI, time_option="TimeLimit", report=_gurobi_report)
@@ -132,7 +134,7 @@ INTERFACES: Mapping[str, Interface] = {
     "appsi_highs": Interface(_LINEAR, _EXACT_HIGHS),
     # GLPK's presolvers drop a row that is within 1e-3 of another.
     "glpk": Interface(_LINEAR, {"nopresol": "", "nointopt": ""}, whole_seconds=True, has_log=True, report=_glpk_report),
-    "cbc": Interface(_LINEAR, _EXACT_CBC, has_log=True, report=_cbc_report),
+    "cbc": Interface(_LINEAR, _EXACT_CBC, has_log=True, refusal=_CBC_REFUSAL, report=_cbc_report),
     "appsi_cbc": Interface(_LINEAR, _EXACT_CBC, report=_without_bound),
     "ipopt": Interface(_CONTINUOUS, time_option="max_cpu_time"),
     "cyipopt": Interface(_CONTINUOUS, time_option="max_cpu_time"),
@@ -144,7 +146,9 @@ INTERFACES: Mapping[str, Interface] = {
     ),
     "cplex": Interface(exact=_EXACT_CPLEX),
     **dict.fromkeys(["cplex_direct", "cplex_persistent", "appsi_cplex"], _CPLEX),
-    **dict.fromkeys(["scip", "scip_direct", "scip_persistent"], _SCIP),
+    "scip": _SCIP,
+    # SCIP holds Python's lock, so nothing empties the pipe that Pyomo sends its log to, and a long log never ends.
+    **dict.fromkeys(["scip_direct", "scip_persistent"], replace(_SCIP, exact={**_SCIP.exact, "display/verblevel": 0})),
     **dict.fromkeys(["xpress", "xpress_direct", "xpress_persistent"], _XPRESS),
 }
 

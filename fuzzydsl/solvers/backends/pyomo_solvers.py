@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import io
 import logging
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,6 +46,7 @@ _FEASIBLE = 1e-7  # CBC writes eight digits
 _AGREEING = 1e-6
 _CLOSED = 1e-9  # a gap, where the user has asked for one
 _SMALL_COST, _LARGE_COST = 1e-2, 1e6
+_GAP_OPTION = re.compile("gap|stop|^ratio|^allow", re.IGNORECASE)  # CBC takes the first letters of a name
 _NOT_BEST = "called an answer optimal, but a better one exists"
 
 
@@ -79,18 +81,29 @@ class PyomoSolver(Backend):
         has_terms = len(matrix.rows.columns) or matrix.cost.any() or matrix.squares or program.smooth
         if not has_terms or not _trivially_consistent(matrix):
             return self._built_in(program, hint)  # interfaces refuse these, or leave out the row that is wrong
-        report, claim = self._claim(program, matrix)
+        try:
+            report, claim = self._claim(program, matrix)
+        except SolverError:
+            # Some interfaces fail where there is no optimum, as Gurobi's do on an unbounded QP.
+            if not self.options and (own := self._built_in(program, hint)).status in ("infeasible", "unbounded"):
+                return own
+            raise
         if claim.values is not None and not program.priorities:
             claim = replace(claim, status="optimal")  # with no objective, any feasible point is the answer
         if claim.status == "optimal":
             is_checked = len(matrix.cost) <= _SMALL or decades(matrix) > _WIDE
             return self._checked_optimum(program, matrix, claim) if is_checked else claim
-        if report.ending in ("solved", "stopped") or claim.values is not None or claim.bound is not None:
+        has_limit = bool(self.options) or self.deadline.passed  # any option may set one
+        if (
+            report.ending in ("solved", "stopped")
+            or claim.values is not None
+            or (has_limit and claim.bound is not None)
+        ):
             return claim
         own = self._built_in(program, hint)
         if own.status in ("infeasible", "unbounded"):
             return own
-        if report.ending == "unclear":
+        if report.ending == "unclear" and (has_limit or own.values is None):
             return claim
         if own.values is not None:
             return self._overruling(own, "found no optimum, but the model has an answer")
@@ -117,7 +130,7 @@ class PyomoSolver(Backend):
         return report, Answer("limit", values if is_feasible else None, bound=bound)
 
     def _is_closed(self, report: Report, matrix: MatrixProgram, values: Floats) -> bool:
-        asks_for_gap = any("gap" in name.casefold() or "stop" in name.casefold() for name in self.options)
+        asks_for_gap = any(map(_GAP_OPTION.search, self.options))
         if report.bound is None:
             return not asks_for_gap or not (matrix.cost.any() or matrix.squares)
         incumbent = matrix.objective_at(values) if report.incumbent is None else report.incumbent
@@ -187,7 +200,8 @@ class PyomoSolver(Backend):
                 if isinstance(solver, PersistentSolver):
                     solver.set_instance(model)
                 results = solver.solve(model, load_solutions=False, **keywords)
-                report = interface.report(solver, results, log.read_text(errors="replace") if log.exists() else "")
+                text = log.read_text(errors="replace") if log.exists() else ""
+                report = interface.report(solver, results, text)
                 if report.ending not in ("denied", "failed") and len(results.solution):
                     results.solver.status = pyo.SolverStatus.ok  # or Pyomo refuses the point that a limit left
                     model.solutions.load_from(results)
@@ -196,6 +210,8 @@ class PyomoSolver(Backend):
                     return Report("stopped")
                 lines = [line.strip() for line in messages.getvalue().splitlines() if "option" in line.lower()]
                 raise self._failure(lines[-1] if lines else str(failure).strip().partition("\n")[0]) from failure
+        if self.options and interface.refusal and (refused := re.search(interface.refusal, text)):
+            raise self._failure(refused[0])
         if report.ending == "failed":
             raise self._failure(results.solver.termination_condition)
         return report

@@ -1,6 +1,8 @@
 """Gaps, limits and verdicts through Pyomo's interfaces."""
 
 import random
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -71,6 +73,34 @@ def test_a_time_limit_with_and_without_an_answer(solver):
     assert result.status == "limit" and result.objective[0] < 1000 == pytest.approx(result.bound, abs=1e-3)
 
 
+def test_a_gap_under_a_short_name_is_not_optimal():
+    assert KNAPSACK.solve(solver="appsi_cbc", options={"ratio": 0.2}).status == "limit"
+
+
+@pytest.mark.parametrize("name, value", [("nonsense", 1), ("ratioGap", "wide"), ("ratioGap", -1), ("cuts", "sharp")])
+def test_an_option_that_cbc_passes_over_is_an_error(name, value):
+    with pytest.raises(fuzzydsl.SolverError, match=name):
+        fuzzydsl.parse("var x: binary\nmaximize z: x\nconstraint c: x <= 2").solve(solver="cbc", options={name: value})
+
+
+@pytest.mark.parametrize("solver", ["scip_direct", "scip_persistent"])
+def test_a_long_log_does_not_block_scip(solver):
+    options = {"display/freq": 1, "limits/nodes": 1500}  # a line for each node, which is more than a pipe holds
+    text = SPLIT + "maximize z: sum(x)\nconstraint split[k in Row]: miss[k] == 0"
+    code = f"import fuzzydsl; print(fuzzydsl.parse({text!r}).solve(solver={solver!r}, options={options}).status)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, timeout=300) == "limit\n"
+
+
+def test_a_failure_is_an_error_only_if_the_model_has_an_optimum(monkeypatch):
+    def fail(self, model):
+        raise self._failure("error")
+
+    monkeypatch.setattr(PyomoSolver, "_run", fail)
+    assert fuzzydsl.parse("var x, y\nminimize z: (x - y)^2 - x").solve(solver="pyomo:highs").status == "unbounded"
+    with pytest.raises(fuzzydsl.SolverError, match="failed: error"):
+        fuzzydsl.parse("var x\nminimize z: x^2 - x").solve(solver="pyomo:highs")
+
+
 def test_a_limit_on_solutions_is_not_infeasible():
     model = fuzzydsl.parse("""
         var x[1..8]: integer >= 0 <= 9
@@ -87,7 +117,7 @@ def test_no_optimum(relation, status, solver):
     assert model.solve(solver=solver).status == status
 
 
-@pytest.mark.parametrize("ending", ["solved", "denied"])
+@pytest.mark.parametrize("ending", ["solved", "denied", "unclear"])
 def test_a_wrong_verdict_is_overruled(ending, monkeypatch):
     monkeypatch.setattr(PyomoSolver, "_run", lambda self, model: Report(ending, 0.0, 0.0))
     result = fuzzydsl.parse("var x: integer >= 0\nmaximize z: x\nconstraint c: 2 * x <= 7").solve(solver="glpk")
