@@ -374,6 +374,8 @@ def test_the_data_are_those_of_the_moment_it_was_built():
     "edit, message",
     [
         (lambda m: m.del_component("extra"), "`extra` was removed"),
+        (lambda m: m.make.clear(), "`make` was removed"),
+        (lambda m: m.Product.remove("chair"), "removed from the set `Product`"),
         (lambda m: m.extra.fix(), "has no value"),
         (lambda m: m.add_component("w", pyo.Constraint(expr=pyo.sin(m.extra) <= 0)), "`sin`"),
         (lambda m: m.add_component("w", pyo.LogicalConstraint(expr=pyo.BooleanVar() | True)), "LogicalConstraint"),

@@ -60,6 +60,7 @@ class Changes:
 
 def changes_in(built: PyomoModel) -> Changes:
     program, terms, model = built.program, built.expressions, built.model
+    built.require_whole_sets()
     found = Changes(_columns(built))
     kept: set[int] = set()  # the members that the arrays still stand for
     for blocks, component in built.constraints:

@@ -13,6 +13,7 @@ import pyomo.core as pyo
 
 from fuzzydsl.crisp.problem import Atom, Index, Rows, Variable
 from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.errors import UsageError
 from fuzzydsl.solvers.program import PIECEWISE, Disjunction, Program
 from fuzzydsl.solvers.pyomo.components import (
     ArrayBacked,
@@ -88,6 +89,13 @@ class PyomoModel:
         for component in list(self.model.component_objects(descend_into=False)):
             if isinstance(component, ArrayBacked):
                 component.expand()
+
+    def require_whole_sets(self) -> None:
+        """Pyomo keeps the variables and rows of a member that has left its set, so that change means nothing."""
+        for index, component in self._sets:
+            if not component.untouched and not all(member in component for member in _members(index)):
+                advice = "fix its variables and deactivate its rows instead, or give other data to `to_pyomo`"
+                raise UsageError(f"a member was removed from the set `{component.name}`", help=advice)
 
     def add(self, name: str, component: Any) -> Any:
         """Add a component under the name, with underscores after it if it is taken."""
