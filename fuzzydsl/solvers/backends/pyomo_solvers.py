@@ -10,6 +10,8 @@ import io
 import logging
 import re
 import shutil
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -192,7 +194,7 @@ class PyomoSolver(Backend):
         keywords = options_for(interface, chosen, self.deadline.remaining)
         if "highs" in short and "time_limit" in self.options:
             keywords["timelimit"] = Controls.of(self.deadline.remaining, self.options).seconds_left
-        with TemporaryDirectory() as folder, _silenced() as messages:
+        with _keeping_ctrl_c(), TemporaryDirectory() as folder, _silenced() as messages:
             log = Path(folder, "log")
             keywords |= {"logfile": str(log)} if interface.has_log else {}
             try:
@@ -233,6 +235,27 @@ def _silenced() -> Iterator[io.StringIO]:
         LoggingIntercept(log := io.StringIO(), "pyomo", logging.WARNING),
     ):
         yield log
+
+
+@contextmanager
+def _keeping_ctrl_c() -> Iterator[None]:
+    """HiGHS swallows the interrupt when it comes in a callback, and reports a failure of its own."""
+    pressed: list[bool] = []
+
+    def interrupt(*_: object) -> None:
+        pressed.append(True)
+        raise KeyboardInterrupt
+
+    is_main = threading.current_thread() is threading.main_thread()
+    if is_ours := is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        if pressed:
+            raise KeyboardInterrupt
 
 
 def _size(matrix: MatrixProgram, values: Floats) -> float:

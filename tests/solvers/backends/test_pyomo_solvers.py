@@ -1,10 +1,13 @@
 """Gaps, limits and verdicts through Pyomo's interfaces."""
 
 import random
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from types import SimpleNamespace
 
+import highspy
 import numpy as np
 import pytest
 from pyomo.opt import TerminationCondition
@@ -99,6 +102,21 @@ def test_a_failure_is_an_error_only_if_the_model_has_an_optimum(monkeypatch):
     assert fuzzydsl.parse("var x, y\nminimize z: (x - y)^2 - x").solve(solver="pyomo:highs").status == "unbounded"
     with pytest.raises(fuzzydsl.SolverError, match="failed: error"):
         fuzzydsl.parse("var x\nminimize z: x^2 - x").solve(solver="pyomo:highs")
+
+
+def test_ctrl_c_that_the_solver_swallows_still_ends_the_run(monkeypatch):
+    def run(self):
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(highspy.Highs, "run", run)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores the signal
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            KNAPSACK.solve(solver="pyomo:highs")
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def test_a_limit_on_solutions_is_not_infeasible():
