@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,11 @@ def multiply(left: Crisp, right: Crisp) -> Crisp:
     left, right = left.expanded(count), right.expanded(count)
     if not isinstance(gap := simplified(left - right), Affine) and not gap.any():
         return _square(left)
+    for factor, other in ((left, right), (right, left)):
+        for entries, inner, ratios in _beside_own_logarithm(factor, other):
+            is_entropy, weights = np.isin(np.arange(count), entries), other.terms.weights[other.terms.starts[entries]]
+            value = entropy(inner) * (ratios * weights) + factor.take(entries) * other.constant[entries]
+            return _placed(is_entropy, value, multiply(select(is_entropy, np.zeros(1), factor), other))
     # Entries in which one factor is a plain number stay linear.
     both = (left.terms.counts > 0) & (right.terms.counts > 0)
     linear = left * right.constant + (right - right.constant) * left.constant
@@ -45,6 +51,24 @@ def multiply(left: Crisp, right: Crisp) -> Crisp:
     with np.errstate(invalid="ignore"):
         corners = np.nan_to_num([a * b for a in ends[0] for b in ends[1]], posinf=np.inf, neginf=-np.inf)
     return _placed(both, left.problem.add_atom("product", factors, (corners.min(0), corners.max(0))), linear)
+
+
+def _beside_own_logarithm(factor: Affine, other: Affine) -> Iterator[tuple[Ints, Affine, Floats]]:
+    """For each `log` atom, the entries at which `factor` is `r e` and `other` is `w log(e) + k`, with `e` and `r`."""
+    single, atoms = np.flatnonzero((other.terms.counts == 1) & (factor.terms.counts > 0)), factor.problem.atoms
+    columns = other.terms.columns[other.terms.starts[single]]
+    first, last = (
+        (bisect(atoms, end, key=lambda atom: atom.start) for end in np.sort(columns)[[0, -1]])
+        if len(single)
+        else (0, 0)
+    )
+    for atom in atoms[max(first - 1, 0) : last]:
+        if atom.operation == "log" and (own := (columns >= atom.start) & (columns < atom.start + atom.count)).any():
+            outer, inner = factor.take(single[own]).merged(), atom.arguments[0].take(columns[own] - atom.start)
+            ratios = np.divide(*(np.append(each.terms.weights, 1)[each.terms.starts[:-1]] for each in (outer, inner)))
+            is_alike = np.isclose(outer.constant, ratios * inner.constant, 1e-15, 0)
+            if len(kept := np.flatnonzero(is_alike & ((outer - inner * ratios).merged().terms.counts == 0))):
+                yield single[own][kept], inner.take(kept), ratios[kept]
 
 
 def divide(numerator: Crisp, denominator: Crisp) -> Crisp:
@@ -96,6 +120,15 @@ def log(value: Crisp) -> Crisp:
     unbounded = np.full(symbolic.sum(), np.inf)
     atom = value.problem.add_atom("log", [value.take(symbolic.nonzero()[0])], (-unbounded, unbounded))
     return _placed(symbolic, atom, np.log(numbers))
+
+
+def entropy(value: Crisp) -> Crisp:
+    """`e log(e)`. As a product it would be undefined at 0, and not known to be convex."""
+    if not isinstance(value, Affine):
+        refuse(value < 0, "the logarithm of {} is undefined", "`log` needs a number above 0", value)
+        return times_log(value)
+    high = np.where(value.problem.bounds_of(value)[1] <= 1, 0.0, np.inf)
+    return value.problem.add_atom("entropy", [value], (np.full(len(value), -1.0), high))
 
 
 def absolute(value: Crisp) -> Crisp:
@@ -181,8 +214,14 @@ def value_of(atom: Atom, values: Floats) -> Floats:
             case "power":
                 assert atom.exponents is not None
                 return first**atom.exponents
+            case "entropy":
+                return times_log(first)
             case _:
                 return {"abs": np.abs, "square": np.square, "exp": np.exp, "log": np.log}[atom.operation](first)
+
+
+def times_log(values: Floats) -> Floats:
+    return values * np.log(np.where(values == 0, 1.0, values))
 
 
 def _square(value: Affine) -> Affine:

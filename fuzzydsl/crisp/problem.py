@@ -15,7 +15,7 @@ from fuzzydsl.errors import ModelError, Span
 
 Label = str | int | float
 Sense = Literal["<=", ">=", "=="]
-Operation = Literal["max", "abs", "positive", "square", "product", "power", "exp", "log"]
+Operation = Literal["max", "abs", "positive", "square", "product", "power", "exp", "log", "entropy"]
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,8 @@ class Rows:
 class Atom:
     """The columns `start, ..., start + count - 1` stand for an operation on merged arguments.
 
-    `max` has one argument, and `groups` are the offsets of each column's entries in it. `positive` is max(e, 0).
+    `max` has one argument, and `groups` are the offsets of each column's entries in it. `positive` is max(e, 0),
+    and `entropy` is e log(e), which is 0 at 0.
     `product` has two arguments. `power` has a constant exponent for each column. The others act on each entry.
     An argument uses only columns below `start`.
     """

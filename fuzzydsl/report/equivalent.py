@@ -40,7 +40,7 @@ def equivalent(problem: Problem, settings: Settings, notation: Notation, in_full
         *map(writer.priority, problem.priorities),
         *map(writer.rows, sorted(problem.rows, key=lambda rows: rows.structural)),
         *map(writer.disjunction, problem.disjunctions, writer.margins),
-        *map(writer.atom, problem.atoms),
+        *map(writer.atom, writer.atoms),
     ]
     disjunctions = " with disjunctions" * bool(writer.program.disjunctions)
     heading = f"{problem.name}: {writer.program.problem_class}{disjunctions}, {size_text(problem)}"
@@ -54,9 +54,12 @@ class _Writer:
         self.margins = [disjunction.margin for disjunction in self.program.disjunctions if not disjunction.structural]
         blocks: list[Variable | Atom] = [*problem.variables, *problem.atoms]
         self.blocks = sorted(blocks, key=lambda block: (block.start, block.count))
+        # The logarithm of an entropy is recorded, and then left unused.
+        lowered = {(atom.operation, atom.origin.span) for atom in self.program.atoms}
+        self.atoms = [atom for atom in problem.atoms if atom.operation != "log" or ("log", atom.origin.span) in lowered]
         seen = Counter[str]()
         self.atom_names = {}
-        for atom in problem.atoms:
+        for atom in self.atoms:
             seen[atom.operation] += 1
             self.atom_names[atom] = f"{atom.operation}#{seen[atom.operation]}"  # no name in a model has a `#`
 

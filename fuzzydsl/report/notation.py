@@ -26,6 +26,7 @@ class Notation:
         "product": "({0}) * ({1})",
         "exp": "exp({0})",
         "log": "log({0})",
+        "entropy": "({0}) * log({0})",
     }
 
     def words(self, text: str) -> str:
@@ -97,6 +98,7 @@ class Latex(Notation):
         "product": r"({0}) \cdot ({1})",
         "exp": r"\exp({0})",
         "log": r"\log({0})",
+        "entropy": r"({0}) \cdot \log({0})",
     }
 
     def words(self, text: str) -> str:

@@ -50,6 +50,12 @@ def test_a_time_limit_gives_the_best_answer_so_far(solver):
     assert result.objective == pytest.approx([np.abs(AMOUNTS @ (result["take"].to_numpy() - 0.5)).sum()])
 
 
+def test_a_time_limit_keeps_the_best_point_of_scip():
+    result = fuzzydsl.parse(SPLIT).solve(amount=AMOUNTS, time_limit=3, solver="scip")
+    assert result.status == "limit"
+    assert result.objective == pytest.approx([np.abs(AMOUNTS @ (result["take"].to_numpy() - 0.5)).sum()])
+
+
 def test_a_time_limit_stops_ipopt():
     result = fuzzydsl.parse(CHARGES).solve(time_limit=0.5)
     assert result.status == "limit" and "time limit" in result.notes[0].text

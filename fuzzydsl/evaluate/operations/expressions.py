@@ -15,7 +15,7 @@ from fuzzydsl.errors import FuzzyError, ModelError
 from fuzzydsl.evaluate.iteration import keys, loops
 from fuzzydsl.evaluate.iteration.comparison import as_key, compare, equated, is_member
 from fuzzydsl.evaluate.iteration.joins import parts_of
-from fuzzydsl.evaluate.operations import calls, indexing, infinity, operators
+from fuzzydsl.evaluate.operations import calls, indexing, infinity, logarithms, operators
 from fuzzydsl.evaluate.operations.auxiliaries import recorded
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.fuzzy import arithmetic
@@ -63,6 +63,16 @@ def _negative(node: nodes.Negative, scope: Scope) -> Value:
 
 
 def _arithmetic(node: nodes.Arithmetic, scope: Scope) -> Value:
+    try:
+        return _from_the_left(node, scope)
+    except ModelError as error:
+        may_vanish = "*" in node.operators and "log" in node.names
+        if not may_vanish or (value := logarithms.vanishing(node, scope, error, _operated)) is None:
+            raise
+        return value
+
+
+def _from_the_left(node: nodes.Arithmetic, scope: Scope) -> Value:
     result = scope.value(node.operands[0])
     if isinstance(result, Sets) or node.operators[0] in "|&":
         return _set_arithmetic(node, result, scope)

@@ -62,7 +62,7 @@ class Monotonicity:
         down, up = (down & rises) | (up & falls), (up & rises) | (down & falls)
         if atom.groups is not None:
             down, up = down.repeat(np.diff(atom.groups)), up.repeat(np.diff(atom.groups))
-        if atom.operation in ("log", "power"):
+        if atom.operation in ("log", "entropy", "power"):
             # The domain is a hidden row `argument >= 0`.
             restricted = _YES if atom.exponents is None else atom.exponents % 1 != 0
             up = up | (self.used(atom) & restricted & ~self._signs(atom.arguments[0])[0])
@@ -76,6 +76,8 @@ class Monotonicity:
                 return _YES, _NO, _YES, _NO
             case "log":
                 return _YES, _NO, _NO, _YES
+            case "entropy":
+                return _YES, _YES, _YES, _NO
             case "abs" | "product":
                 return _YES, _YES, _NO, _NO
             case _:

@@ -12,7 +12,7 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.solvers.proofs.propagation import HUGE, Propagation
-from fuzzydsl.solvers.reductions.lifting import EXP, LOG, POWER, PRODUCT, Functions, Lifted
+from fuzzydsl.solvers.reductions.lifting import ENTROPY, EXP, LOG, POWER, PRODUCT, Functions, Lifted
 
 ROUNDING = 1e-15
 _INVERSE_ROUNDING = 1e-13  # a root is taken with a rounded exponent
@@ -34,7 +34,6 @@ class Intervals:
         self.first, self.second = np.append(lifted.first, squared), np.append(lifted.second, squared)
         self.results = np.append(lifted.results, len(linear.cost) + np.arange(len(ones)))
         self.is_product = self.functions.kinds == PRODUCT
-        self._entropies = lifted.entropies
         # A pole's argument and a factor may be the same sum. Only through the variables, rounding would blur a 0.
         factors = np.append(lifted.first[lifted.products], lifted.second[lifted.products]).tolist()
         pairs = product(lifted.first[lifted.functions.has_pole].tolist(), factors)
@@ -68,15 +67,8 @@ class Intervals:
         corners += [np.where(self.is_product, a1 * b0, np.nan)]
         for zeros in (np.zeros(len(kinds)), -np.zeros(len(kinds))):
             corners += [np.where((kinds == POWER) & (a0 < 0) & (a1 > 0), functions.values(zeros, zeros), np.nan)]
+        corners += [np.where((kinds == ENTROPY) & (a0 < 1 / np.e) & (a1 > 1 / np.e), -1 / np.e, np.nan)]
         narrow(self.results, np.fmin.reduce(corners), np.fmax.reduce(corners), ROUNDING)
-
-        if len(self._entropies):  # whose factors' ends would give `0 * -inf`
-            results, arguments = self._entropies[:, :2].T.astype(int)
-            (w, k), (s0, s1) = self._entropies[:, 2:].T, _ends(lower, upper, arguments)
-            points = np.maximum([s0, s1, np.clip(np.exp(-1 - k / w), s0, s1)], 1 / HUGE)
-            values, sizes = points * (w * np.log(points) + k), points * (np.abs(w * np.log(points)) + np.abs(k))
-            errors = _INVERSE_ROUNDING * sizes + HUGE**-0.5
-            narrow(results, (values - errors).min(axis=0), (values + errors).max(axis=0), 0.0)
 
         t0, t1 = _ends(lower, upper, self.results)
         if len(own := np.flatnonzero(self.is_product)):
@@ -90,11 +82,24 @@ class Intervals:
             narrow(self.first[own], np.log(t0[:, own]), np.log(t1[:, own] + 1 / HUGE), _INVERSE_ROUNDING)
         if len(own := np.flatnonzero(kinds == LOG)):
             narrow(self.first[own], np.exp(t0[:, own]), np.exp(t1[:, own]) + 1 / HUGE, _INVERSE_ROUNDING)
+        if len(own := np.flatnonzero(kinds == ENTROPY)):
+            narrow(self.first[own], 0 * t0[:, own], np.maximum(t1[:, own], np.e), ROUNDING)
         if len(own := np.flatnonzero(kinds == POWER)):
             p, a0, a1, t0, t1 = functions.exponents[own], a0[:, own], a1[:, own], t0[:, own], t1[:, own]
             right = _roots(t0, t1, p, a0, a1)
             left = _roots(np.where(p % 2 == 1, -t1, t0), np.where(p % 2 == 1, -t0, t1), p, -a1, -a0)
             narrow(self.first[own], np.minimum(right[0], -left[1]), np.maximum(right[1], -left[0]), 0.0)
+
+
+def implied_ends(lifted: Lifted, integer: Bools) -> tuple[Floats, Floats]:
+    """Bounds on the program's columns that follow from its rows and atoms. Its own, if those leave no point."""
+    intervals = Intervals(lifted, integer)
+    lower, upper = intervals.tightened(intervals.lower[None], intervals.upper[None], np.inf, 4)
+    return (
+        (lower[0, : lifted.count], upper[0, : lifted.count])
+        if len(lower)
+        else (lifted.matrix.lower, lifted.matrix.upper)
+    )
 
 
 def _ends(lower: Floats, upper: Floats, columns: Floats) -> tuple[Floats, Floats]:

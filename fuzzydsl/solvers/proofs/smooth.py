@@ -20,6 +20,7 @@ _GAP_ABSOLUTE, _GAP_RELATIVE = 5e-10, 5e-7
 _NOISE = 1e-11  # in a variable that should be 0. It only excuses a row whose right side is 0.
 _MOST_ROUNDING = 1e-6  # of a row's terms. Far enough out, rounding would excuse anything.
 _CANCELLED = 1e-9  # of its terms, for a reduced cost
+_SWAMPED = 1e-3
 _FAR = 1e150
 _PASSES = 8
 
@@ -47,6 +48,15 @@ def breach(lifted: Lifted, point: Floats) -> float:
     outside = np.maximum(linear.lower - point, point - linear.upper)
     shares = np.append((excess / sizes)[excess > 0], (outside / np.abs(point))[outside > 0])
     return float(shares.max(initial=0.0))
+
+
+def swamps_a_side(lifted: Lifted, point: Floats) -> bool:
+    """Whether terms cancel that are so large that a row could as well hold without its right side."""
+    matrix, values = lifted.matrix, point[: lifted.count]
+    activity, sizes = matrix.rows.dot(values), magnitudes(matrix.rows).dot(np.abs(values))
+    limits = np.array([matrix.row_lower, matrix.row_upper])
+    excess = (limits - activity) * [[1], [-1]] + ROUNDING * sizes
+    return bool(((excess > _SWAMPED * np.abs(limits)) & (limits != 0)).any())
 
 
 def propagated_errors(lifted: Lifted, values: Floats, errors: Floats) -> Floats:

@@ -17,6 +17,12 @@ from fuzzydsl.crisp.sparse import SparseRows
 from fuzzydsl.solvers.program import Disjunction, ProgramObjective
 
 Key = Any  # a label, a tuple of several, or None for the one member of a component that has no index
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "exp": pyo.exp,
+    "log": pyo.log,
+    "entropy": lambda a: a * pyo.log(a),
+    "product": lambda a, b: a * b,
+}
 
 
 def keys_of(index: Index, count: int, parts: Sequence[Any] = ("",)) -> list[Key]:
@@ -94,11 +100,10 @@ class Expressions:
     def definitions(self, atom: Atom, block: Variable) -> dict[Key, Any]:
         """For each column of a smooth atom, the equation `column == operation`."""
         exponents = np.full(atom.count, 2.0) if atom.exponents is None else atom.exponents
-        operations: dict[str, Callable[..., Any]] = {"exp": pyo.exp, "log": pyo.log, "product": lambda a, b: a * b}
         arguments = [self.affine(argument) for argument in atom.arguments]
-        if atom.operation not in operations:
+        if atom.operation not in FUNCTIONS:
             arguments.append(exponents.tolist())
-        results = map(operations.get(atom.operation, pow), *arguments)
+        results = map(FUNCTIONS.get(atom.operation, pow), *arguments)
         equations = [self.columns[column] == result for column, result in enumerate(results, atom.start)]
         return dict(zip(column_keys(block), equations, strict=True))
 

@@ -28,7 +28,12 @@ from fuzzydsl.solvers.pyomo.expressions import column_keys
 from fuzzydsl.solvers.pyomo.model import PyomoModel, disjuncts_by_entry
 from fuzzydsl.solvers.pyomo.terms import CONSTANT, TermReader, Terms, combined, terms_of, without_fixed
 
-_SMOOTH: dict[str, Callable[..., Crisp]] = {"exp": atoms.exp, "log": atoms.log, "product": atoms.multiply}
+_SMOOTH: dict[str, Callable[..., Crisp]] = {
+    "exp": atoms.exp,
+    "log": atoms.log,
+    "entropy": atoms.entropy,
+    "product": atoms.multiply,
+}
 
 
 class EditedProblem:

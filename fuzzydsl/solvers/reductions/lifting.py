@@ -10,16 +10,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import permutations
 
 import numpy as np
 
+from fuzzydsl.crisp.atoms import times_log
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 
-POWER, EXP, LOG, PRODUCT = range(4)
-_KINDS = {"square": POWER, "power": POWER, "exp": EXP, "log": LOG, "product": PRODUCT}
+POWER, EXP, LOG, ENTROPY, PRODUCT = range(5)
+_MOST_VARIABLES, _MOST_ENTRIES = 16, 800
+TRANSCENDENTAL = ("exp", "log", "entropy")  # a factor of the argument is no factor of the result
+_KINDS = {"square": POWER, "power": POWER, "exp": EXP, "log": LOG, "entropy": ENTROPY, "product": PRODUCT}
 
 
 @dataclass(frozen=True)
@@ -35,17 +37,18 @@ class Functions:
         return cls(np.full(atom.count, _KINDS[atom.operation]), exponents)
 
     def values(self, a: Floats, b: Floats) -> Floats:
-        return self._by_kind(a, b, lambda a, p: a**p, lambda a, _: np.exp(a), lambda a, _: np.log(a), np.multiply)
+        formulas = lambda a, p: a**p, lambda a, _: np.exp(a), lambda a, _: np.log(a), lambda a, _: times_log(a)
+        return self._by_kind(a, b, *formulas, np.multiply)
 
     def slopes(self, a: Floats, b: Floats) -> Floats:
         """Each function's derivative in `a`. That of a product in `b` is `a`."""
-        formulas = lambda a, p: p * a ** (p - 1), lambda a, _: np.exp(a), lambda a, _: 1 / a, lambda _, b: b
-        return self._by_kind(a, b, *formulas)
+        formulas = lambda a, p: p * a ** (p - 1), lambda a, _: np.exp(a), lambda a, _: 1 / a
+        return self._by_kind(a, b, *formulas, lambda a, _: np.log(a) + 1, lambda _, b: b)
 
     def curvatures(self, a: Floats) -> Floats:
         """The second derivative in `a`; for a product, in `a` and `b`."""
         formulas = lambda a, p: p * (p - 1) * a ** (p - 2), lambda a, _: np.exp(a), lambda a, _: -1 / a**2
-        return self._by_kind(a, a, *formulas, lambda a, _: a**0)
+        return self._by_kind(a, a, *formulas, lambda a, _: 1 / a, lambda a, _: a**0)
 
     def _by_kind(self, a: Floats, b: Floats, *formulas: Callable[[Floats, Floats], Floats]) -> Floats:
         """Each formula gets only its own entries, since powers are slow, and for a power its exponents as `b`."""
@@ -56,7 +59,7 @@ class Functions:
 
     @cached_property
     def _present(self) -> list[tuple[int, Ints | slice]]:
-        entries = [(kind, own) for kind in range(4) if len(own := np.flatnonzero(self.kinds == kind))]
+        entries = [(kind, own) for kind in range(5) if len(own := np.flatnonzero(self.kinds == kind))]
         return [(kind, slice(None) if len(entries) == 1 else own) for kind, own in entries]
 
     @property
@@ -67,7 +70,11 @@ class Functions:
     @property
     def one_sided(self) -> Bools:
         """The functions that are undefined below 0."""
-        return (self.kinds == LOG) | (self.exponents % 1 != 0)
+        return self.has_logarithm | (self.exponents % 1 != 0)
+
+    @property
+    def has_logarithm(self) -> Bools:
+        return (self.kinds == LOG) | (self.kinds == ENTROPY)
 
 
 class Lifted:
@@ -118,24 +125,16 @@ class Lifted:
     def __len__(self) -> int:
         return len(self.results)
 
-    @cached_property
-    def entropies(self) -> Floats:
-        """A row for each product that is `s * (w * log(s) + k)`: its column, that of `s`, then `w` and `k`."""
-        found, is_log = [], self.functions.kinds == LOG
-        logs = dict(zip(self.results[is_log].tolist(), self.first[is_log].tolist(), strict=True))
-        for entry in self.products if logs else ():
-            for factor, other in permutations(map(self.definition, (self.first[entry], self.second[entry]))):
-                if len(used := np.flatnonzero(other[:-1])) == 1 and used[0] in logs:
-                    inner = self.definition(logs[used[0]])
-                    ratio = factor @ inner / (inner @ inner)
-                    if np.allclose(factor, ratio * inner, 4e-16, 0):
-                        found.append([self.results[entry], logs[used[0]], ratio * other[used[0]], ratio * other[-1]])
-        return np.array(found).reshape(-1, 4)
+    @property
+    def is_small(self) -> bool:
+        """Enough for dense arrays of boxes, or of numbers with many digits."""
+        is_free = ~self.computed & (self.matrix.lower < self.matrix.upper)
+        return int(is_free.sum()) <= _MOST_VARIABLES and len(self.linear.rows.columns) <= _MOST_ENTRIES
 
     @cached_property
     def poles(self) -> Ints:
-        """The arguments at whose 0 a term is infinite. An entropy is not."""
-        return np.setdiff1d(self.first[self.functions.has_pole], self.entropies[:, 1].astype(int))
+        """The arguments at whose 0 a term is infinite."""
+        return self.first[self.functions.has_pole]
 
     def _sides(self, sample: Floats | None) -> Floats:
         """Each domain's sign: 1 or -1 where the first argument must keep that sign, and otherwise 0."""
@@ -168,7 +167,8 @@ class Lifted:
         functions, p = self.functions, self.functions.exponents
         sides = np.where(self.sides == 0, np.sign(slopes), self.sides)
         powers = np.where(functions.slopes(sides, sides) * slopes >= 0, np.abs(slopes / p) ** (1 / (p - 1)), np.nan)
-        return functions.kinds.choose([sides * powers, np.log(slopes), np.where(slopes > 0, 1 / slopes, np.nan)])
+        logs = np.where(slopes > 0, 1 / slopes, np.nan)
+        return functions.kinds.choose([sides * powers, np.log(slopes), logs, np.exp(slopes - 1)])
 
     def definition(self, column: int) -> Floats:
         """What an argument's column stands for: a weight for each of the program's columns, and then a constant."""

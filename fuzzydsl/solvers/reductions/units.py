@@ -17,7 +17,7 @@ from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.proofs.propagation import implied_bounds
-from fuzzydsl.solvers.reductions.lifting import Functions
+from fuzzydsl.solvers.reductions.lifting import TRANSCENDENTAL, Functions
 from fuzzydsl.solvers.reductions.scaling import Scaling
 
 _ORDINARY = 5  # powers of two, either side of 1
@@ -31,7 +31,7 @@ def ordinary_units(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[Scali
     scaled = []
     for atom in atoms:
         arguments = [_in_units(each, units) for each in atom.arguments]
-        if atom.operation not in ("exp", "log"):
+        if atom.operation not in TRANSCENDENTAL:
             sizes = [_power_of_two(magnitudes(each.terms).dot(np.ones(len(units)))) for each in arguments]
             arguments = [each / size for each, size in zip(arguments, sizes, strict=True)]
             units[atom.start : atom.start + atom.count] = Functions.of(atom).values(sizes[0], sizes[-1])

@@ -58,3 +58,16 @@ def test_the_deepest_valley_of_a_polynomial_in_other_units(unit):
     terms = " + ".join(f"({weight}) * (x / {unit})^{6 - k}" for k, weight in enumerate(weights[:-1]))
     least = np.polyval(weights, np.roots(np.polyder(weights)).real).min()
     assert optimum(f"var x >= {-9 * unit} <= {9 * unit}\nminimize o: {terms}") == pytest.approx(least)
+
+
+def test_a_convex_model_on_which_scip_does_not_end():
+    text = """var x >= -3 <= 3
+    var y >= -90 <= 20
+    var k: integer >= -1 <= 1
+    let fit = (70 * x + 10 * k - 30)^2 + (x - 0.1 * y + 5 * k + 2)^2 + (0.02 * x + 0.001 * y - 0.01 * k - 0.06)^2
+    minimize z: fit + 2e-05 * y - 0.0003 * k - 0.0009
+    constraint a: 0.0001 * y + 0.003 * k >= 0.005
+    constraint b: 30 * x + 3 * y + 30 * k >= -20"""
+    # Row a leaves only k = 1 and y = 20, and then least squares in x.
+    squares = np.linalg.lstsq(np.array([[70], [1], [0.02]]), np.array([20, -5, 0.05]))[1][0]
+    assert optimum(text) == pytest.approx(squares - 0.0008)

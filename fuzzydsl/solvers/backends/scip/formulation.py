@@ -21,9 +21,9 @@ from fuzzydsl.solvers.algebra import DENSE_COLUMNS, magnitudes
 from fuzzydsl.solvers.backends.scip.bilinear import Slacks, sides_to_multiply
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 from fuzzydsl.solvers.methods.dispatch import solve_matrix
+from fuzzydsl.solvers.pyomo.expressions import FUNCTIONS
 
 _RANGING_WORK = 30_000  # sums times entries of the rows, for two LPs each
-_FUNCTIONS = {"exp": pyo.exp, "log": pyo.log, "product": lambda a, b: a * b, "square": lambda a: a**2}
 
 
 class Formulation:
@@ -88,10 +88,18 @@ class Formulation:
 
     def _add_atom(self, atom: Atom) -> None:
         arguments = [self._arguments(each.terms, each.constant, self._sizes(each.terms)) for each in atom.arguments]
-        if atom.exponents is not None:
-            arguments.append(atom.exponents.tolist())
-        for column, value in enumerate(map(_FUNCTIONS.get(atom.operation, pow), *arguments), atom.start):
+        if atom.operation == "entropy":
+            arguments = [list(map(self._bare, arguments[0]))]
+        if atom.operation not in FUNCTIONS:
+            arguments.append([2] * atom.count if atom.exponents is None else atom.exponents.tolist())
+        for column, value in enumerate(map(FUNCTIONS.get(atom.operation, pow), *arguments), atom.start):
             self.model.rows.add(self.columns[column] == value * float(1 / self.units[column]))
+
+    def _bare(self, expression: Any) -> Any:
+        """SCIP only knows `v * log(v)` to be convex if `v` is a variable, and it keeps that above 1e-9."""
+        own = self.model.sums.add()
+        self.model.rows.add(own == expression + 2e-9)
+        return own
 
     def _add_products(self, *sides: Slacks) -> None:
         expressions = []

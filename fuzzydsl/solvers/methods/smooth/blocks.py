@@ -15,10 +15,10 @@ from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.algebra import connected
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 from fuzzydsl.solvers.methods.dispatch import solve_within
-from fuzzydsl.solvers.methods.smooth.boxes import Boxes, has_few_variables
+from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.incumbent import cutoff_of
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch
-from fuzzydsl.solvers.proofs.intervals import Intervals
+from fuzzydsl.solvers.proofs.intervals import implied_ends
 
 _MOST_COLUMNS, _ROUNDS = 400, 20
 _SHARPNESS = 100.0  # of a block's search, since the blocks' objectives may cancel
@@ -51,15 +51,14 @@ def prove_by_blocks(search: LocalSearch) -> bool:
 
 def _priced(search: LocalSearch, duals: Floats) -> tuple[MatrixProgram, float]:
     """The Lagrangian within the bounds that the rows imply, and its constant."""
-    program, lifted, intervals = search.program, search.lifted, Intervals(search.lifted, search.program.integer)
+    program, lifted = search.program, search.lifted
     limits = np.where(duals > 0, program.row_lower, program.row_upper)
     duals, limits = (np.where(np.isfinite(limits), each, 0.0) for each in (duals, limits))
     cost = program.cost - program.rows.column_sums(duals, lifted.count)
-    priced = replace(program.only_rows(np.arange(0)), cost=cost)
-    for low, high in zip(*intervals.tightened(intervals.lower[None], intervals.upper[None], np.inf, 4), strict=True):
-        lower = np.where(lifted.computed | np.isfinite(program.lower), program.lower, low[: lifted.count])
-        upper = np.where(lifted.computed | np.isfinite(program.upper), program.upper, high[: lifted.count])
-        priced = replace(priced, lower=lower, upper=upper)
+    low, high = implied_ends(lifted, program.integer)
+    lower = np.where(lifted.computed | np.isfinite(program.lower), program.lower, low)
+    upper = np.where(lifted.computed | np.isfinite(program.upper), program.upper, high)
+    priced = replace(program.only_rows(np.arange(0)), cost=cost, lower=lower, upper=upper)
     return priced, float(duals @ limits)
 
 
@@ -100,7 +99,7 @@ def _minimised(search: LocalSearch, program: MatrixProgram, blocks: list[Bools],
     values, bound = start.copy(), 0.0
     for own in blocks:
         block = LocalSearch(_alone(program, own, start, search.lifted.computed), search.task)
-        if search.ended or not has_few_variables(block.lifted):
+        if search.ended or not block.lifted.is_small:
             return values, -np.inf
         if not len(block.lifted):
             try:

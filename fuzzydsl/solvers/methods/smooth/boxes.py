@@ -15,9 +15,8 @@ from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.methods.smooth.incumbent import CheckedPoint, cutoff_of
 from fuzzydsl.solvers.proofs.intervals import ROUNDING, Intervals
-from fuzzydsl.solvers.reductions.lifting import LOG, POWER, Lifted
+from fuzzydsl.solvers.reductions.lifting import POWER, Lifted
 
-_MOST_VARIABLES, _MOST_ENTRIES = 16, 800
 # Open sides end at the first in atoms, so a point beyond the second proves nothing, and at the third outside them.
 _FARTHEST, _FAR, _ENDLESS = 1e30, 1e20, 1e140
 _ORDINARY = 1e6  # for a bound that helps SCIP
@@ -40,11 +39,6 @@ class Keeper(Protocol):
     def offer(self, values: Floats, *, polish: bool = True) -> None: ...
 
 
-def has_few_variables(lifted: Lifted) -> bool:
-    is_free = ~lifted.computed & (lifted.matrix.lower < lifted.matrix.upper)
-    return int(is_free.sum()) <= _MOST_VARIABLES and len(lifted.linear.rows.columns) <= _MOST_ENTRIES
-
-
 class Boxes:
     def __init__(self, lifted: Lifted, integer: Bools, keeper: Keeper, sharpness: float = 1.0) -> None:
         self._sharpness = sharpness
@@ -62,7 +56,7 @@ class Boxes:
         self.open = self.variables[(self.is_curved & is_open)[self.variables]]
         self.is_curved[intervals.integer] = True
         # A logarithm may only overtake the other terms far beyond any end.
-        self.may_prove = not is_open[intervals.first[intervals.functions.kinds == LOG]].any()
+        self.may_prove = not is_open[intervals.first[intervals.functions.has_logarithm]].any()
         for columns, reach in ((self.open, _FARTHEST), (self.variables, _ENDLESS)):
             self.lower[:, columns] = np.nan_to_num(self.lower[:, columns], neginf=-reach)
             self.upper[:, columns] = np.nan_to_num(self.upper[:, columns], posinf=reach)
@@ -89,7 +83,7 @@ class Boxes:
         return self._cutoff(_ENOUGH)
 
     def search(self, rounds: int) -> bool:
-        """Improve the best point, and say whether it is now proved to be the global optimum.
+        """Improve the best point, and say whether it is now proved to be the global optimum, or that there is none.
 
         While the boxes are few, and so the end may be near, there are up to three times the rounds.
         """
@@ -108,8 +102,8 @@ class Boxes:
             self.lower, self.upper = np.vstack([lower, self.lower[rest]]), np.vstack([upper, self.upper[rest]])
             self.bounds = np.append(bounds, self.bounds[rest])
         best = self.keeper.best_point
-        is_near = best is not None and bool((np.abs(best.point[self.open]) < _FAR).all())
-        return self.may_prove and is_near and not (self.bounds < self.proved_bound).any()
+        is_near = best is None or bool((np.abs(best.point[self.open]) < _FAR).all())
+        return (self.may_prove or best is None) and is_near and not (self.bounds < self.proved_bound).any()
 
     def _undefined(self, lower: Floats, upper: Floats, is_open: Bools) -> Ints:
         """A few boxes that lie wholly on a pole. Each is offered, in case it has only underflowed to there."""

@@ -17,6 +17,8 @@ def solve_convex(search: LocalSearch, hint: Floats | None) -> Answer:
     for _ in _attempts(search, hint):
         if search.ended or _is_proved(search):
             break
+    if not _is_proved(search):
+        search.try_curves()
     search.sharpen()
     return search.answer(closed=_is_proved(search))
 

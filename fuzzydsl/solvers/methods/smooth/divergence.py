@@ -17,6 +17,7 @@ from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
+from fuzzydsl.solvers.proofs.intervals import implied_ends
 from fuzzydsl.solvers.proofs.smooth import FEASIBLE, ROUNDING, propagated_errors
 from fuzzydsl.solvers.reductions.lifting import EXP, Functions, Lifted
 
@@ -43,6 +44,9 @@ def directions(lifted: Lifted, move: Floats) -> Iterator[Floats]:
 
 def unbounded_ray(lifted: Lifted, base: Floats, move: Floats, controls: Controls) -> Floats | None:
     """A direction like `move` in which the objective falls without limit from the feasible `base`."""
+    if lifted.is_small:  # `log(x) <= 300` only bites further out than some paths go
+        move = move[: lifted.count]
+        move = move * np.isinf(np.where(move < 0, *implied_ends(lifted, lifted.matrix.integer)))
     for ray in directions(lifted, move):
         reach = max(1.0, np.abs(base[: lifted.count][ray != 0]).max())
         paths = [_straight(lifted, base, ray * reach)]
@@ -84,7 +88,7 @@ def pole_near(lifted: Lifted, point: Floats) -> Floats | None:
         is_close = (np.abs(at) < 1e-6 * (1 + np.abs(argument.constant))) & (terms.counts > 0)
         entries = terms.starts[:-1][is_close]
         values[terms.columns[entries]] -= at[is_close] / terms.weights[entries]
-    values, entropies = np.clip(values, matrix.lower, matrix.upper), lifted.entropies[:, 0].astype(int)
+    values = np.clip(values, matrix.lower, matrix.upper)
     for atom in lifted.atoms:
         functions, arguments = Functions.of(atom), []
         is_two_sided = (functions.exponents < 0) & (functions.exponents % 2 == 1)
@@ -95,7 +99,6 @@ def pole_near(lifted: Lifted, point: Floats) -> Floats | None:
             zeros = np.where(is_two_sided & (sides == 0), np.nan, np.copysign(0.0, sides))
             arguments.append(np.where(np.abs(at) <= ROUNDING * np.nan_to_num(sizes, posinf=0.0), zeros, at))
         values[atom.start : atom.start + atom.count] = functions.values(arguments[0], arguments[-1])
-        values[entropies] = np.where(np.isnan(values[entropies]), 0.0, values[entropies])  # the limit of `s * log(s)`
     used = np.flatnonzero(matrix.cost)
     if matrix.cost[used] @ values[used] != -np.inf or not _holds(matrix, values):
         return None

@@ -17,7 +17,7 @@ from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch
-from fuzzydsl.solvers.reductions.lifting import Functions
+from fuzzydsl.solvers.reductions.lifting import TRANSCENDENTAL, Functions
 from fuzzydsl.solvers.reductions.scaling import Scaling
 
 _MOST_COLUMNS, _MOST_ROWS = 600, 600
@@ -72,7 +72,7 @@ def _monomials(atoms: Sequence[Atom], free: Bools) -> tuple[Floats, Floats] | No
     logs, signs = np.eye(len(free))[:, free] @ np.eye(free.sum(), free.sum() + 2), np.ones(len(free))
     for atom in atoms:
         terms, own = [each.terms for each in atom.arguments], slice(atom.start, atom.start + atom.count)
-        if atom.operation in ("exp", "log") or any((each.counts != 1).any() for each in terms):
+        if atom.operation in TRANSCENDENTAL or any((each.counts != 1).any() for each in terms):
             return None
         exponents = np.ones(atom.count) if atom.operation == "product" else Functions.of(atom).exponents
         for each in terms:

@@ -10,7 +10,7 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.algebra import column_norms
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
-from fuzzydsl.solvers.proofs.smooth import FEASIBLE, allowed_gap, breach, objective_error, optimality_gap
+from fuzzydsl.solvers.proofs.smooth import FEASIBLE, allowed_gap, breach, objective_error, optimality_gap, swamps_a_side
 from fuzzydsl.solvers.reductions.lifting import Lifted
 
 _SHARP = 1e-8  # of the objective. The absolute part of the allowed gap would let a tiny objective go unsolved.
@@ -41,11 +41,19 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
     linear, allowed = lifted.linear, allowed_gap(lifted, point)
     if not np.isfinite(allowed):  # its squares overflow
         return None
+    if not lifted.convex and lifted.is_small and swamps_a_side(lifted, point) and not _is_nearly_exact(lifted, point):
+        return None
     duals = np.zeros(len(linear.rows)) if claim.row_duals is None else claim.row_duals
     gap = optimality_gap(lifted, point, duals) if linear.cost.any() or linear.squares else 0.0
     if gap > allowed and not objective_error(lifted, point, share) <= allowed:
         return None
     return CheckedPoint(point, linear.objective_at(point), claim.row_duals, share, gap, gap <= allowed)
+
+
+def _is_nearly_exact(lifted: Lifted, point: Floats) -> bool:
+    from fuzzydsl.solvers.proofs.precise import holds_nearby
+
+    return holds_nearby(lifted, point)
 
 
 class Incumbent:

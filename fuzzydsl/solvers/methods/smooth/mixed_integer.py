@@ -1,17 +1,18 @@
 """Integers with squares or smooth atoms, and any program that is sent to SCIP by name.
 
-SCIP chooses the integers. They are then fixed, and the rest is solved and checked as a continuous program. Where SCIP
-cannot be relied on, a short branch and bound over checked relaxations has the last word.
+SCIP chooses the integers. They are then fixed, and the rest is solved and checked as a continuous program. For a few
+integers, or where SCIP cannot be relied on, a short branch and bound over checked relaxations has the last word.
 """
 
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
-from time import process_time
+from time import monotonic, process_time
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.enumeration import solve_by_enumeration
-from fuzzydsl.solvers.methods.smooth.boxes import Boxes, has_few_variables
+from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
 from fuzzydsl.solvers.methods.smooth.incumbent import CheckedPoint
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Task
@@ -29,6 +30,8 @@ from fuzzydsl.solvers.reductions.lifting import Lifted
 from fuzzydsl.solvers.reductions.units import ordinary_units
 
 _NODES, _NODE_SECONDS = 1000, 10.0  # of the processor
+_FEW_INTEGERS, _FIRST_NODES = 12, 60  # SCIP may never end on a convex model of three variables
+_GRACE = 1.0  # seconds, to check the point that a time limit leaves
 _NODE_WORK = 1.0  # for SCIP, on a relaxation that is not convex
 _DELICATE_WORK = 60.0  # on badly scaled numbers, SCIP may never close a gap
 _ROUNDS = 60  # over boxes, which may find what SCIP has missed
@@ -68,28 +71,9 @@ def solve_mixed(program: MatrixProgram, task: Task, hint: Floats | None) -> Answ
     )
     if (program.lower > program.upper).any():
         return Answer("infeasible")
-    if {"log", "product"} <= {atom.operation for atom in task.atoms}:
-        _refuse_entropy_at_zero(program, task)
     if (task.atoms or program.squares) and not task.scip and (found := solve_by_enumeration(program, task.atoms, hint)):
         return found
     return _in_ordinary_units(_by_branching, program, task, hint)
-
-
-def _refuse_entropy_at_zero(program: MatrixProgram, task: Task) -> None:
-    """A choice of integers that puts `x * log(x)` at 0 would be passed over as undefined, where 0 is meant."""
-    lifted, rows = Lifted(program.relaxed(), task.atoms), program.rows
-    is_tied = program.integer.copy()
-    is_tied[rows.columns[rows.spread(rows.row_sums(1.0 * program.integer[rows.columns])) > 0]] = True
-    for result, argument in lifted.entropies[:, :2].astype(int):
-        if not lifted.definition(argument)[:-1][is_tied].any():
-            continue
-        cost = 1.0 * (np.arange(len(lifted.linear.cost)) == argument)
-        least = solve_within(replace(lifted.linear, cost=cost, squares=None), task.controls).objective
-        if least is not None and least <= 0:
-            span = next(atom.origin.span for atom in task.atoms if atom.start <= result < atom.start + atom.count)
-            message = "the integers may put a term like `x * log(x)` at 0, where it is undefined"
-            advice = "to count it as 0 there, write it as in `x * log(x + 1e-9)`; otherwise give `x` a bound above 0"
-            raise SolverError(message, span, help=advice)
 
 
 def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
@@ -102,30 +86,35 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
     if hint is not None and np.isfinite(hint[program.integer]).all():
         tree.offer(hint)
     delicate = is_badly_scaled(program, task)
-    if searched := delicate and task.sample is not None and not task.scip:
-        if tree.search():
-            return tree.verdict
-        task = replace(task, work=min(task.work, _DELICATE_WORK)) if task.controls.deadline == np.inf else task
+    is_ours = task.sample is not None and not task.scip
+    has_few = np.count_nonzero(program.integer & (program.lower < program.upper)) <= _FEW_INTEGERS
+    if is_ours and (delicate or has_few) and tree.search(_NODES if delicate else _FIRST_NODES):
+        return tree.verdict
+    if (searched := is_ours and delicate) and task.controls.deadline == np.inf:
+        task = replace(task, work=min(task.work, _DELICATE_WORK))
     claims = []
     for claim in scip_claims(program, task, lambda: tree.best.values, root.values):
         claims.append(claim)
         if claim.values is not None:
-            tree.offer(claim.values)
+            with tree.grace():
+                tree.offer(claim.values)
             if not tree.is_closed(claim.bound):
                 tree.offer(claim.values, thorough=True)
             if claim.bound is None and not tree.is_unbounded:
                 tree.try_ray(claim.values)
         if tree.is_unbounded:
             return tree.best
-    may_prove = task.sample is None and not task.scip and has_few_variables(tree.lifted)
+    may_prove = task.sample is None and not task.scip and tree.lifted.is_small
     if may_prove and (Boxes(tree.lifted, program.integer, tree).search(_ROUNDS) or tree.is_unbounded):
+        return tree.verdict
+    if may_prove and tree.try_curves():
         return tree.best
     bound = bound_of(claims, program, tree.best.values)
     if bound is None and root.status == "optimal":
         bound = root.objective
     settled = tree.is_closed(bound) or bound == np.inf
     stopped = claims[-1].status == "limit" and (task.sample is not None or task.scip or not task.controls.seconds_left)
-    if not (stopped or searched) and (not settled or delicate) and tree.search():
+    if not (stopped or searched) and (not settled or delicate) and tree.search(_NODES):
         return tree.verdict
     if tree.best.values is None:
         return Answer("infeasible") if bound == np.inf else Answer("limit", bound=bound)
@@ -171,6 +160,13 @@ class _ConvexTree:
         program, values = self.program, self.best.values
         return values is not None and (not (program.cost.any() or program.squares) or closes(program, values, bound))
 
+    @contextmanager
+    def grace(self) -> Iterator[None]:
+        task, controls = self.task, self.task.controls
+        self.task = replace(task, controls=replace(controls, deadline=max(controls.deadline, monotonic() + _GRACE)))
+        yield
+        self.task = task
+
     def relaxation(self, node: MatrixProgram, hint: Floats | None) -> Answer:
         try:
             return solve_continuous(node.relaxed(), self.task, hint)
@@ -202,6 +198,16 @@ class _ConvexTree:
             search.try_ray(base, move * program.integer)
             self._keep(search.verdict or Answer("limit"))
 
+    def try_curves(self) -> bool:
+        """Whether the objective falls for ever with the best point's integers."""
+        if self.best.values is not None:
+            search = LocalSearch(self._fixed(self.best.values), self.task)
+            if len(search.lifted):
+                search.polish(self.best.values)
+                search.try_curves()
+            self._keep(search.verdict or Answer("limit"))
+        return self.is_unbounded
+
     def _keep(self, found: Answer) -> None:
         if found.status == "unbounded":
             self.best = found
@@ -217,11 +223,11 @@ class _ConvexTree:
     def _improves(self, objective: float) -> bool:
         return self.best.objective is None or objective < self.best.objective - _TIE * abs(self.best.objective)
 
-    def search(self) -> bool:
+    def search(self, nodes: int) -> bool:
         """Best bound first. Returns whether every node was settled."""
         order, integer, end = count(), self.program.integer, process_time() + _NODE_SECONDS
         waiting: list[tuple[float, int, MatrixProgram, Floats | None]] = [(-np.inf, next(order), self.program, None)]
-        for _ in range(_NODES):
+        for _ in range(nodes):
             if not waiting or self.is_unbounded or not self._improves(waiting[0][0]):
                 return True
             if process_time() > end or not self.task.controls.seconds_left:

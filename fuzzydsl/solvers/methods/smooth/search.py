@@ -29,6 +29,7 @@ TUNINGS: tuple[Mapping[str, object], ...] = (
 )
 PATIENT = {"mu_strategy": "monotone", "max_iter": 3000}
 _NEAR = {"mu_strategy": "monotone", "mu_init": 1e-7, "bound_push": 1e-8, "bound_frac": 1e-8}
+FAR = 1e6  # for a variable at which a solver stops
 _ORDINARY = 1e4  # the size to which variables that ran away are drawn back
 _ALL_BUT_0 = 1e-12  # of the largest variable
 _SMALL = 300  # lifted columns, up to which Newton's method may take many steps
@@ -56,6 +57,7 @@ class LocalSearch:
         self.verdict: Answer | None = None
         self.has_objective = bool(program.cost.any() or program.squares)
         self.poles: set[bytes] = set()  # that meet the rows, and were tried
+        self._curves: set[bool] = set()  # whether the search was settled, each time that they were tried
 
     @property
     def ended(self) -> bool:
@@ -174,11 +176,11 @@ class LocalSearch:
         return True
 
     @cached_property
-    def _plain(self) -> LocalSearch:
+    def plain(self) -> LocalSearch:
         return LocalSearch(self.program.without_objective(), self.task)
 
     def _feasible_near(self, values: Floats) -> Floats | None:
-        found = self._plain.incumbent.follow([Answer("optimal", values)], 1) or self._plain.by_newton(values)
+        found = self.plain.incumbent.follow([Answer("optimal", values)], 1) or self.plain.by_newton(values)
         return None if found is None else found.point[: self.lifted.count]
 
     def try_ray(self, values: Floats, move: Floats) -> None:
@@ -192,6 +194,24 @@ class LocalSearch:
             ray = unbounded_ray(lifted, lifted.completed(base), move, self.task.controls)
             self.verdict = None if ray is None else Answer("unbounded", ray=ray)
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether the best point is stationary, and not so far out that it may only have stalled."""
+        best, variables = self.best_point, np.flatnonzero(~self.lifted.computed)
+        return best is not None and best.stationary and bool(np.abs(best.point[variables]).max() < FAR)
+
+    def try_curves(self) -> None:
+        """Set the verdict if the objective falls for ever along a curve, from the best point or from a plain one."""
+        lifted, best, is_settled = self.lifted, self.best_point, self.is_settled
+        if self.ended or best is None or not self.has_objective or not lifted.is_small or is_settled in self._curves:
+            return
+        from fuzzydsl.solvers.methods.smooth.paths import endless_fall
+
+        self._curves.add(is_settled)
+        starts = [best.point] if is_settled else [best.point, lifted.start(np.ones(lifted.count))]
+        if (ray := endless_fall(lifted, starts, best.objective, is_settled, self.task.controls)) is not None:
+            self.verdict = Answer("unbounded", ray=ray)
+
     def try_linear_rows(self) -> None:
         """Set the verdict if the linear rows and the domains are proved to leave no point."""
         try:
@@ -204,7 +224,7 @@ class LocalSearch:
         """`closed` says that no point is better than the best one found."""
         best, lifted = self.incumbent.best, self.lifted
         if self.verdict is not None or best is None:
-            return self.verdict or Answer("limit", bound=bound)
+            return self.verdict or (Answer("infeasible") if closed else Answer("limit", bound=bound))
         duals = best.duals[: len(self.program.rows)] if best.stationary and best.duals is not None else None
         found = Answer("optimal", best.point[: lifted.count], best.objective, duals)
         if not closed and (self.ended or not best.stationary):

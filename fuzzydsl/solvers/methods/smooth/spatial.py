@@ -18,25 +18,26 @@ from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.blocks import prove_by_blocks
-from fuzzydsl.solvers.methods.smooth.boxes import Boxes, has_few_variables
+from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.conic import solve_conic
 from fuzzydsl.solvers.methods.smooth.geometric import solve_geometric
 from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
 from fuzzydsl.solvers.methods.smooth.multistart import descend
-from fuzzydsl.solvers.methods.smooth.search import PATIENT, TUNINGS, LocalSearch, Task
+from fuzzydsl.solvers.methods.smooth.search import FAR, PATIENT, TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.starts import starts
-from fuzzydsl.solvers.reductions.lifting import Functions
+from fuzzydsl.solvers.reductions.lifting import TRANSCENDENTAL, Functions
 from fuzzydsl.solvers.reductions.scaling import Scaling, balanced
 
 # Every start is tried, unless the program is large: then a few that agree, or any few, are enough.
 _LARGE_COLUMNS, _AGREEING = 300, 4
 _HUGE_COLUMNS, _FEWEST = 6000, 3
-_NEWTON_STARTS, _FAILURES, _FAR, _LEADERS = 4, 2, 1e6, 16
+_NEWTON_STARTS, _FAILURES, _LEADERS = 4, 2, 16
 _MOST_FOR_A_SECOND = 400  # atoms and squares, beyond which one of SCIP's nodes takes longer than a short search
 _FIRST_LOOK, _LAST_LOOK = 40, 100  # rounds over boxes, before SCIP and after it
 _WIDE = 1e6  # the ratio of the largest number to the smallest, from which SCIP is often wrong
 _CLOSED = 2e-6  # SCIP bounds the program with its rows loosened by a tolerance, which is worth about this much
 _BESIDE_POLE = 1e-8  # SCIP keeps 1e-9 away from one
+_SCIP_INFINITY = 1e20
 _OBJECTIVE_SIZE = 100.0  # in SCIP's units, where its absolute tolerances do no harm
 _SECOND_OPINION = 0.5  # seconds
 _LONGEST = 6.0  # seconds, for a few variables, while the gap is closing
@@ -53,12 +54,12 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
     elif hint is not None:
         search.by_newton(search.lifted.start(next(points)))
     if search.ended or (incumbent.best and not search.has_objective):
-        return search.answer(closed=not search.has_objective)
+        return search.answer(closed=_is_closed(search, None))
     size = len(search.lifted) + len(search.lifted.squared)
     wanted = task.work > 0 and (size <= _MOST_FOR_A_SECOND or task.work > _PATIENCE)
     boxes, split_at = None, None
     if wanted and not task.scip:
-        is_small = has_few_variables(search.lifted)
+        is_small = search.lifted.is_small
         for start in islice(points, _NEWTON_STARTS if is_small and task.ipopt is None else 0):
             if incumbent.stationary is None and not search.ended:
                 search.by_newton(search.lifted.start(start))
@@ -66,6 +67,8 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
         if is_small and not proved and not search.ended:
             boxes = Boxes(search.lifted, program.integer, search)
             proved = boxes.search(_FIRST_LOOK)
+        if not (proved or search.is_settled):
+            search.try_curves()
         if proved or search.ended:
             search.sharpen()
             return search.answer(closed=proved)
@@ -75,7 +78,8 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
     def bound() -> float | None:
         best = incumbent.best
         is_beside = best is not None and (np.abs(best.point[search.lifted.poles]) < _BESIDE_POLE).any()
-        if search.poles or is_beside:  # SCIP overlooks poles
+        is_beyond = best is not None and np.abs(best.point[: search.lifted.count]).max() > _SCIP_INFINITY
+        if search.poles or is_beside or is_beyond:  # SCIP overlooks poles
             return None
         return bound_of(claims, program, None if best is None else best.point)
 
@@ -84,6 +88,8 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
     def is_open() -> bool:
         return not (proved or search.ended or _is_closed(search, bound()))
 
+    if is_open() and incumbent.best is None and search.has_objective and bound() != np.inf:
+        _find_any_point(search)
     if is_open():
         _try_harder(search, points)
     if boxes is not None and is_open():
@@ -94,6 +100,8 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
         proved = boxes.search(_LAST_LOOK)
     if is_open():
         _follow_runaway(search)
+    if not proved:
+        search.try_curves()
     search.sharpen()
     if bound() == np.inf:
         return search.verdict or Answer("infeasible")
@@ -116,9 +124,18 @@ def _by_ipopt(search: LocalSearch, points: Iterator[Floats], failures: int) -> N
         agreed = len(objectives) >= _AGREEING and np.allclose(objectives, objectives[0], 1e-6, 0)
         if len(objectives) >= _FEWEST if columns > _HUGE_COLUMNS else columns > _LARGE_COLUMNS and agreed:
             deque(points, 0)
-        failures -= found is None or np.abs(found.point).max() > _FAR
+        failures -= found is None or np.abs(found.point).max() > FAR
         if search.ended or (found and not search.has_objective) or not failures:
             return
+
+
+def _find_any_point(search: LocalSearch) -> None:
+    """An objective that falls for ever draws solvers away from the rows."""
+    found = solve_globally(search.plain, None)
+    if found.status == "infeasible":
+        search.verdict = found
+    elif found.values is not None:
+        search.offer(found.values)
 
 
 def _try_harder(search: LocalSearch, points: Iterator[Floats]) -> None:
@@ -137,11 +154,11 @@ def _try_harder(search: LocalSearch, points: Iterator[Floats]) -> None:
 
 def _follow_runaway(search: LocalSearch) -> None:
     """A best point that has not settled may lie on a curve. Its large variables lead the way, and then each alone."""
-    if (best := search.best_point) is None or (best.stationary and np.abs(best.point).max() < _FAR):
+    if (best := search.best_point) is None or search.is_settled:
         return
     values = np.where(search.lifted.computed, 0.0, best.point[: search.lifted.count])
     alone = (np.arange(len(values)) == column for column in np.argsort(-np.abs(values))[:_LEADERS])
-    for leaders in (np.abs(values) > _FAR, *alone):
+    for leaders in (np.abs(values) > FAR, *alone):
         if not search.ended:
             search.try_ray(np.clip(values, -1.0, 1.0), np.sign(values) * leaders)
 
@@ -207,7 +224,7 @@ def _units(program: MatrixProgram, task: Task, point: Floats | None) -> Floats:
     for atom in task.atoms:
         own = slice(atom.start, atom.start + atom.count)
         a, b = (magnitudes(atom.arguments[k].terms).dot(units) + np.abs(atom.arguments[k].constant) for k in (0, -1))
-        if atom.operation not in ("exp", "log"):
+        if atom.operation not in TRANSCENDENTAL:
             units[own] = np.clip(Functions.of(atom).values(a, b), 1e-100, 1e100)
         else:
             units[own] = (

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy import optimize
 
-from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.methods.smooth import spatial
 from tests.language import solve
 
@@ -135,38 +134,6 @@ def test_a_lagrangian_with_a_gap_proves_nothing(without_scip, monkeypatch):
 )
 def test_no_optimum(text, status, ipopt_or_not, without_scip):
     assert solve(text).status == status
-
-
-def test_an_entropy_whose_rows_leave_some_shares_at_zero():
-    text = """
-    set I = 1..2
-    set J = 1..3
-    param arriving[J] = [12, 8, 0]
-    var x[I, J] >= 0
-    minimize z: sum(x * log(x))
-    constraint out[i in I]: sum(x[i]) == 10
-    constraint into[j in J]: sum(x[i, j] for i in I) == arriving[j]
-    """
-    assert outcome(text) == ("optimal", pytest.approx(12 * np.log(6) + 8 * np.log(4)))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "var x >= 0 <= 1\nvar u: binary\nminimize z: x * log({}) + u\nconstraint c: x <= u",
-        "var x: integer >= 0 <= 3\nminimize z: x * log({}) + x",
-    ],
-)
-def test_integers_that_put_an_entropy_at_zero_are_not_passed_over(text):
-    with pytest.raises(SolverError, match=r"x \* log\(x \+ 1e-9\)"):
-        solve(text.format("x"))
-    assert outcome(text.format("x + 1e-9")) == ("optimal", pytest.approx(0, abs=1e-8))
-    assert outcome(text.format("x") + "\nconstraint whole: x >= 1") == ("optimal", pytest.approx(1))
-
-
-@pytest.mark.parametrize("objective", ["x * log(x) + 1e-5 * log(x)", "(x + 0.001) * log(x)"])
-def test_a_faint_pole_beside_an_entropy(objective):
-    assert solve(f"var x >= 0 <= 2\nminimize z: {objective}").status == "unbounded"
 
 
 def test_no_gain_comes_from_a_breach_beside_a_pole():

@@ -1,0 +1,123 @@
+"""Curves of feasible points along which the objective of a small program falls without limit.
+
+One column leads: it is held ever further out, or ever nearer to its pole, and the variables follow by Newton's method
+in many digits. The steps soon span hundreds of decades, since each starts from the trend of those before it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import accumulate, product
+
+import gmpy2
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.solvers.backends.highs.options import Controls
+from fuzzydsl.solvers.proofs.intervals import Intervals
+from fuzzydsl.solvers.proofs.precise import Numbers, PrecisePoint, PreciseProgram, TooFar, precision
+from fuzzydsl.solvers.reductions.lifting import EXP, Lifted
+
+_STRIDES = [1 / 16] * 4 + [2.0**k for k in range(-4, 21) for _ in range(4)]  # in decades
+# In decades, as the rest. Only logarithms and roots overtake other terms later than the second.
+_FEWEST, _ENOUGH, _BEYOND_FLOATS = 24, 96, 320
+_FAR = 1e30  # as far as the search over boxes looks
+_NUDGE = 1e-12
+_WORK = 500_000  # multiplications, roughly, after which no further curve is begun
+
+
+@dataclass(frozen=True)
+class _Leader:
+    column: int
+    side: int
+    way: int  # 1 if it grows, -1 if it shrinks
+
+
+def endless_fall(
+    lifted: Lifted, starts: Sequence[Floats], cutoff: float, is_settled: bool, controls: Controls
+) -> Floats | None:
+    """Not 0 at the variables that lead such a curve, from one of the lifted points. `cutoff` is a feasible objective.
+
+    If a search `is_settled`, it can only have missed what lies beside a pole, or further out than it looks.
+    """
+    if not (leaders := _leaders(lifted, starts[0], cutoff, is_settled)):
+        return None
+    program, twin = (PreciseProgram(lifted, nudge) for nudge in (_NUDGE, -_NUDGE))
+    for start, leader, minimise in product(starts, leaders, (False,) if is_settled else (False, True)):
+        if program.work > _WORK or not controls.seconds_left:
+            break
+        if (last := _fall(lifted, program, start, leader, minimise)) and _fall(lifted, twin, start, leader, minimise):
+            ray = np.zeros(lifted.count)
+            ray[program.variables] = last.gradients[leader.column] != 0
+            return ray
+    return None
+
+
+def _leaders(lifted: Lifted, point: Floats, cutoff: float, is_settled: bool) -> list[_Leader]:
+    """Those that intervals do not rule out, the most promising first."""
+    functions, intervals = lifted.functions, Intervals(lifted, np.zeros(lifted.count, dtype=bool))
+    growing = [lifted.first[functions.one_sided]]
+    if not is_settled:
+        growing = [np.flatnonzero(~lifted.computed), lifted.results[functions.kinds == EXP]]
+
+    def is_possible(leader: _Leader) -> bool:
+        lower, upper, column = intervals.lower.copy(), intervals.upper.copy(), leader.column
+        low, high = sorted(leader.side * np.array([_FAR, np.inf] if leader.way > 0 else [0.0, 1 / _FAR]))
+        if high <= lower[column] or upper[column] <= low:
+            return False
+        lower[column], upper[column] = max(low, lower[column]), min(high, upper[column])
+        return bool(len(intervals.tightened(lower[None], upper[None], cutoff, 2 * intervals.depth)[0]))
+
+    leaders = (
+        _Leader(column, flip * (-1 if point[column] < 0 else 1), way)
+        for flip in (1, -1)
+        for columns, way in ((lifted.poles, -1), (np.concatenate(growing), 1))
+        for column in columns[np.argsort(-way * np.abs(point[columns]))].tolist()
+    )
+    return list(filter(is_possible, leaders))
+
+
+def _fall(
+    lifted: Lifted, program: PreciseProgram, start: Floats, leader: _Leader, minimise: bool
+) -> PrecisePoint | None:
+    """The curve's last point, if the loss falls there by no less than before, as on a logarithm."""
+    last, gains = None, np.zeros(2)
+    with precision(), suppress(TooFar):
+        for decades, points in _curve(program, start, leader, minimise):
+            if not points:
+                last = last if decades > _BEYOND_FLOATS else None
+            elif minimise and decades >= 0.5 and points[-1].objective >= points[-2].objective:
+                return None
+            elif decades >= _FEWEST:
+                last, gains = points[-1], -np.diff([point.objective for point in points])
+                may_turn = lifted.functions.one_sided.any() and (gains[1] > 0 or leader.way > 0)
+                if not may_turn and (decades >= _ENOUGH or gains[1] <= 0):
+                    break
+    return last if gains[1] > (1 - 1e-9) * gains[0] > 1e-30 else None
+
+
+def _curve(
+    program: PreciseProgram, start: Floats, leader: _Leader, minimise: bool
+) -> Iterator[tuple[float, list[PrecisePoint]]]:
+    """How far the leader has gone, with the last three points at equal strides; or with none, where the curve ends."""
+    size = abs(float(start[leader.column]))
+    size = max(size, 1.0) if leader.way > 0 else min(size or 1.0, 1.0) / 10
+    points: dict[float, PrecisePoint] = {}
+    variables = np.array([gmpy2.mpfr(value) for value in start[program.variables]])
+    for decades, stride in zip(accumulate(_STRIDES), _STRIDES, strict=True):
+        before = [points[at] for k in (3, 2, 1) if (at := decades - k * stride) in points]
+        value = leader.side * size * gmpy2.exp10(leader.way * decades)
+        variables = np.where(program.variables == leader.column, value, _trend(before) if before else variables)
+        if (point := program.feasible_near(variables, (leader.column, value), minimise)) is None:
+            yield decades, []
+            return
+        points[decades] = point
+        yield decades, [*before[1:], point]
+
+
+def _trend(points: list[PrecisePoint]) -> Numbers:
+    """Aitken's step, which is exact for a constant plus a power or a logarithm of the leader."""
+    moves = np.diff([point.variables for point in points], axis=0).T if len(points) == 3 else [(0, 0)]
+    return points[-1].variables + np.array([new**2 / old if old * new > 0 else 0 for old, new in moves], dtype=object)

@@ -1,0 +1,56 @@
+"""Verdicts that floats cannot settle. Beside each unbounded model is a curve on which its objective falls."""
+
+import numpy as np
+import pytest
+
+from tests.language import solve
+
+HYPERBOLA = "; constraint c: x^2 - y^2 == 1"
+UNBOUNDED = {
+    "x = -cosh t": "var x, y; minimize o: x^3 + y" + HYPERBOLA,
+    "y = sinh t": "var x, y; minimize o: x^2 - 1.0001 * y^2 + x" + HYPERBOLA,
+    "y = t, x near t^1.5": "var x, y; maximize o: x; constraint c: y^3 + y == x^2 + 1",
+    "x = t, y = 2 / t": "var x, y, z; minimize o: z - x; constraint c: x^2 + y^2 - z^2 == 1; constraint d: x * y == 2",
+    "x beyond e^1000": "var x >= 1; maximize o: x * log(x) - 1000 * x",
+    "x beyond 1e51": "var x >= 1; minimize o: 1000 * log(x) - x^0.1",
+    "y = 300 (70 x)^2": "var x, y; minimize o: 1000 * (y / 300 - (70 * x)^2)^2 - 0.7 * x",
+    "y = x^(2/3)": "var x, y; minimize o: (y^3 - x^2)^2 - 0.01 * x",
+    "x nears the root of 2": "var x >= 0 <= 5; minimize o: (x - 2.5)^2 + 0.001 * log((x^2 - 2)^2)",
+    "from below": "var x >= 0 <= 5; minimize o: 1e4 * (x - 2.5)^2 + 1e-6 / (x^2 - 2)",
+    "with any k": "var x >= 0 <= 5; var k: integer >= 0 <= 3; minimize o: (x - k)^2 + 0.001 * log((x^2 - 2)^2) - k",
+}
+OPTIMA = {
+    "turns at x = -5000": ("var x, y; minimize o: x^2 - 0.9999 * y^2 + x" + HYPERBOLA, 0.9999 - 2500),
+    "ends at a bound": ("var x >= 0 <= 1e9; var y >= 0; maximize o: x + y" + HYPERBOLA, 2e9),
+    "ends at 1e130": ("var x >= 1; var y >= -1 <= 1; maximize o: x + y^2; constraint c: log(x) <= 300", np.exp(300)),
+    "a rounded third": ("var x; var y >= -1 <= 2; minimize o: (x / 3)^2 - x^2 / 9 - y^2", -4),
+    "misses its pole": ("var x >= 0 <= 5; minimize o: log((x - 1.3)^2 + 1e-10) + (x - 2)^2", np.log(1e-10) + 0.49),
+}
+
+
+def outcome(text):
+    return solve(text.replace("; ", "\n"), uniqueness=False)
+
+
+@pytest.mark.parametrize("curve", UNBOUNDED)
+def test_a_fall_along_a_curve(curve):
+    assert outcome(UNBOUNDED[curve]).status == "unbounded"
+
+
+@pytest.mark.parametrize("name", OPTIMA)
+def test_a_fall_that_ends(name):
+    text, best = OPTIMA[name]
+    result = outcome(text)
+    assert (result.status, result.objective) == ("optimal", pytest.approx([best]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "var x >= -1e6; var y; minimize o: x; constraint d: x == y" + HYPERBOLA,
+        # Each pair of terms is at least -1/4.
+        "var x >= 0; var y, z; minimize o: log(x) + y * z; constraint c: y^4 - y^2 + z^4 - z^2 <= -0.501",
+    ],
+)
+def test_an_objective_that_falls_does_not_hide_that_there_is_no_point(text):
+    assert outcome(text).status == "infeasible"
