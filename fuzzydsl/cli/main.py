@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import logging
 import os
 import sys
+import threading
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
@@ -70,6 +72,9 @@ def main() -> NoReturn:
     if status in (FAULT, PIPE_CLOSED) and sys.stdout is not None:
         # Python would try once more to write what a closed pipe or a full disk has refused, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if any(thread.name == "HiGHS" for thread in threading.enumerate()):
+        # It has not stopped yet, and would abort the process if it called back while Python shuts down.
+        atexit.register(os._exit, status)
     gc.freeze()  # or Python would search every object for garbage as it ends, which is a fifth of a small run
     sys.exit(status)
 

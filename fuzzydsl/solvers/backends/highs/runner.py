@@ -129,7 +129,7 @@ def _interruptibly(solve: Callable[[Any], Answer | None], options: Mapping[str, 
     highs.setCallback(poll, None)
     for kind in _INTERRUPTS:
         highs.startCallback(kind)
-    worker = threading.Thread(target=work, daemon=True)
+    worker = threading.Thread(target=work, name="HiGHS", daemon=True)
     try:
         worker.start()
         while worker.is_alive():
