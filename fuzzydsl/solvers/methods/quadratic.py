@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from fuzzydsl.solvers.reductions.whitening import Whitening
 
 # The most cells of a dense copy that is made as a last resort.
 _DENSE_CELLS = 10_000_000
+_FAR = 1e5
 _LONGEST_TERM = 50  # of a square that goes into a sparse Hessian as it is
 
 
@@ -99,3 +101,9 @@ def _interior_claims(program: MatrixProgram, controls: Controls) -> Iterator[Ans
     yield (claim := solve_interior(program, controls, longest))
     if claim.values is not None and ((terms.counts > 1) & (terms.counts <= longest)).any():
         yield solve_interior(program, controls)
+    # Bounds that stand for infinity slow the method down, and draw an idle column far out.
+    lower, upper = (
+        np.where(np.abs(each) > _FAR, end, each) for each, end in ((program.lower, -np.inf), (program.upper, np.inf))
+    )
+    if (lower < program.lower).any() or (upper > program.upper).any():
+        yield solve_interior(replace(program, lower=lower, upper=upper), controls, longest)

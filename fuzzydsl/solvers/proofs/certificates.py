@@ -106,6 +106,13 @@ def proven_optimal(program: MatrixProgram, claim: Answer, scaling: Scaling, tole
     held = room <= 1e-12 * (np.abs(values) + np.minimum(scaling.columns, 1.0))
     if not (level | held).all():
         return None
+    if program.squares:
+        # However small its cost is, a column with no curvature may have far to go.
+        is_idle = ~held & (np.abs(reduced) > 0.5 * terms) & (np.abs(program.cost) > tolerance.noise)
+        is_idle[program.squares.terms.columns] = False
+        gain = np.abs(reduced[is_idle]) @ room[is_idle]
+        if gain > tolerance.relative * abs(program.objective_at(values)) + tolerance.noise:
+            return None
     if program.squares and not _is_level_outwards(
         program, values, duals, np.where(held, 0.0, values), scaling, tolerance
     ):

@@ -75,3 +75,14 @@ def test_a_small_cost_along_a_long_valley(limit, least):
 def test_a_cost_that_is_small_beside_the_squares_still_singles_out_the_optimum():
     result = fuzzydsl.parse("var x, y >= 0 <= 1e6\nminimize z: 1e6 * (x - y)^2 - x").solve(ranges=True)
     assert (result.notes, result.ranges["least"].tolist()) == ([], pytest.approx([1e6, 1e6]))
+
+
+@pytest.mark.parametrize("far", [1e6, 1e10])
+def test_a_column_with_a_tiny_cost_is_not_left_halfway_to_a_far_bound(far):
+    """Only the highest x is held down, by half the cost."""
+    text = f"""set I = 1..400
+    var x[I] >= {-far} <= {far}
+    var top >= 0 <= {far}
+    minimize z: sum((x[i] - i / 40)^2 for i in I) + 1e-9 * top
+    constraint under[i in I]: x[i] <= top"""
+    assert fuzzydsl.parse(text).solve().objective == pytest.approx([1e-8], rel=1e-6, abs=0)
