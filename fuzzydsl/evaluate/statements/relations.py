@@ -49,12 +49,12 @@ class RelationVisitor(Protocol):
 def impose(visitor: RelationVisitor, node: nodes.Constraint, scope: Scope) -> None:
     rows = loops.declared(scope, node.loops)
     if rows.scope.count:
-        Reading(visitor, Origin(node.name, node.span, rows.index), rows.scope).relation(node.relation)
+        RelationReader(visitor, Origin(node.name, node.span, rows.index), rows.scope).relation(node.relation)
 
 
 def require(visitor: RelationVisitor, origin: Origin, scope: Scope, relation: nodes.Expr) -> None:
     """Impose a relation that is no statement of its own."""
-    Reading(visitor, origin, scope).relation(relation)
+    RelationReader(visitor, origin, scope).relation(relation)
 
 
 def bodies_of(alternatives: Sequence[Sequence[Condition]], count: int) -> list[list[tuple[Crisp, bool]]]:
@@ -87,7 +87,7 @@ class _WhereRows:
 
 
 @dataclass(frozen=True)
-class Reading:
+class RelationReader:
     visitor: RelationVisitor
     origin: Origin
     scope: Scope
@@ -122,17 +122,19 @@ class Reading:
         origin = replace(self.origin, part=f"{self.origin.part} {part}".strip(), rule=rule)
         self.visitor.require(origin, self.scope.count, left, sense, right)
 
-    def _part(self, name: str) -> Reading:
+    def _part(self, name: str) -> RelationReader:
         return replace(self, origin=replace(self.origin, part=f"{self.origin.part} {name}".strip()))
 
-    def _split(self, condition: nodes.Expr) -> list[tuple[bool, Reading]]:
+    def _split(self, condition: nodes.Expr) -> list[tuple[bool, RelationReader]]:
         sides = self.scope.split(self.scope.read(condition, coercion.truths))
         return [
             (holds, replace(self, origin=replace(self.origin, index=self.origin.index.take(rows)), scope=scope))
             for holds, rows, scope in sides
         ]
 
-    def _limiting(self, left: AnyValue, symbol: str, right: AnyValue) -> Iterator[tuple[Reading, AnyValue, AnyValue]]:
+    def _limiting(
+        self, left: AnyValue, symbol: str, right: AnyValue
+    ) -> Iterator[tuple[RelationReader, AnyValue, AnyValue]]:
         """The reading and the sides for the entries that set a limit, if there are any: `x <= inf` needs no row."""
         if (free := infinity.unlimited(left, symbol, right)) is None:
             yield self, left, right

@@ -19,7 +19,7 @@ from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.iteration import loops
 from fuzzydsl.evaluate.operations import calls
 from fuzzydsl.evaluate.scope import Scope
-from fuzzydsl.evaluate.statements.relations import Condition, Reading
+from fuzzydsl.evaluate.statements.relations import Condition, RelationReader
 from fuzzydsl.fuzzy import arithmetic, parts
 from fuzzydsl.fuzzy.construction import known_corners
 from fuzzydsl.fuzzy.number import Quantity, has_curves, height_of
@@ -76,7 +76,7 @@ class _Recorder:
         return value
 
 
-class _Moving(Reading):
+class _Moving(RelationReader):
     visitor: _Recorder
 
     def _growing(self, *growths: Growth) -> _Moving:
@@ -85,13 +85,13 @@ class _Moving(Reading):
         return self if self.visitor.growths else replace(self, visitor=_Recorder(found, growths, len(found)))
 
     def _compounds(self, left: nodes.Expr, first: Value, symbol: str, second: Value) -> None:
-        Reading._compounds(self if symbol == "==" else self._growing(UNKNOWN), left, first, symbol, second)
+        RelationReader._compounds(self if symbol == "==" else self._growing(UNKNOWN), left, first, symbol, second)
 
     def _ranks(self, by: nodes.Name, left: Value, symbol: str, right: Value) -> None:
         growths = [UNKNOWN]
         with suppress(FuzzyError):
             growths = _ranked_growths(by, coercion.quantity(right), self.scope)
-        Reading._ranks(self._growing(*growths), by, left, symbol, right)
+        RelationReader._ranks(self._growing(*growths), by, left, symbol, right)
 
     def _grade_reaches(self, node: nodes.Expr, level: nodes.Expr) -> bool:
         """On numbers, it cannot be told whether the rows were those of the cut, so both forms are recorded."""
