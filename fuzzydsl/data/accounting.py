@@ -107,7 +107,7 @@ def refuse_stray_rows(
     if is_marked and not any(map(looks_numeric, _texts(grid, 0, keys))):
         message = f"this row holds units or headings such as {quoted(units[0])}, not data"
         advice = f"leave it out with {_skipping(grid, [0])}"
-        if owners and not first[0]:
+        if owners:
             advice = (
                 f"if it is for a parameter ({listing(owners)}), write that name in its first cell; if not, {advice}"
             )
@@ -175,6 +175,14 @@ def refuse_twin_keys(grid: Grid, header: str) -> None:
     """Refuse `Ash` beside `ASH` among the labels of a new set."""
     if grid.source.is_file and not grid.keeps(header) and holds_words(grid, header):
         grid.cells[header].refuse_twins("..+", f"write {grid.source.call(keep=[header])}")
+
+
+def refuse_reversed_ends(grid: Grid, keys: list[str]) -> None:
+    """Refuse `to` before `from`: a model may index its arcs either way."""
+    if grid.source.key is None and (ends := names.ends_in(keys)) and keys.index(ends[0]) > keys.index(ends[1]):
+        swapped = [ends[each == ends[0]] if each in ends else each for each in keys]
+        advice = f"name the keys in the model's order: {grid.source.call(key=swapped)} or {grid.source.call(key=keys)}"
+        raise DataError(f"is the first index {quoted(ends[0])} or {quoted(ends[1])}?", place=grid.name, help=advice)
 
 
 def counts_rows(grid: Grid, header: str) -> bool:

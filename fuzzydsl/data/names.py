@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 EVERY = "\0"  # in a list of names, it stands for all
 _AFTER = r" ?(?:\(.*\)|\[.*\])?[ :.%]*$"  # a unit, or punctuation
@@ -29,8 +29,8 @@ DERIVED_SHEET = rf"{SUMMARY}|(?:.*[ _])?(?:{_WORKED_OUT})(?:[ _].*)?$|(?:combine
 SYMBOL = rf"(?:w_?[ij]?|importance|[afsv] ?\^?[-−+*⁺⁻]|f?[pn]is|best|worst|(?:max|min|cost|benefit) ?/.+){_AFTER}"
 # These may also be real labels, so they are in doubt only where a default would hide the mistake.
 MARGIN = (
-    rf"(?:wts?|ω|priority(?: vector)?|is[ _]?(?:benefit|cost)|objective|optimi[sz]ation|sign|(?:best|worst) values?"
-    rf"|sd|all|range|variance|(?:non-? ?)?beneficial|significance"
+    rf"(?:wts?|ω|priority(?: vector)?|is[ _]?(?:benefit|cost)|objective|optim(?:i[sz]ation|um|al)|sign"
+    rf"|(?:best|worst|optimal) values?|sd|all|range|variance|(?:non-? ?)?beneficial|significance"
     rf"|gewicht(?:ung)?|poids|pesos?|waga|ağırlık|bobot|权重){_AFTER}"
 )
 # Such a label is an ordinary one in a series: of grades, of cases, of letters, of compass points or of states.
@@ -60,6 +60,7 @@ _LOW, _HIGH = (
 POINT_WORDS = rf"(?i:(?:{_LOW}|{_CASE})(?:\n.+){{1,2}}\n(?:{_HIGH}|{_CASE})|m\n(?:alpha\nbeta|α\nβ))"
 POINT_LETTERS = r"a\nb\nc(?:\nd)?|[ax]1\n[ax]2\n[ax]3(?:\n[ax]4)?"
 SERIAL = r"(?:#|(?:s|sl|sr|serial)?[. ]*n[or]\.?|s/?n|serial|row|index|obs|observation)$"
+_ENDS = "from|origin|src|source|tail", "to|dest(?:ination)?|dst|target|sink|head"
 ENDPOINT = r"(?:from|to|origin|destination|src|dst)$"
 IDENTIFIER = rf"{SERIAL}|{ENDPOINT}|(?:case|item|key|label|name|(?:.*[ _])?(?:id|code))$"
 # What a column of labels is commonly called, where numbers in the rest of the header leave it in doubt.
@@ -107,6 +108,19 @@ def resembles(header: str, set_name: str) -> bool:
 
 def names_set(headers: Iterable[str], set_name: str) -> bool:
     return any(resembles(header, set_name) for header in headers)
+
+
+def ends_in(headers: Sequence[str]) -> list[str]:
+    """The columns that are named for the ends of an arc, such as `from node` and `to node`, with its start first."""
+    found = [[each for each in headers if matches(rf"(?:\w+[ _])?(?:{end})(?:[ _]\w+)?$", each)] for end in _ENDS]
+    return [*found[0], *found[1]] if len(found[0]) == len(found[1]) == 1 and found[0] != found[1] else []
+
+
+def is_bound_of(header: str, name: str) -> bool:
+    """As `spread` or `price_ub` may be of `price`. A bare `ub` or `max` is more often the limit of a variable."""
+    bare = "(?:left|right|(?:left|right)?[ _]?spreads?|(?:lower|upper)[ _]?bound|(?:pess|opt)imistic|±)"
+    end = rf"(?:{bare}|{_LOW}|{_HIGH}|{_CASE}|[lu]b|minus|plus|sd|std|dev(?:iation)?|tol(?:erance)?|alpha|beta)"
+    return matches(rf"{bare}$|{spelt(name)}[ _.(]+{end}\)?$|{end}[ _.]{spelt(name)}$", header)
 
 
 def is_in_series(label: str, labels: Iterable[str]) -> bool:

@@ -36,6 +36,7 @@ _SYNONYMS = {
     "high": ("u", "h", "hi", "upper", "upperbound", "max"),
 }
 _POINT_OF = {name: point for point, names in _SYNONYMS.items() for name in names}
+_POINT_OF |= {"μ": "mu", "ν": "nu", "η": "eta", "π": "pi"}
 _HEIGHTS = ("lowerheight", "upperheight")
 _BREAK = re.compile(r"[\s_.:/(\[-]+")
 _CAMEL = "(?<=[a-z])(?=(?:Low|Mid|High)$)"  # too weak a sign to go by, unless `value` names the points

@@ -223,3 +223,43 @@ def test_a_sheet_of_criteria_with_an_unknown_column_is_named():
         solved("fuzzy_topsis", workbook(Ann=MATRIX, Bob=MATRIX, Criteria=criteria.format("kind")))
     result = solved("fuzzy_topsis", workbook(Ann=MATRIX, Bob=MATRIX, Criteria=criteria.format("benefit")))
     assert result["benefit"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    "header", ["pessimistic,price,optimistic", "lower bound,price,upper bound", "price_lb,price,price_ub"]
+)
+def test_a_fuzzy_parameter_does_not_lose_its_ends(header):
+    Path("f.csv").write_text(f"item,{header}\na,8,10,13")
+    model = "set Item\nparam price[Item]: triangular = "
+    with pytest.raises(DataError, match="may belong to") as caught:
+        fuzzydsl.parse(model + 'read("f.csv")').solve()["price"]
+    calls = re.findall(r"`(read\(.*?\))`", caught.value.help)
+    assert [fuzzydsl.parse(model + call).solve()["price"]["a"] for call in calls] == [tri(8, 10, 13), tri(10, 10, 10)]
+
+
+@pytest.mark.parametrize("header", ["spread", "price_sd", "price (max)"])
+def test_a_fuzzy_parameter_does_not_lose_its_spread(header):
+    Path("f.csv").write_text(f"item,price,{header}\na,10,12")
+    with pytest.raises(DataError, match="may belong to"):
+        fuzzydsl.parse('set Item\nparam price[Item]: triangular = read("f.csv")').solve()["price"]
+
+
+def test_a_row_of_optima_is_no_alternative():
+    advised("topsis", "may be weights, directions", text=MATRIX + "Optimum,-1,1")
+
+
+def test_a_row_of_directions_under_another_name_is_to_be_renamed():
+    with pytest.raises(DataError) as caught:
+        solved("topsis", text="alt,price,quality\nMax/Min,min,max\nAsh,250,7\nBirch,200,5")
+    assert caught.value.help.startswith("if it is for a parameter (`weight`, `benefit`)")
+
+
+@pytest.mark.parametrize("header", ["alt,a_mu,a_nu,b_mu,b_nu", ",a,,b,\nalt,mu,nu,mu,nu", "alt,a,,b,\n,μ,ν,μ,ν"])
+def test_weights_stand_under_the_fields_of_a_kind(header):
+    Path("f.csv").write_text(
+        f"{header}\nAsh,0.6,0.3,0.4,0.5\nBirch,0.1,0.2,0.1,0.2\nweight,0.4,,0.6,", encoding="utf-8"
+    )
+    model = 'extends weighted_average(read("f.csv"))\nimport intuitionistic\n'
+    model += "replace param rating[Alt, Crit]: intuitionistic"
+    merit = 1 - 0.4**0.4 * 0.6**0.6 - 0.3**0.4 * 0.5**0.6
+    assert fuzzydsl.parse(model).solve()["merit"]["Ash"] == pytest.approx(merit)

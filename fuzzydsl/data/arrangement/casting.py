@@ -33,6 +33,8 @@ def cast(grid: Grid, target: Target, in_margin: bool = False) -> Roles:
     data = [each for each in roles.data() if each is not roles.own]
     is_single = roles.own or (len(data) == 1 and not roles.has_member(data[0].levels, unkeyed[len(labels) :]))
     may_count = not (labels or roles.keys or in_margin)
+    if may_count and required and data and grid.source.key is None and roles.rows_are_numbered:
+        refusals.refuse_unused_key(roles, data[0], required[0])
     if len(labels) == len(unkeyed) or (len(labels) == len(required) and is_single):
         roles.assign(labels, [], unkeyed if len(labels) == len(unkeyed) else required)
     elif may_count and len(required) == 1 and (not data or (roles.rows_are_numbered if roles.own else is_single)):
@@ -143,7 +145,11 @@ def _account_for_the_rest(roles: Roles) -> None:
         if (other.fits_beside(keyed) or not (is_wide or keyed)) and each not in roles.values:
             label = next(filter(other.is_called, each.levels), each.name)
             roles.margins.append(Margin(other, "column", label, grid.name, is_in_doubt=is_wide))
-    axes = {header: axis for axis, header in roles.keys.items()}
+    axes = {header: axis for axis, header in sorted(roles.keys.items())}
+    ends = {header: axes[header] for header in names.ends_in(list(axes))}
+    is_settled = (names.resembles(h, target.axes[k]) or target.members[k] is not None for h, k in ends.items())
+    if len({target.axes[axis] for axis in ends.values()}) == 1 or not any(is_settled):
+        accounting.refuse_reversed_ends(grid, list(axes))
 
     def is_member(header: str, label: str) -> bool:
         is_word = is_among(header, ["word", "term"]) or (header not in axes and not matches(names.TOTAL, label))

@@ -153,6 +153,9 @@ def _entries(grid: Grid, target: Target) -> _Entries:
         advice = (
             f"{target} takes one row for each {headers}; remove one of the two, or add a set for what tells them apart"
         )
+        if columns and len(roles.values) == 2:
+            keys = [*roles.keys.values(), roles.values[0].name]
+            advice += f'; if "{keys[-1]}" is a key, write {grid.source.call(key=keys)}'
         if any(resembles(header, "expert") for header in grid.headers if header not in roles.keys.values()):
             advice = refusals.pooling(target)
         refuse_repeats([rows[axis] for axis in sorted(rows)], grid.column(roles.keys[min(roles.keys)]).place, advice)

@@ -51,6 +51,9 @@ def unnamed_keys(roles: Roles, headers: list[str]) -> list[str]:
             raise DataError(f"{message}: {listing(keys)}", place=roles.grid.name, help="give a key for each set")
         roles.free = [each for each in roles.free if each.name not in headers]
         return headers
+    if needed == 2 and (ends := _ends(roles)):
+        roles.free = [each for each in roles.free if each.name not in ends]
+        return ends
     chosen: list[str] = []
     for each in _candidates(roles):
         rest = [other for other in roles.data() if other is not each]
@@ -64,6 +67,19 @@ def unnamed_keys(roles: Roles, headers: list[str]) -> list[str]:
         chosen.append(each.name)
         roles.free.remove(each)
     return chosen
+
+
+def _ends(roles: Roles) -> list[str]:
+    """The columns of an arc's ends. Between two different sets, `source` or `head` may be data."""
+    headers = [each.name for each in roles.data() if each.is_single and each is not roles.own]
+    ends = sorted(names.ends_in(headers), key=headers.index)
+    is_matrix = ends and any(is_among(each, roles.sample(headers[0])) for each in headers[1:])
+    if not ends or is_matrix or are_members(roles.target, roles.unkeyed()[-1], headers):
+        return []  # a matrix may have a `source` and a `sink` among its members
+    if len({roles.target.axes[axis] for axis in roles.unkeyed(required=True)}) == 1:
+        return ends
+    leading = [each for each in headers[: headers.index(ends[1]) + 1] if each not in roles.grid.index_headers]
+    return ends if all(matches(names.IDENTIFIER, each) for each in leading) else []
 
 
 def _is_named_for(roles: Roles, header: str, set_name: str, exactly: bool) -> bool:

@@ -89,9 +89,8 @@ def own_rows(grid: Grid, target: Target) -> Grid | None:
     if len(unkeyed) > 1 or (heads_members and not (grid.size > 1 and is_all_margins(grid, [target, *target.others]))):
         return None
     if unkeyed and target.members[axis := target.axes.index(unkeyed[0])] is not None:
-        if not are_members(
-            target, axis, [each.name for each in fields_of(grid)] + [grid.levels.get(h, (h,))[-1] for h in rest], any
-        ):
+        members = [each.name for each in fields_of(grid, (target, *target.others))]
+        if not are_members(target, axis, members + [grid.levels.get(h, (h,))[-1] for h in rest], any):
             return None
     elif any(map(target.is_called, rest)) and not (unkeyed and is_keyed_for_another(header, target)):
         return None

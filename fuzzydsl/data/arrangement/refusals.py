@@ -50,7 +50,7 @@ def which_values(roles: Roles, fields: list[TableField]) -> DataError:
     if target.is_fuzzy and 2 <= len(fields) <= 4 and all(each.is_single for each in fields):
         ways.append(f"if they are the points of one number, write {call(value=headers)}")
     ways.append(f"if one holds the values and the others are not needed, name it in {call(value='...')}")
-    ways.append(f"if each is an expert's, {pooling(target)}")
+    ways += [f"if each is an expert's, {pooling(target)}"] * bool(target.axes)
     message = f"which column holds the values of {target}? There are {listing(headers)}"
     return DataError(message, place=grid.name, help="; ".join(ways))
 
@@ -62,11 +62,38 @@ def no_key(roles: Roles, axes: Sequence[int], headers: Sequence[str]) -> DataErr
     if headers and grid.cells[headers[0]].column.reading != "labels":
         message += f': "{headers[0]}" holds numbers, which may be data'
         ways.append(f'if "{headers[0]}" is that column, write {grid.source.call(key=[*keys, headers[0]])}')
-        if len(headers) == len(axes) + 1 > 2 and first_repeat([grid.cells[headers[0]].column.labels]):
-            ways.append(f"if each row is one entry, write {grid.source.call(key=[*keys, *headers[:-1]])}")
+        repeats = len(headers) == len(axes) + 1 and first_repeat([grid.cells[headers[0]].column.labels])
+        if len(headers) > len(axes) > 1 and (repeats or roles.own or len(set(target.axes)) == 1):
+            ways.append(f"if each row is one entry, write {grid.source.call(key=[*keys, *headers[: len(axes)]])}")
         if not keys:
             ways.append(f"to number the rows from 1, write {grid.source.call(key=[])}")
     return DataError(message, place=grid.name, help="; ".join(ways))
+
+
+def refuse_unused_key(roles: Roles, first: TableField, axis: int) -> None:
+    """A frame's rows go by position, but not past a column of the set's members, or one beside a bare `value`."""
+    grid, target, own, header = roles.grid, roles.target, roles.own, first.headers[0]
+    is_bare = own and not (grid.source.value or target.is_called(own.name)) and names.is_among(own.name, ["value"])
+    has_members = len(roles.free) > 1 and are_members(target, axis, roles.sample(header))
+    if (is_bare or has_members) and not (accounting.counts_rows(grid, header) or roles.repeat([header], header)):
+        raise no_key(roles, roles.unkeyed(required=True), [each.headers[0] for each in roles.data()])
+
+
+def refuse_long_as_wide(roles: Roles) -> None:
+    """In `product, diameter, price`, the `diameter` may be a key of numbers, and the headers no members."""
+    grid, target, own, missing = roles.grid, roles.target, roles.own, len(roles.axes) - len(roles.keys)
+    headers = [each.name for each in roles.values if each is not own and each.is_single]
+    rest = [name for name in headers if not any(other.claims(name) for other in target.others)]
+    is_square = len(set(target.required)) < len(target.required)
+    is_long = own is not None and own in roles.values and (is_square or (len(rest) <= missing and len(own.name) > 1))
+    is_long |= is_square and roles.counted is not None and grid.size != len(roles.values)
+    members = [each.name for each in roles.values]
+    if is_long and len(headers) >= missing and not roles.has_member(members, list(roles.across)):
+        name, keys = target.axes[max(roles.across)], [*roles.keys.values(), *headers[:missing]]
+        advice = f"if each row is one entry, write {grid.source.call(key=keys)}"
+        advice += f"; if they are members, write {grid.source.call(across=name)}"
+        message = f"are {listing(map(quoted, members))} keys and values of {target}, or members of `{name}`?"
+        raise DataError(message, place=grid.name, help=advice)
 
 
 def refuse_transposed(roles: Roles) -> None:
@@ -149,12 +176,12 @@ def refuse_loose_bounds(roles: Roles, own: TableField) -> None:
     """Refuse `price, low, high` for a fuzzy price, which would be crisp without the two."""
     grid, call = roles.grid, roles.grid.source.call
     ends = next((each.headers for each in roles.data() if not each.levels and len(each.headers) == 2), None)
-    ends = ends or [each.name for each in roles.data() if names.is_among(each.name, ["left", "right"])]
-    if len(ends) == 2 and roles.target.is_fuzzy and own.is_single and not grid.source.value:
-        ways = [f"if they are its ends, write {call(value=[ends[0], own.name, ends[1]])}"]
-        ways.append(f'if they are its spreads, call them "{own.name}_left" and "{own.name}_right"')
-        ways.append(f"if they are not needed, write {call(value=own.name)}")
-        message = f"the columns {listing(map(quoted, ends))} may belong to {quoted(own.name)}"
+    ends = ends or [each.name for each in roles.data() if names.is_bound_of(each.name, own.name)]
+    if ends and roles.target.is_fuzzy and own.is_single and not grid.source.value:
+        ways = [f"if they are its ends, write {call(value=[ends[0], own.name, ends[-1]])}"] * (len(ends) == 2)
+        ways.append(f'for spreads, give it the columns "{own.name}_left" and "{own.name}_right"')
+        ways.append(f"to read it alone, write {call(value=own.name)}")
+        message = f"the column{'s' * (len(ends) > 1)} {listing(map(quoted, ends))} may belong to {quoted(own.name)}"
         raise DataError(message, place=grid.name, help="; ".join(ways))
 
 

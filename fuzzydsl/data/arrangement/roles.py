@@ -77,6 +77,10 @@ class Roles:
         if source.key and not lists:
             order = tuple(rest)
         self.keys |= dict(zip(order, labels, strict=False))
+        written = [*map(self.grid.header, source.key or ()), *self.grid.headers]
+        for name in set(target.axes):  # in `parent, node` for `p[Node, Node]`, the name does not say which is first
+            same = [axis for axis in sorted(self.keys) if target.axes[axis] == name]
+            self.keys |= dict(zip(same, sorted(map(self.keys.__getitem__, same), key=written.index), strict=True))
         self.across = dict(zip([*across, *order[len(labels) :]], lists, strict=True))
 
     def has_member(self, labels: Sequence[str], axes: Sequence[int]) -> bool:

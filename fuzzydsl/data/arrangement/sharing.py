@@ -123,6 +123,7 @@ def _unnamed(grid: Grid, targets: Sequence[Target]) -> list[TableField]:
     sets = {name for target in targets for name in target.axes}
     keys = {*grid.index_headers, *map(grid.find, grid.source.key or ())}
     keys |= {header for header in grid.headers if any(names.resembles(header, name) for name in sets)}
+    keys |= {*names.ends_in(grid.headers) * any(len({*each.axes}) < len(each.axes) for each in targets)}
     room = max((len(each.required) for each in _named(grid, targets)), default=0) - len(keys - {None})
     left: list[TableField] = []
     for field in fields_of(grid, targets):

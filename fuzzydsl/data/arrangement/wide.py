@@ -39,9 +39,12 @@ def cast_headers(roles: Roles, labels: list[str], may_count: bool) -> None:
     if count > len(roles.unkeyed()) or not all(map(all, lists)):
         raise refusals.groups_left(roles, lists)
     roles.assign(labels, lists, required if count == len(required) else roles.unkeyed())
-    if len(roles.keys) == len(roles.axes) - 1 == len(lists) == 1 and not (grid.source.across or roles.in_margin):
+    is_in_doubt = len(lists) == 1 and not (grid.source.across or roles.in_margin)
+    if is_in_doubt and len(roles.keys) == len(roles.axes) - 1 == 1:
         refusals.refuse_transposed(roles)
     refusals.refuse_stray_members(roles)
+    if is_in_doubt and len(roles.axes) > 1:
+        refusals.refuse_long_as_wide(roles)
 
 
 def _members(roles: Roles, labels: list[str], may_count: bool) -> list[TableField]:

@@ -49,9 +49,15 @@ def _given_members(frame: Frame, node: nodes.SetDecl) -> LabelSet:
 
 
 def _candidates(frame: Frame, name: str) -> list[nodes.Param]:
-    """The parameters over a set: first those that are given data, and among them those that have no default."""
+    """The parameters over a set: first those that have data, and last among them those whose data may have gaps."""
     over = [node for node in sources.parameters(frame) if name in map(_name, _sets_of(node))]
-    return sorted(over, key=lambda node: (not sources.sources_of(frame, node.name), node.default is not None))
+
+    def order(node: nodes.Param) -> tuple[bool, bool, bool, bool]:
+        is_given, reads = bool(sources.sources_of(frame, node.name)), supplies.is_table(frame, node.default)
+        has_default = node.default is not None
+        return not (is_given or reads), has_default and not reads, not is_given, has_default
+
+    return sorted(over, key=order)
 
 
 def _labels_of(frame: Frame, node: nodes.Param, name: str) -> LabelSet | None:

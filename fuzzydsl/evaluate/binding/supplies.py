@@ -120,8 +120,8 @@ def arranged(frame: Frame, source: object, node: nodes.Param) -> Supply:
         sheets = _at(span, sources.sheets_in, frame, file, node.name)
         own_scale = scale_sheet(sheets, sources.declared_target(frame, node))
     elif not isinstance(source, Supply | nodes.Expr | Path):
-        scale = scale_for(frame, node)
-        return Supply(_at(span, value_of, source, _with_scale(target_of(frame, node), scale)), span, scale=scale)
+        scale, target = scale_for(frame, node), _by_position(frame, node, source)
+        return Supply(_at(span, value_of, source, _with_scale(target, scale)), span, scale=scale)
     elif (rows := _table_of(supply := _evaluated(frame, source, node))) is None:
         return supply if source is node.default else replace(supply, scale=supply.scale or scale_for(frame, node))
     else:
@@ -158,6 +158,21 @@ def target_of(frame: Frame, node: nodes.Param) -> Target:
             names.append(keys[0] if keys else part.span.text)
             sets.append(known)
     return replace(sources.declared_target(frame, node), axes=tuple(names), members=tuple(sets))
+
+
+def _by_position(frame: Frame, node: nodes.Param, data: object) -> Target:
+    """A list with an item for each member of a known set of tuples fills that set, and not its parts."""
+    target, binders = target_of(frame, node), sources.binders(node)
+    indices = {name for binder in binders for name in binder.indices}
+    if target.optional or len(target.axes) == len(binders):
+        return target
+    for over in (binder.over for binder in binders):
+        if not isinstance(data, list | tuple | np.ndarray) or over.names & indices or awaits(frame, over):
+            return target
+        if getattr(data, "ndim", 1) == 0 or not 0 < len(data) == Scope(frame).read(over, coercion.label_set).size:
+            return target
+        data = data[0]
+    return replace(target, axes=tuple(binder.over.span.text for binder in binders), members=(None,) * len(binders))
 
 
 def missing(frame: Frame, node: nodes.Declaration) -> DataError:

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from fuzzydsl.data.accounting import refuse_reversed_ends
 from fuzzydsl.data.cells.views import BlockCells
+from fuzzydsl.data.sheets import Grid
 from fuzzydsl.data.tables import first_repeat, table_of
 from fuzzydsl.errors import DataError, FuzzyError, ModelError, counted, listing
 from fuzzydsl.evaluate.frame import Frame
@@ -60,6 +62,8 @@ def keyed(table: Table, names: Sequence[str], set_name: str) -> Table:
     if len(set(names)) == len(names) and all(map(sheet.find, names)):
         return table_of(sheet, names)
     if len(sheet.headers) == len(names) and not any(map(sheet.find, set(names) if len(set(names)) > 1 else ())):
+        assert isinstance(sheet, Grid)
+        refuse_reversed_ends(sheet, list(sheet.headers))
         return table_of(sheet, sheet.headers)
     example = ", ".join(f'"{header}"' for header in sheet.headers[: len(names)])
     raise DataError(
