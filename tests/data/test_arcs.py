@@ -132,3 +132,13 @@ def test_one_file_of_arcs_fills_several_parameters():
     Path("f.csv").write_text("source,target,cost,most\n1,2,4,7\n2,3,5,8")
     result = fuzzydsl.parse(f"{NETWORK}\nparam most[Arc]: real").solve("f.csv")
     assert (result["cost"].to_dict(), result["most"].tolist()) == (COSTS, [7, 8])
+
+
+def test_codes_are_not_taken_for_years():
+    model = "set Store, Period\nparam cost[Store, Period]: real"
+    assert costs(model, "id,1,2\n2001,4,5") == {(2001, 1): 4, (2001, 2): 5}
+
+
+def test_keys_from_zero_are_not_renumbered():
+    with pytest.raises(DataError, match="no column holds the labels"):
+        fuzzydsl.parse("set S\nparam cost[S]: real").solve(cost=pd.DataFrame({"i": [0, 1], "value": [4, 5]}))["cost"]

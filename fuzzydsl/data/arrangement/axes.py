@@ -46,7 +46,7 @@ def evidence_for(target: Target, axis: int, labels: Sequence[str]) -> int:
     name, labels = target.axes[axis], labels[:SAMPLE]
     if are_members(target, axis, labels, any):
         return 8
-    if is_period_name(name) and (date_readings(labels) or not np.isnan(list(map(year_in, labels))).any()):
+    if labels and is_period_name(name) and (date_readings(labels) or not np.isnan(list(map(year_in, labels))).any()):
         return 4
     stems = {names.folded(re.sub(r"[\s#.-]*\d+$", "", label)) if label[-1:].isdigit() else "" for label in labels}
     if len(stems) != 1 or not (stem := stems.pop()):

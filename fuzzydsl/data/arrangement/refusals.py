@@ -75,7 +75,8 @@ def refuse_unused_key(roles: Roles, first: TableField, axis: int) -> None:
     grid, target, own, header = roles.grid, roles.target, roles.own, first.headers[0]
     is_bare = own and not (grid.source.value or target.is_called(own.name)) and names.is_among(own.name, ["value"])
     has_members = len(roles.free) > 1 and are_members(target, axis, roles.sample(header))
-    if (is_bare or has_members) and not (accounting.counts_rows(grid, header) or roles.repeat([header], header)):
+    counts = accounting.counts_rows(grid, header) and (has_members or roles.sample(header)[0] != "0")
+    if (is_bare or has_members) and not (counts or roles.repeat([header], header)):
         raise no_key(roles, roles.unkeyed(required=True), [each.headers[0] for each in roles.data()])
 
 

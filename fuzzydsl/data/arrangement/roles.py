@@ -73,7 +73,9 @@ class Roles:
         if is_panel and len(lists) - len(across) > 1:  # a group of columns for each of its members
             rest.insert(len(labels), rest.pop(0))
         captions = [""] * len(labels) + list(self.grid.captions[len(across) :])
-        order = assigned(target, rest, [*map(self.sample, labels), *lists[len(across) :]], captions)
+        codes = [h for h in labels if names.is_among(h, ["id", "code"]) and not self.holds_words(h)]  # 2001 is no year
+        samples = [[] if h in codes and not self.holds_members(h) else self.sample(h) for h in labels]
+        order = assigned(target, rest, [*samples, *lists[len(across) :]], captions)
         if source.key and not lists:
             order = tuple(rest)
         self.keys |= dict(zip(order, labels, strict=False))
