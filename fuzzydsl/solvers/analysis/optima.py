@@ -51,7 +51,8 @@ def not_unique(
     program: Program, found: Outcome, backend: Backend, names: frozenset[str] | None, is_quick: bool = False
 ) -> Note | None:
     """Looks within the best branch, and at the other branches that were seen to tie."""
-    variables = [each for each in program.variables if names is None or each.origin.name in names]
+    # A recurrence's columns have no points, and only follow the variables.
+    variables = [each for each in program.variables if each.points and (names is None or each.origin.name in names)]
     columns = columns_of(variables)
     assert found.values is not None
     if program.smooth or program.problem_class == "MIQP" or not len(columns):

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import fuzzydsl
 from fuzzydsl.crisp.sparse import SparseRows
 from fuzzydsl.solvers.analysis.uniqueness import can_move, optimal_ranges
 from fuzzydsl.solvers.backends.highs.options import Controls
@@ -67,3 +68,11 @@ def test_one_tie_in_a_large_assignment(integer, tied):
     assignment = program(cost.ravel(), matrix, 1, 1, integer=integer)
     moving = moves(assignment).reshape(size, size)
     assert np.argwhere(moving).tolist() == [[3, 3], [3, 7], [7, 3], [7, 7]] * tied
+
+
+def test_the_note_names_no_column_of_a_recurrence():
+    text = """var x[1..300] >= 0 <= 1
+    let stock[t in 1..300] = x[t] + (stock[t - 1] if t > 1 else 0)
+    maximize z: stock[300]
+    constraint room[t in 1..300]: stock[t] <= 100"""
+    assert "other values of `x` are" in fuzzydsl.parse(text).solve().notes[0].text
