@@ -63,12 +63,7 @@ class Intervals:
 
         functions, kinds = self.functions, self.functions.kinds
         (a0, a1), (b0, b1) = _ends(lower, upper, self.first), _ends(lower, upper, self.second)
-        corners = [functions.values(a0, b0), functions.values(a1, b1), np.where(self.is_product, a0 * b1, np.nan)]
-        corners += [np.where(self.is_product, a1 * b0, np.nan)]
-        for zeros in (np.zeros(len(kinds)), -np.zeros(len(kinds))):
-            corners += [np.where((kinds == POWER) & (a0 < 0) & (a1 > 0), functions.values(zeros, zeros), np.nan)]
-        corners += [np.where((kinds == ENTROPY) & (a0 < 1 / np.e) & (a1 > 1 / np.e), -1 / np.e, np.nan)]
-        narrow(self.results, np.fmin.reduce(corners), np.fmax.reduce(corners), ROUNDING)
+        narrow(self.results, *images(functions, a0, a1, b0, b1), ROUNDING)
 
         t0, t1 = _ends(lower, upper, self.results)
         if len(own := np.flatnonzero(self.is_product)):
@@ -89,6 +84,17 @@ class Intervals:
             right = _roots(t0, t1, p, a0, a1)
             left = _roots(np.where(p % 2 == 1, -t1, t0), np.where(p % 2 == 1, -t0, t1), p, -a1, -a0)
             narrow(self.first[own], np.minimum(right[0], -left[1]), np.maximum(right[1], -left[0]), 0.0)
+
+
+def images(functions: Functions, a0: Floats, a1: Floats, b0: Floats, b1: Floats) -> tuple[Floats, Floats]:
+    """The least and greatest value of each function, between the ends of its arguments. They are not yet rounded."""
+    kinds = functions.kinds
+    corners = [functions.values(a0, b0), functions.values(a1, b1)]
+    corners += [np.where(kinds == PRODUCT, corner, np.nan) for corner in (a0 * b1, a1 * b0)]
+    for zeros in (np.zeros(len(kinds)), -np.zeros(len(kinds))):
+        corners += [np.where((kinds == POWER) & (a0 < 0) & (a1 > 0), functions.values(zeros, zeros), np.nan)]
+    corners += [np.where((kinds == ENTROPY) & (a0 < 1 / np.e) & (a1 > 1 / np.e), -1 / np.e, np.nan)]
+    return np.fmin.reduce(corners), np.fmax.reduce(corners)
 
 
 def implied_ends(lifted: Lifted, integer: Bools) -> tuple[Floats, Floats]:

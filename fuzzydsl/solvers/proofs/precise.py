@@ -207,14 +207,14 @@ class PreciseProgram:
         return hessian
 
 
-def holds_nearby(lifted: Lifted, point: Floats) -> bool:
-    """Whether the rows hold in many digits at a point that all but equals this one."""
+def objective_nearby(lifted: Lifted, point: Floats) -> float:
+    """At a point that all but equals this one, where the rows hold in many digits. Infinite if there is none."""
     program = PreciseProgram(lifted)
     values = point[program.variables]
     with suppress(TooFar):
         if found := program.feasible_near(np.array([gmpy2.mpfr(value) for value in values])):
-            return bool(np.allclose(found.variables.astype(float), values, 1e-6, 1e-9))
-    return False
+            return float(found.objective) if np.allclose(found.variables.astype(float), values, 1e-6, 1e-9) else np.inf
+    return np.inf
 
 
 def _share(condition: Sum, point: PrecisePoint) -> Any:

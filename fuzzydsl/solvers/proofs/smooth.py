@@ -12,7 +12,7 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.algebra import magnitudes
-from fuzzydsl.solvers.reductions.lifting import POWER, Functions, Lifted
+from fuzzydsl.solvers.reductions.lifting import EXP, POWER, Functions, Lifted
 
 FEASIBLE = 1e-9  # of a row's terms
 ROUNDING = 4e-16
@@ -21,14 +21,14 @@ _NOISE = 1e-11  # in a variable that should be 0. It only excuses a row whose ri
 _MOST_ROUNDING = 1e-6  # of a row's terms. Far enough out, rounding would excuse anything.
 _CANCELLED = 1e-9  # of its terms, for a reduced cost
 _SWAMPED = 1e-3
-_FAR = 1e150
+_FAR, _UNDERFLOWED = 1e150, 1e-300
 _PASSES = 8
 
 
 def breach(lifted: Lifted, point: Floats) -> float:
     """The largest share of its terms by which a row or an atom's bound is missed at a completed point."""
     linear, values = lifted.linear, point[: lifted.count]
-    if not np.isfinite(point).all():
+    if not np.isfinite(point).all() or rests_on_underflow(lifted, point):
         return np.inf
     terms = linear.rows.weights * point[linear.rows.columns]
     activity = linear.rows.row_sums(terms)
@@ -48,6 +48,23 @@ def breach(lifted: Lifted, point: Floats) -> float:
     outside = np.maximum(linear.lower - point, point - linear.upper)
     shares = np.append((excess / sizes)[excess > 0], (outside / np.abs(point))[outside > 0])
     return float(shares.max(initial=0.0))
+
+
+def rests_on_underflow(lifted: Lifted, point: Floats) -> bool:
+    """Whether nothing is left of a row or a pole's argument, as of `exp(x) <= exp(y)` at x = -800, y = -900."""
+    is_tiny = np.abs(point) < _UNDERFLOWED
+    if not is_tiny[lifted.results[lifted.functions.kinds == EXP]].any():
+        return False
+    values, lost = point[: lifted.count], np.zeros(lifted.count)
+    for atom in lifted.atoms:
+        own = slice(atom.start, atom.start + atom.count)
+        marks = np.array([magnitudes(each.terms).dot(lost) > 0 for each in atom.arguments])
+        is_zero = (np.array([each.at(values) == 0 for each in atom.arguments]) & ~marks).any(axis=0)
+        lost[own] = is_tiny[own] & (marks.any(axis=0) | (atom.operation == "exp")) & ~is_zero
+    # A variable in the row could make up for what is lost.
+    matrix, rows = lifted.matrix, magnitudes(lifted.matrix.rows)
+    is_void = (rows.dot(lost) > 0) & (rows.dot(1.0 * ~(lifted.computed & is_tiny[: lifted.count])) == 0)
+    return bool((is_void & ((matrix.row_lower == 0) | (matrix.row_upper == 0))).any() or is_tiny[lifted.poles].any())
 
 
 def swamps_a_side(lifted: Lifted, point: Floats) -> bool:

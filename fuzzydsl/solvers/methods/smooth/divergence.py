@@ -11,23 +11,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Floats, SparseRows
+from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
-from fuzzydsl.solvers.proofs.intervals import implied_ends
-from fuzzydsl.solvers.proofs.smooth import FEASIBLE, ROUNDING, propagated_errors
+from fuzzydsl.solvers.proofs.intervals import images, implied_ends
+from fuzzydsl.solvers.proofs.smooth import FEASIBLE, ROUNDING, propagated_errors, rests_on_underflow
 from fuzzydsl.solvers.reductions.lifting import EXP, Functions, Lifted
 
 _STEPS = (1e1, 1e2, 1e3, 1e5, 1e10, 1e20, 1e40, 1e80, 1e150)
 _APPROACH = (1e-3, 1e-6, 1e-9)  # distances from a pole
-_ENDLESS = 1e100
+_ENDLESS, _HUGE = 1e100, 1e290
 _CANCELLED = 1e-12  # of the terms of a row. What the rows let through must count for nothing in the objective.
 _ERROR = 100 * FEASIBLE  # in a variable, for what the tolerance on the rows lets through
 
-Loss = Callable[[float], float]  # at a distance along a path; infinite where the path leaves the feasible set
+# How much the objective has risen at most, at a distance along a path. Infinite where the path leaves the feasible
+# set, and NaN where floats cannot tell.
+Loss = Callable[[float], float]
 
 
 def directions(lifted: Lifted, move: Floats) -> Iterator[Floats]:
@@ -44,6 +46,9 @@ def directions(lifted: Lifted, move: Floats) -> Iterator[Floats]:
 
 def unbounded_ray(lifted: Lifted, base: Floats, move: Floats, controls: Controls) -> Floats | None:
     """A direction like `move` in which the objective falls without limit from the feasible `base`."""
+    sizes = magnitudes(lifted.linear.rows).dot(np.abs(base))[len(lifted.matrix.rows) + lifted.poles - lifted.count]
+    if (np.abs(base[lifted.poles]) < FEASIBLE * sizes).any():
+        return None  # the rows' tolerance may have put it on the wrong side of a pole
     if lifted.is_small:  # `log(x) <= 300` only bites further out than some paths go
         move = move[: lifted.count]
         move = move * np.isinf(np.where(move < 0, *implied_ends(lifted, lifted.matrix.integer)))
@@ -52,7 +57,7 @@ def unbounded_ray(lifted: Lifted, base: Floats, move: Floats, controls: Controls
         paths = [_straight(lifted, base, ray * reach)]
         if np.count_nonzero(ray) == 1 or not lifted.convex:
             paths += [_followed(lifted, base, ray * reach, controls, others) for others in (False, True)]
-        if any(_falls_for_ever(map(path, _STEPS), lifted.linear.objective_at(base)) for path in paths):
+        if any(_falls_for_ever(map(path, _STEPS), _has_no_floor(lifted, base, ray)) for path in paths):
             return ray
     return None
 
@@ -64,9 +69,9 @@ def recedes(lifted: Lifted, point: Floats, move: Floats) -> bool:
         (lifted.functions.kinds == EXP) & (point[lifted.results] == 0) & (lifted.linear.cost[lifted.results] > 0)
     ).any()
     for ray in directions(lifted, move):
-        path = _straight(lifted, point, ray * max(1.0, np.abs(point[: lifted.count][ray != 0]).max()), relative=True)
+        path = _straight(lifted, point, ray * max(1.0, np.abs(point[: lifted.count][ray != 0]).max()))
         near = path(10.0)
-        if (near < 0 or (near == 0 and underflows)) and all(path(step) <= near for step in (1e3, 1e20)):
+        if (near < 0 or (near < 1 / _ENDLESS and underflows)) and all(path(step) <= near for step in (1e3, 1e20)):
             return True
     return False
 
@@ -149,16 +154,26 @@ def _holds(matrix: MatrixProgram, values: Floats) -> bool:
     return bool(is_within.all() and ((matrix.lower <= values) & (values <= matrix.upper)).all())
 
 
-def _falls_for_ever(losses: Iterable[float], start: float) -> bool:
-    """Each step gains, and the last at least as much as one in the middle, as on a logarithm."""
-    seen = [start]
+def _falls_for_ever(losses: Iterable[float], may_slow: bool) -> bool:
+    """Each step gains, and the last decades no less than those before, as on a logarithm."""
+    seen = [0.0]
     for loss in losses:
-        if np.isnan(loss) or loss == -np.inf:
-            return loss == -np.inf or seen[-1] < -_ENDLESS
-        if loss == np.inf or (loss >= seen[-1] and len(seen) > 4):
+        if seen[-1] < -_ENDLESS and not loss > -_ENDLESS:
+            continue
+        if not loss < np.inf or (loss >= seen[-1] and len(seen) > 4):
             return False
         seen.append(loss)
-    return seen[-1] < start and seen[-2] - seen[-1] >= seen[-4] - seen[-3]
+    if seen[-1] < -_ENDLESS:
+        return True
+    before, last = -np.diff(seen[-3:]) / np.diff(np.log(_STEPS[-3:]))
+    return bool(seen[-1] < 0 and (may_slow or last >= (1 - 100 * _ERROR) * before))
+
+
+def _has_no_floor(lifted: Lifted, base: Floats, ray: Floats) -> bool:
+    """Whether the objective is plainly minus infinity at the end of the ray, as `-log(log(x))` is."""
+    end = lifted.completed(np.where(ray == 0, base[: lifted.count], ray * np.inf))
+    used = np.flatnonzero(cost := lifted.linear.cost)
+    return bool(cost[used] @ end[used] + np.square(end[lifted.squared]).sum() == -np.inf)
 
 
 def _change(rows: SparseRows, moves: Floats, share: float) -> Floats:
@@ -166,37 +181,63 @@ def _change(rows: SparseRows, moves: Floats, share: float) -> Floats:
     return np.where(np.isfinite(sums) & (np.abs(sums) <= share * magnitudes(rows).dot(np.abs(moves))), 0.0, sums)
 
 
-def _straight(lifted: Lifted, base: Floats, ray: Floats, relative: bool = False) -> Loss:
-    """Changes are kept apart from the base, which they would swamp. With `relative`, the loss is a change too."""
+def _sum_ends(rows: SparseRows, ends: Floats) -> Floats:
+    terms = rows.weights * ends[:, rows.columns]
+    return np.array([rows.row_sums(side) for side in (terms.min(axis=0), terms.max(axis=0))])
+
+
+def _outward(ends: Floats) -> Floats:
+    """A little further apart. What has overflowed is only known to be huge."""
+    low, high = np.minimum(ends[0], _HUGE), np.maximum(ends[1], -_HUGE)
+    return np.array([low - ROUNDING * np.abs(low), high + ROUNDING * np.abs(high)])
+
+
+def _straight(lifted: Lifted, base: Floats, ray: Floats) -> Loss:
+    """The variables' moves are kept apart from the base, which they would swamp. The atoms are held in intervals."""
     matrix, values = lifted.matrix, base[: lifted.count]
-    activity = matrix.rows.dot(values)
-    least, most = np.minimum(matrix.row_lower - activity, 0.0), np.maximum(matrix.row_upper - activity, 0.0)
+    activity, sizes = matrix.rows.dot(values), magnitudes(matrix.rows).dot(np.abs(values))
+    missed = np.abs(activity - np.clip(activity, matrix.row_lower, matrix.row_upper))
+    # A factor that is only what the rows' tolerance leaves of 0 must not be multiplied up.
+    noise = _ERROR * (np.abs(values) + 0.01 * (~lifted.computed & (matrix.lower <= 0) & (matrix.upper >= 0)))
 
     def loss(step: float) -> float:
-        moves = step * ray
+        moves, ends, is_moved = step * ray, np.array([values, values]), np.zeros(lifted.count, dtype=bool)
+
+        def span(terms: SparseRows, constant: Floats) -> tuple[Floats, Bools]:
+            change = _change(terms, moves, FEASIBLE)
+            moving = (change != 0) | (magnitudes(terms).dot(1.0 * is_moved) > 0)
+            return _sum_ends(terms, ends) + constant + change, moving
+
         for atom in lifted.atoms:
-            own, functions, before = slice(atom.start, atom.start + atom.count), Functions.of(atom), []
-            for argument in atom.arguments:
-                at, sizes = argument.at(values), magnitudes(argument.terms).dot(np.abs(values))
-                # A factor that is only what the rows' tolerance leaves of 0 must not be multiplied up.
-                before.append(np.where((atom.operation == "product") & (np.abs(at) < _ERROR * (sizes + 0.01)), 0.0, at))
-            after = [
-                at + _change(argument.terms, moves, FEASIBLE)
-                for at, argument in zip(before, atom.arguments, strict=True)
-            ]
-            if (functions.one_sided & (after[0] < np.minimum(before[0], 0))).any():
-                return np.inf
-            new, old = functions.values(after[0], after[-1]), functions.values(before[0], before[-1])
-            moves[own] = np.where((after[0] == before[0]) & (after[-1] == before[-1]), 0.0, new - old)
-        changes = _change(matrix.rows, moves, _CANCELLED)
-        if ((changes < least) | (changes > most)).any():
+            own, functions = slice(atom.start, atom.start + atom.count), Functions.of(atom)
+            spans = [span(argument.terms, argument.constant) for argument in atom.arguments]
+            for (at, moving), argument in zip(spans, atom.arguments, strict=True):
+                if atom.operation == "product":
+                    at[:, ~moving & (np.abs(at[0]) < magnitudes(argument.terms).dot(noise))] = 0.0
+            (a, is_first_moved), (b, is_second_moved) = spans[0], spans[-1]
+            if (outside := functions.one_sided & is_first_moved & (a < 0)).any():
+                return np.inf if outside[1].any() else np.nan
+            low, high = images(functions, a[0], a[1], b[0], b[1])
+            high = np.where((high == 0) & (a[1] != 0) & (b[1] != 0), 1 / _HUGE, high)
+            is_moved[own] = is_first_moved | is_second_moved
+            ends[:, own] = np.where(is_moved[own], _outward(np.array([low, high])), values[own])
+
+        known = np.abs(np.clip(0.0, ends[0], ends[1]))
+        low, high = _sum_ends(matrix.rows, ends) + _change(matrix.rows, moves, _CANCELLED)
+        terms = np.minimum(magnitudes(matrix.rows).dot(known), _HUGE)
+        room = _CANCELLED * terms + missed * np.fmin(terms / sizes, 1.0)
+        least, most = matrix.row_lower - room, matrix.row_upper + room
+        if ((high < least) | (low > most)).any():
             return np.inf
-        change = _change(SparseRows.from_dense(matrix.cost[None]), moves, _ERROR)[0]
+        if not (((low >= least) | (least == -np.inf)) & ((high <= most) | (most == np.inf))).all():
+            return np.nan
+        used = np.flatnonzero(matrix.cost)
+        changes = (matrix.cost[used] * (ends - values + moves)[:, used]).max(axis=0)
         if matrix.squares:
-            shifts = _change(matrix.squares.terms, moves, FEASIBLE)
-            change += shifts @ (2 * base[lifted.squared] + shifts)
-        change = np.nan if np.isnan(changes).any() else change
-        return float(change if relative else change + lifted.linear.objective_at(base))
+            residuals, moving = span(matrix.squares.terms, matrix.squares.constant)
+            changes = np.append(changes, (np.square(residuals).max(axis=0) - base[lifted.squared] ** 2)[moving])
+        change = float((changes + _ERROR * np.abs(changes)).sum())
+        return change if change < (np.inf if known.max() < _HUGE / 2 else -_ENDLESS) else np.nan
 
     return loss
 
@@ -224,9 +265,11 @@ def _followed(lifted: Lifted, base: Floats, ray: Floats, controls: Controls, oth
             return np.inf
         if found.status != "optimal" or found.values is None or found.row_duals is None:
             return np.inf
+        if rests_on_underflow(lifted, lifted.completed(found.values)):
+            return np.nan
         errors = propagated_errors(lifted, found.values, _ERROR * (np.abs(found.values) + 0.01))
         prices = np.abs(found.row_duals[: len(matrix.rows)])
         error = prices @ magnitudes(matrix.rows).dot(errors) + np.abs(matrix.cost) @ errors
-        return matrix.objective_at(found.values) + float(error)
+        return matrix.objective_at(found.values) + float(error) - lifted.linear.objective_at(base)
 
     return loss

@@ -13,6 +13,7 @@ from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.proofs.smooth import FEASIBLE, allowed_gap, breach, objective_error, optimality_gap, swamps_a_side
 from fuzzydsl.solvers.reductions.lifting import Lifted
 
+FAR = 1e6  # for a variable at which a solver stops
 _SHARP = 1e-8  # of the objective. The absolute part of the allowed gap would let a tiny objective go unsolved.
 _TIE = 1e-9
 _CLOSED = 1e-7  # of the objective
@@ -41,7 +42,7 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
     linear, allowed = lifted.linear, allowed_gap(lifted, point)
     if not np.isfinite(allowed):  # its squares overflow
         return None
-    if not lifted.convex and lifted.is_small and swamps_a_side(lifted, point) and not _is_nearly_exact(lifted, point):
+    if not lifted.convex and lifted.is_small and swamps_a_side(lifted, point) and _exact(lifted, point) == np.inf:
         return None
     duals = np.zeros(len(linear.rows)) if claim.row_duals is None else claim.row_duals
     gap = optimality_gap(lifted, point, duals) if linear.cost.any() or linear.squares else 0.0
@@ -50,10 +51,18 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
     return CheckedPoint(point, linear.objective_at(point), claim.row_duals, share, gap, gap <= allowed)
 
 
-def _is_nearly_exact(lifted: Lifted, point: Floats) -> bool:
-    from fuzzydsl.solvers.proofs.precise import holds_nearby
+def _exact(lifted: Lifted, point: Floats) -> float:
+    from fuzzydsl.solvers.proofs.precise import objective_nearby
 
-    return holds_nearby(lifted, point)
+    return objective_nearby(lifted, point)
+
+
+def _owes_to_distance(lifted: Lifted, new: CheckedPoint) -> bool:
+    """Far enough out, `log(x + 1) <= log(y + 3)` holds to rounding whatever `x - y` is."""
+    is_far = np.abs(new.point[: lifted.count][~lifted.computed]).max() > FAR
+    if new.stationary or not (is_far and lifted.is_small and len(lifted.matrix.rows)) or lifted.convex:
+        return False
+    return _exact(lifted, new.point) > new.objective + _TIE + _CLOSED * abs(new.objective)
 
 
 class Incumbent:
@@ -86,7 +95,8 @@ class Incumbent:
                 break
             if new is None:
                 continue
-            if self._feasible is None or new.objective < self._feasible.objective:
+            is_lowest = self._feasible is None or new.objective < self._feasible.objective
+            if is_lowest and not _owes_to_distance(self.lifted, new):
                 self._feasible = new
             if new.stationary:
                 enough -= 1

@@ -16,7 +16,7 @@ from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.smooth.divergence import approach, directions, pole_near, recedes, unbounded_ray
-from fuzzydsl.solvers.methods.smooth.incumbent import CheckedPoint, Incumbent
+from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint, Incumbent
 from fuzzydsl.solvers.methods.smooth.newton import newton_claims
 from fuzzydsl.solvers.reductions.lifting import Lifted
 
@@ -29,7 +29,6 @@ TUNINGS: tuple[Mapping[str, object], ...] = (
 )
 PATIENT = {"mu_strategy": "monotone", "max_iter": 3000}
 _NEAR = {"mu_strategy": "monotone", "mu_init": 1e-7, "bound_push": 1e-8, "bound_frac": 1e-8}
-FAR = 1e6  # for a variable at which a solver stops
 _ORDINARY = 1e4  # the size to which variables that ran away are drawn back
 _ALL_BUT_0 = 1e-12  # of the largest variable
 _SMALL = 300  # lifted columns, up to which Newton's method may take many steps

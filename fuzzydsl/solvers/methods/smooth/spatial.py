@@ -21,9 +21,9 @@ from fuzzydsl.solvers.methods.smooth.blocks import prove_by_blocks
 from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.conic import solve_conic
 from fuzzydsl.solvers.methods.smooth.geometric import solve_geometric
-from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
+from fuzzydsl.solvers.methods.smooth.incumbent import FAR, objective_weights
 from fuzzydsl.solvers.methods.smooth.multistart import descend
-from fuzzydsl.solvers.methods.smooth.search import FAR, PATIENT, TUNINGS, LocalSearch, Task
+from fuzzydsl.solvers.methods.smooth.search import PATIENT, TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.starts import starts
 from fuzzydsl.solvers.reductions.lifting import TRANSCENDENTAL, Functions
 from fuzzydsl.solvers.reductions.scaling import Scaling, balanced

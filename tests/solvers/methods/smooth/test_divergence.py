@@ -1,0 +1,81 @@
+"""Bounded models whose objective seems to fall for ever, if terms cancel, underflow or level off late."""
+
+import numpy as np
+import pytest
+
+from tests.language import solve
+
+
+def outcome(text, **settings):
+    return solve(text.replace("; ", "\n"), uniqueness=False, **settings)
+
+
+OPTIMA = {
+    "squares cancel": ("var x, y; minimize o: x^2 - y^2; constraint c: x^2 + 1 >= y^2", -1),
+    "a row underflows": ("var x, y; maximize o: x - y; constraint c: exp(x) <= 2 * exp(y)", np.log(2)),
+    "a share": ("var x, y; maximize o: x - y; constraint c: exp(x) / (exp(x) + exp(y)) <= 0.75", np.log(3)),
+    "a reciprocal shrinks": ("var x, y >= 0; minimize o: x^2 / y - 2 * x + y", 0),
+    "a row holds to rounding": ("var x, y >= 0; maximize o: x - y; constraint c: log(x + 1) <= log(y + 3)", 2),
+    "a tiny factor": ("var x, y; minimize o: x + y; constraint c: x * y >= 1; constraint d: exp(-x) <= 1", 2),
+}
+
+
+@pytest.mark.parametrize("name", OPTIMA)
+def test_an_optimum_beside_a_false_fall(name):
+    text, best = OPTIMA[name]
+    result = outcome(text)
+    assert result.status in ("optimal", "local")
+    assert result.objective == pytest.approx([best], abs=1e-6)
+
+
+def falls(text, start, move, monkeypatch):
+    """Whether the one ray is taken for an endless fall. The first columns are the variables."""
+
+    class Tried(Exception):
+        pass
+
+    def only_the_ray(search, _hint):
+        padding = (0, search.lifted.count - len(start))
+        search.try_ray(np.pad(np.array(start, float), padding), np.pad(np.array(move, float), padding))
+        raise Tried(search.verdict is not None)
+
+    for method in ("solve_convex", "solve_globally"):
+        monkeypatch.setattr(f"fuzzydsl.solvers.methods.smooth.mixed_integer.{method}", only_the_ray)
+    with pytest.raises(Tried) as tried:
+        outcome(text)
+    return tried.value.args[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "move"),
+    [
+        ("var x, y >= 0; minimize o: x^2 - y^2; constraint c: y <= x", [1e4, 1e4], [1, 1]),
+        ("var x, y; minimize o: log(exp(x) + exp(y)) - x / 2 - y / 2", [-1e4, -2], [-1, -2e-4]),
+        ("var x, y >= 0; minimize o: x * log(x / y) - x + y", [2, 2], [1, 0.99999999]),
+        ("var x, y; minimize o: (x^2 - y^2 + x)^2 - x", [1, 1], [1, 1]),
+        ("var x >= 1; maximize o: 1 - x^(-0.01)", [5], [1]),
+        ("var x >= 2; maximize o: log(x) / (1000 + log(x))", [5], [1]),
+        ("var x >= 1; minimize o: x^0.01 - log(x)", [5], [1]),
+        (
+            "var x >= 1; var y; minimize o: x / (x + 0.001 * y); constraint c: x + 0.001 * y >= 0",
+            [10, -10000.00000000001],
+            [0.001, -1],
+        ),
+    ],
+)
+def test_a_ray_with_a_floor(text, start, move, monkeypatch):
+    assert not falls(text, start, move, monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "move"),
+    [
+        ("var x >= 2; maximize o: log(log(x))", [5], [1]),
+        ("var x; maximize o: exp(x) - x^2", [5], [1]),
+        ("var x >= 1; minimize o: x^2 - x^3", [5], [1]),
+        ("var x, y; maximize o: x; constraint c: y >= exp(-x)", [1, 1], [1, 0]),
+        ("var x, y >= 1; maximize o: x; constraint c: x / y == 2", [2, 1], [1, 0.5]),
+    ],
+)
+def test_a_ray_with_no_floor(text, start, move, monkeypatch):
+    assert falls(text, start, move, monkeypatch)
