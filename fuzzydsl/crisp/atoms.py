@@ -66,8 +66,10 @@ def _beside_own_logarithm(factor: Affine, other: Affine) -> Iterator[tuple[Ints,
         if atom.operation == "log" and (own := (columns >= atom.start) & (columns < atom.start + atom.count)).any():
             outer, inner = factor.take(single[own]).merged(), atom.arguments[0].take(columns[own] - atom.start)
             ratios = np.divide(*(np.append(each.terms.weights, 1)[each.terms.starts[:-1]] for each in (outer, inner)))
-            is_alike = np.isclose(outer.constant, ratios * inner.constant, 1e-15, 0)
-            if len(kept := np.flatnonzero(is_alike & ((outer - inner * ratios).merged().terms.counts == 0))):
+            rest = (outer - inner * ratios).merged().terms
+            sizes = [terms.row_sums(np.abs(terms.weights)) for terms in (rest, outer.terms)]
+            is_alike = np.isclose(outer.constant, ratios * inner.constant, 1e-15, 0) & (sizes[0] <= 1e-15 * sizes[1])
+            if len(kept := np.flatnonzero(is_alike)):
                 yield single[own][kept], inner.take(kept), ratios[kept]
 
 

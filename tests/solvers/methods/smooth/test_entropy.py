@@ -38,6 +38,10 @@ def test_a_thousand_shares_are_proved():
         ("var x >= 0 <= 1\nmaximize z: x * log(x) + (1 - x) * log(1 - x) - x", 0),
         ("var x[i in 1..2] >= 0 <= i - 1\nminimize z: sum(x * log(x))", -1 / np.e),
         ("var x: integer >= 0 <= 3\nminimize z: x * log(x) + x", 0),
+        ("var x, y: integer >= 0 <= 5\nminimize z: (0.1 * x + 0.3 * y) * log(x + 3 * y) + x + y", 0),
+        ("var x: integer >= 0 <= 3\nminimize z: (0.3 - 0.1 * x) * log(3 - x) - x", -3),
+        ("var x: integer >= 0 <= 5\nminimize z by expected: tri(1, 2, 4) * x * log(x) + x", 0),
+        ("var x: integer >= 0 <= 5\nminimize z by expected: x * (log(x) + tri(1, 2, 4))", 0),
         ("var x >= 0 <= 1\nvar u: binary\nminimize z: x * log(x) + u\nconstraint c: x <= u", 0),
         ("var p[1..3]\nmaximize z: p[1]\nconstraint a: sum(p) == 1\nconstraint b: sum(p * log(p)) <= -log(8) / 2", 0.5),
         ("var x[1..2] >= 0.1 <= 5\nminimize z: sum(x[i] * log(x[2]) for i in 1..2)", 5.1 * np.log(0.1)),
@@ -95,7 +99,17 @@ def test_data_at_zero(term):
     assert solve(f"param p[1..3] = [0, 0.5, 0.5]\nlet h = sum({term})\nshow h")["h"] == pytest.approx(-np.log(2))
 
 
-@pytest.mark.parametrize("term", ["(p + 1e-15) * log(p)", "2 * log(p)", "(p - 0.5) * log(p - 0.5)", "p * 0 + log(p)"])
+@pytest.mark.parametrize(
+    "term",
+    [
+        "(p + 1e-15) * log(p)",
+        "2 * log(p)",
+        "(p - 0.5) * log(p - 0.5)",
+        "p * 0 + log(p)",
+        "2 * log(p) / log(p)",
+        "tri(0, 0, 1) * log(p)",
+    ],
+)
 def test_any_other_logarithm_of_zero_is_an_error(term):
     with pytest.raises(ModelError, match="the logarithm of"):
         solve(f"param p[1..3] = [0, 0.5, 0.5]\nlet h = sum({term})\nshow h")["h"]
