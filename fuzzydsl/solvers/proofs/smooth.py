@@ -50,6 +50,14 @@ def breach(lifted: Lifted, point: Floats) -> float:
     return float(shares.max(initial=0.0))
 
 
+def straddles_a_pole(lifted: Lifted, point: Floats, share: float) -> bool:
+    """Whether errors of this share in the variables could put an argument on either side of its pole."""
+    defining = lifted.linear.rows.take(len(lifted.matrix.rows) + lifted.poles - lifted.count)
+    return bool(
+        (np.abs(point[lifted.poles]) <= 4 * max(share, ROUNDING) * magnitudes(defining).dot(np.abs(point))).any()
+    )
+
+
 def rests_on_underflow(lifted: Lifted, point: Floats) -> bool:
     """Whether nothing is left of a row or a pole's argument, as of `exp(x) <= exp(y)` at x = -800, y = -900."""
     is_tiny = np.abs(point) < _UNDERFLOWED

@@ -41,6 +41,8 @@ def _attempts(search: LocalSearch, hint: Floats | None) -> Iterator[object]:
         if last is not None and last.values is not None:
             yield search.by_newton(last.values, last.row_duals)
         yield search.by_ipopt(next(points), TUNINGS[1])
+    search.try_plain_rays(start)
+    yield None
     latest = None
     for number, relaxed in enumerate(relaxed_answers(lifted, lifted.start(start), task.controls), 1):
         if relaxed.status == "infeasible":

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.algebra import magnitudes
@@ -46,9 +47,6 @@ def directions(lifted: Lifted, move: Floats) -> Iterator[Floats]:
 
 def unbounded_ray(lifted: Lifted, base: Floats, move: Floats, controls: Controls) -> Floats | None:
     """A direction like `move` in which the objective falls without limit from the feasible `base`."""
-    sizes = magnitudes(lifted.linear.rows).dot(np.abs(base))[len(lifted.matrix.rows) + lifted.poles - lifted.count]
-    if (np.abs(base[lifted.poles]) < FEASIBLE * sizes).any():
-        return None  # the rows' tolerance may have put it on the wrong side of a pole
     if lifted.is_small:  # `log(x) <= 300` only bites further out than some paths go
         move = move[: lifted.count]
         move = move * np.isinf(np.where(move < 0, *implied_ends(lifted, lifted.matrix.integer)))
@@ -192,6 +190,13 @@ def _outward(ends: Floats) -> Floats:
     return np.array([low - ROUNDING * np.abs(low), high + ROUNDING * np.abs(high)])
 
 
+def _log_of_exponentials(argument: Affine, exponents: Floats) -> Floats:
+    """It is an ordinary number long after its terms have overflowed. NaN for any other sum."""
+    terms = argument.terms
+    sums = np.logaddexp.reduceat(exponents[:, terms.columns] + np.log(terms.weights), terms.starts[:-1], axis=1)
+    return np.logaddexp(sums, np.log(argument.constant))
+
+
 def _straight(lifted: Lifted, base: Floats, ray: Floats) -> Loss:
     """The variables' moves are kept apart from the base, which they would swamp. The atoms are held in intervals."""
     matrix, values = lifted.matrix, base[: lifted.count]
@@ -202,6 +207,7 @@ def _straight(lifted: Lifted, base: Floats, ray: Floats) -> Loss:
 
     def loss(step: float) -> float:
         moves, ends, is_moved = step * ray, np.array([values, values]), np.zeros(lifted.count, dtype=bool)
+        exponents = np.full_like(ends, np.nan)
 
         def span(terms: SparseRows, constant: Floats) -> tuple[Floats, Bools]:
             change = _change(terms, moves, FEASIBLE)
@@ -219,6 +225,11 @@ def _straight(lifted: Lifted, base: Floats, ray: Floats) -> Loss:
                 return np.inf if outside[1].any() else np.nan
             low, high = images(functions, a[0], a[1], b[0], b[1])
             high = np.where((high == 0) & (a[1] != 0) & (b[1] != 0), 1 / _HUGE, high)
+            if atom.operation == "exp":
+                exponents[:, own] = a
+            elif atom.operation == "log":
+                exact = _log_of_exponentials(atom.arguments[0], exponents)
+                low, high = np.where(np.isnan(exact), [low, high], exact)
             is_moved[own] = is_first_moved | is_second_moved
             ends[:, own] = np.where(is_moved[own], _outward(np.array([low, high])), values[own])
 
@@ -237,7 +248,7 @@ def _straight(lifted: Lifted, base: Floats, ray: Floats) -> Loss:
             residuals, moving = span(matrix.squares.terms, matrix.squares.constant)
             changes = np.append(changes, (np.square(residuals).max(axis=0) - base[lifted.squared] ** 2)[moving])
         change = float((changes + _ERROR * np.abs(changes)).sum())
-        return change if change < (np.inf if known.max() < _HUGE / 2 else -_ENDLESS) else np.nan
+        return change if change < (np.inf if known[used].max(initial=0) < _HUGE / 2 else -_ENDLESS) else np.nan
 
     return loss
 

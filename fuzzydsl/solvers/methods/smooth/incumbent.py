@@ -10,7 +10,15 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.algebra import column_norms
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
-from fuzzydsl.solvers.proofs.smooth import FEASIBLE, allowed_gap, breach, objective_error, optimality_gap, swamps_a_side
+from fuzzydsl.solvers.proofs.smooth import (
+    FEASIBLE,
+    allowed_gap,
+    breach,
+    objective_error,
+    optimality_gap,
+    straddles_a_pole,
+    swamps_a_side,
+)
 from fuzzydsl.solvers.reductions.lifting import Lifted
 
 FAR = 1e6  # for a variable at which a solver stops
@@ -41,6 +49,8 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
         return None
     linear, allowed = lifted.linear, allowed_gap(lifted, point)
     if not np.isfinite(allowed):  # its squares overflow
+        return None
+    if not lifted.convex and straddles_a_pole(lifted, point, share):
         return None
     if not lifted.convex and lifted.is_small and swamps_a_side(lifted, point) and _exact(lifted, point) == np.inf:
         return None

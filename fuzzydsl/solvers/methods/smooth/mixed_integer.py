@@ -23,7 +23,7 @@ from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.enumeration import solve_by_enumeration
 from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
-from fuzzydsl.solvers.methods.smooth.incumbent import CheckedPoint
+from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.spatial import bound_of, closes, is_badly_scaled, scip_claims, solve_globally
 from fuzzydsl.solvers.reductions.lifting import Lifted
@@ -107,7 +107,9 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
     may_prove = task.sample is None and not task.scip and tree.lifted.is_small
     if may_prove and (Boxes(tree.lifted, program.integer, tree).search(_ROUNDS) or tree.is_unbounded):
         return tree.verdict
-    if may_prove and tree.try_curves():
+    if tree.best.values is not None and np.abs(tree.best.values[program.integer]).max() > FAR:
+        tree.try_ray(tree.best.values)
+    if tree.is_unbounded or (may_prove and tree.try_curves()):
         return tree.best
     bound = bound_of(claims, program, tree.best.values)
     if bound is None and root.status == "optimal":

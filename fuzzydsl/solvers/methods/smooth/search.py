@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.smooth.divergence import approach, directions, pole_near, recedes, unbounded_ray
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint, Incumbent
 from fuzzydsl.solvers.methods.smooth.newton import newton_claims
-from fuzzydsl.solvers.reductions.lifting import Lifted
+from fuzzydsl.solvers.reductions.lifting import EXP, Lifted
 
 if TYPE_CHECKING:
     from fuzzydsl.solvers.backends.ipopt.callbacks import Callbacks
@@ -29,7 +30,8 @@ TUNINGS: tuple[Mapping[str, object], ...] = (
 )
 PATIENT = {"mu_strategy": "monotone", "max_iter": 3000}
 _NEAR = {"mu_strategy": "monotone", "mu_init": 1e-7, "bound_push": 1e-8, "bound_frac": 1e-8}
-_ORDINARY = 1e4  # the size to which variables that ran away are drawn back
+_ORDINARY, _ORDINARY_EXPONENT = 1e4, 10.0  # the size to which variables that ran away are drawn back
+LEADERS = 16  # variables, of which each is followed alone
 _ALL_BUT_0 = 1e-12  # of the largest variable
 _SMALL = 300  # lifted columns, up to which Newton's method may take many steps
 
@@ -188,10 +190,29 @@ class LocalSearch:
         if next(directions(lifted, move), None) is None or not np.isfinite(values).all():
             return
         size = np.abs(values[~lifted.computed]).max()
-        values = np.where(np.abs(values) > _ORDINARY, values * min(1.0, _ORDINARY / size), values)
+        most = _ORDINARY_EXPONENT if (lifted.functions.kinds == EXP).any() else _ORDINARY
+        values = np.where(np.abs(values) > most, values * min(1.0, most / size), values)
         if (base := self._feasible_near(values)) is not None:
             ray = unbounded_ray(lifted, lifted.completed(base), move, self.task.controls)
             self.verdict = None if ray is None else Answer("unbounded", ray=ray)
+
+    def try_plain_rays(self, values: Floats) -> None:
+        """One that leaves every atom as it is, and then each variable that has a cost alone."""
+        lifted, linear, count = self.lifted, self.lifted.linear, self.lifted.count
+        is_held = np.pad(lifted.computed, (0, len(linear.cost) - count), constant_values=True)
+        lower, upper, row_lower, row_upper = (
+            np.where(np.isfinite(each), 0.0, each)
+            for each in (linear.lower, linear.upper, linear.row_lower, linear.row_upper)
+        )
+        lower, upper = (np.where(is_held, 0.0, np.clip(each, -1.0, 1.0)) for each in (lower, upper))
+        cone = replace(linear, lower=lower, upper=upper, row_lower=row_lower, row_upper=row_upper, squares=None)
+        with suppress(SolverError):
+            if (found := solve_within(cone, self.task.controls)).values is not None and linear.cost @ found.values < 0:
+                self.try_ray(values, found.values)
+        cost = np.where(lifted.computed, 0.0, lifted.matrix.cost)
+        for column in np.argsort(-np.abs(cost))[:LEADERS]:
+            if not self.ended:
+                self.try_ray(values, -cost * (np.arange(count) == column))
 
     @property
     def is_settled(self) -> bool:

@@ -23,7 +23,7 @@ from fuzzydsl.solvers.methods.smooth.conic import solve_conic
 from fuzzydsl.solvers.methods.smooth.geometric import solve_geometric
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, objective_weights
 from fuzzydsl.solvers.methods.smooth.multistart import descend
-from fuzzydsl.solvers.methods.smooth.search import PATIENT, TUNINGS, LocalSearch, Task
+from fuzzydsl.solvers.methods.smooth.search import LEADERS, PATIENT, TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.starts import starts
 from fuzzydsl.solvers.reductions.lifting import TRANSCENDENTAL, Functions
 from fuzzydsl.solvers.reductions.scaling import Scaling, balanced
@@ -31,7 +31,7 @@ from fuzzydsl.solvers.reductions.scaling import Scaling, balanced
 # Every start is tried, unless the program is large: then a few that agree, or any few, are enough.
 _LARGE_COLUMNS, _AGREEING = 300, 4
 _HUGE_COLUMNS, _FEWEST = 6000, 3
-_NEWTON_STARTS, _FAILURES, _LEADERS = 4, 2, 16
+_NEWTON_STARTS, _FAILURES = 4, 2
 _MOST_FOR_A_SECOND = 400  # atoms and squares, beyond which one of SCIP's nodes takes longer than a short search
 _FIRST_LOOK, _LAST_LOOK = 40, 100  # rounds over boxes, before SCIP and after it
 _WIDE = 1e6  # the ratio of the largest number to the smallest, from which SCIP is often wrong
@@ -157,7 +157,7 @@ def _follow_runaway(search: LocalSearch) -> None:
     if (best := search.best_point) is None or search.is_settled:
         return
     values = np.where(search.lifted.computed, 0.0, best.point[: search.lifted.count])
-    alone = (np.arange(len(values)) == column for column in np.argsort(-np.abs(values))[:_LEADERS])
+    alone = (np.arange(len(values)) == column for column in np.argsort(-np.abs(values))[:LEADERS])
     for leaders in (np.abs(values) > FAR, *alone):
         if not search.ended:
             search.try_ray(np.clip(values, -1.0, 1.0), np.sign(values) * leaders)

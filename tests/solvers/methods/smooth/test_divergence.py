@@ -28,6 +28,26 @@ def test_an_optimum_beside_a_false_fall(name):
     assert result.objective == pytest.approx([best], abs=1e-6)
 
 
+def test_rounding_does_not_carry_a_point_across_a_pole():
+    text = "var x >= 1; var y; minimize o: x / (x + 0.001 * y); constraint c: x + 0.001 * y >= 0"
+    assert outcome(text).objective[0] >= 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "var x, y; minimize o: log(exp(x) + exp(y))",
+        "var x, y; minimize o: (0.3 * x - 0.7 * y)^4 - x",
+        "var x[1..30]; minimize o: sum(exp(x[i]) - x[i + 1] for i in 1..29)",
+        "var x[1..30]; var t; maximize o: sum(x); constraint c: sum(x^2) <= t",
+        "var x: integer; var y; maximize o: x; constraint c: y >= x^2",
+        "var x, y: integer; maximize o: x * y; constraint c: x <= 2 * y",
+    ],
+)
+def test_a_plain_fall_is_found(text, ipopt_or_not):
+    assert outcome(text).status == "unbounded"
+
+
 def falls(text, start, move, monkeypatch):
     """Whether the one ray is taken for an endless fall. The first columns are the variables."""
 
@@ -71,6 +91,7 @@ def test_a_ray_with_a_floor(text, start, move, monkeypatch):
     ("text", "start", "move"),
     [
         ("var x >= 2; maximize o: log(log(x))", [5], [1]),
+        ("var x, y; minimize o: log(1 + exp(x) + exp(y)) - 2 * x", [1, 1], [1, 0]),
         ("var x; maximize o: exp(x) - x^2", [5], [1]),
         ("var x >= 1; minimize o: x^2 - x^3", [5], [1]),
         ("var x, y; maximize o: x; constraint c: y >= exp(-x)", [1, 1], [1, 0]),
