@@ -24,7 +24,7 @@ from fuzzydsl.solvers.methods.enumeration import solve_by_enumeration
 from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint
-from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Task
+from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Task, ordinary_size
 from fuzzydsl.solvers.methods.smooth.spatial import bound_of, closes, is_badly_scaled, scip_claims, solve_globally
 from fuzzydsl.solvers.reductions.lifting import Lifted
 from fuzzydsl.solvers.reductions.units import ordinary_units
@@ -191,12 +191,14 @@ class _ConvexTree:
             self._keep(search.answer(closed=False))
 
     def try_ray(self, values: Floats) -> None:
-        """Whole numbers that run away, from a point at which they are drawn back."""
-        program = self.program
-        base = self.relaxation(self._fixed(np.clip(values, -1e3, 1e3)).without_objective(), None).values
+        """Whole numbers that run away, from a point at which they are drawn back. The others stay whole."""
+        program, most = self.program, min(1e3, ordinary_size(self.lifted))
+        fixed = self._fixed(np.clip(values, -most, most))
+        base = self.relaxation(fixed.without_objective(), None).values
         move = np.where(program.integer & (np.abs(values) < np.abs(values[program.integer]).max()), 0.0, values)
         if base is not None:
-            search = LocalSearch(program.relaxed(), self.task)
+            lower, upper = np.where(move == 0, [fixed.lower, fixed.upper], [program.lower, program.upper])
+            search = LocalSearch(replace(fixed, lower=lower, upper=upper), self.task)
             search.try_ray(base, move * program.integer)
             self._keep(search.verdict or Answer("limit"))
 

@@ -30,7 +30,6 @@ TUNINGS: tuple[Mapping[str, object], ...] = (
 )
 PATIENT = {"mu_strategy": "monotone", "max_iter": 3000}
 _NEAR = {"mu_strategy": "monotone", "mu_init": 1e-7, "bound_push": 1e-8, "bound_frac": 1e-8}
-_ORDINARY, _ORDINARY_EXPONENT = 1e4, 10.0  # the size to which variables that ran away are drawn back
 LEADERS = 16  # variables, of which each is followed alone
 _ALL_BUT_0 = 1e-12  # of the largest variable
 _SMALL = 300  # lifted columns, up to which Newton's method may take many steps
@@ -46,6 +45,11 @@ class Task:
     ipopt: Mapping[str, object] | None
     scip: Mapping[str, object]
     work: float  # the processor's seconds that SCIP may take
+
+
+def ordinary_size(lifted: Lifted) -> float:
+    """To which variables that ran away are drawn back."""
+    return 10.0 if (lifted.functions.kinds == EXP).any() else 1e4
 
 
 class LocalSearch:
@@ -190,7 +194,7 @@ class LocalSearch:
         if next(directions(lifted, move), None) is None or not np.isfinite(values).all():
             return
         size = np.abs(values[~lifted.computed]).max()
-        most = _ORDINARY_EXPONENT if (lifted.functions.kinds == EXP).any() else _ORDINARY
+        most = ordinary_size(lifted)
         values = np.where(np.abs(values) > most, values * min(1.0, most / size), values)
         if (base := self._feasible_near(values)) is not None:
             ray = unbounded_ray(lifted, lifted.completed(base), move, self.task.controls)

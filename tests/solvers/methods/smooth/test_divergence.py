@@ -16,6 +16,10 @@ OPTIMA = {
     "a share": ("var x, y; maximize o: x - y; constraint c: exp(x) / (exp(x) + exp(y)) <= 0.75", np.log(3)),
     "a reciprocal shrinks": ("var x, y >= 0; minimize o: x^2 / y - 2 * x + y", 0),
     "a row holds to rounding": ("var x, y >= 0; maximize o: x - y; constraint c: log(x + 1) <= log(y + 3)", 2),
+    "only k = 1/3 lets x grow": (
+        "var x, k: integer >= 0; maximize o: x; constraint c: -7e6 <= x * (3 * k - 1) <= 5e6",
+        7e6,
+    ),
     "a tiny factor": ("var x, y; minimize o: x + y; constraint c: x * y >= 1; constraint d: exp(-x) <= 1", 2),
 }
 
