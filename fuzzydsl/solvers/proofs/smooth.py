@@ -52,10 +52,11 @@ def breach(lifted: Lifted, point: Floats) -> float:
 
 def straddles_a_pole(lifted: Lifted, point: Floats, share: float) -> bool:
     """Whether errors of this share in the variables could put an argument on either side of its pole."""
-    defining = lifted.linear.rows.take(len(lifted.matrix.rows) + lifted.poles - lifted.count)
-    return bool(
-        (np.abs(point[lifted.poles]) <= 4 * max(share, ROUNDING) * magnitudes(defining).dot(np.abs(point))).any()
-    )
+    if not len(poles := lifted.poles):
+        return False
+    values, defining = point[: lifted.count], lifted.linear.rows.take(len(lifted.matrix.rows) + poles - lifted.count)
+    errors = propagated_errors(lifted, values, 10 * max(share, ROUNDING) * np.abs(values))
+    return bool((np.abs(point[poles]) <= magnitudes(defining).dot(np.pad(errors, (0, len(point) - len(errors))))).any())
 
 
 def rests_on_underflow(lifted: Lifted, point: Floats) -> bool:

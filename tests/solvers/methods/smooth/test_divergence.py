@@ -85,6 +85,11 @@ def falls(text, start, move, monkeypatch):
             [10, -10000.00000000001],
             [0.001, -1],
         ),
+        (
+            "var x, y, z >= 1; minimize o: z / log(x - y); constraint c: log(x - y) >= 0",
+            [33, 32.00000000000005, 5],
+            [0, 0, 1],
+        ),
     ],
 )
 def test_a_ray_with_a_floor(text, start, move, monkeypatch):
