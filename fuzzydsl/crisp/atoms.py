@@ -17,12 +17,18 @@ from fuzzydsl.errors import ModelError
 _ROUNDING = 1e-9
 
 
-def refuse(wrong: Bools, message: str, help: str, shown: Floats | None = None) -> None:
+class LogarithmError(ModelError):
+    """A product may yet cancel a logarithm of 0."""
+
+
+def refuse(
+    wrong: Bools, message: str, help: str, shown: Floats | None = None, error: type[ModelError] = ModelError
+) -> None:
     """Stop at the first wrong entry. A `{}` in the message takes that entry of `shown`."""
     if wrong.any():
         row = int(wrong.argmax())
         text = message if shown is None else message.format(f"{shown[row % len(shown)]:g}")
-        raise ModelError(text, help=help, row=row if len(wrong) > 1 else None)
+        raise error(text, help=help, row=row if len(wrong) > 1 else None)
 
 
 def multiply(left: Crisp, right: Crisp) -> Crisp:
@@ -115,7 +121,7 @@ def exp(value: Crisp) -> Crisp:
 def log(value: Crisp) -> Crisp:
     value = simplified(value)
     numbers = np.where(value.terms.counts > 0, 1, value.constant) if isinstance(value, Affine) else value
-    refuse(numbers <= 0, "the logarithm of {} is undefined", "`log` needs a number above 0", numbers)
+    refuse(numbers <= 0, "the logarithm of {} is undefined", "`log` needs a number above 0", numbers, LogarithmError)
     if not isinstance(value, Affine):
         return np.log(value)
     symbolic = value.terms.counts > 0

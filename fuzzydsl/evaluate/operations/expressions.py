@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fuzzydsl import limits
+from fuzzydsl.crisp.atoms import LogarithmError
 from fuzzydsl.crisp.sparse import Bools, Ints, offsets_of, runs
 from fuzzydsl.errors import FuzzyError, ModelError
 from fuzzydsl.evaluate.iteration import keys, loops
@@ -65,9 +66,8 @@ def _negative(node: nodes.Negative, scope: Scope) -> Value:
 def _arithmetic(node: nodes.Arithmetic, scope: Scope) -> Value:
     try:
         return _from_the_left(node, scope)
-    except ModelError as error:
-        may_vanish = "*" in node.operators and "log" in node.names
-        if not may_vanish or (value := logarithms.vanishing(node, scope, error, _operated)) is None:
+    except LogarithmError as error:
+        if "*" not in node.operators or (value := logarithms.vanishing(node, scope, error, _operated)) is None:
             raise
         return value
 

@@ -9,6 +9,7 @@ from itertools import count
 import numpy as np
 
 from fuzzydsl.errors import FuzzyError, ModelError
+from fuzzydsl.evaluate.operations import definitions
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.fuzzy.number import unified
 from fuzzydsl.fuzzy.parts import points
@@ -39,23 +40,28 @@ def vanishing(
             raise error
         return cells[0]
 
-    def value(node: nodes.Expr, stand_ins: Iterator[float]) -> Value:
+    def value(node: nodes.Expr, own: Scope, stand_ins: Iterator[float]) -> Value:
         match node:
-            case nodes.Call(function=nodes.Name(name="log") as name, arguments=[argument]) if not scope.frame.function(
+            case nodes.Call(function=nodes.Name() as name, keywords=()) if name.name == "log" or own.frame.function(
                 name
             ):
-                return cellwise(partial(logarithm, next(stand_ins)), [scope.value(argument)])
+                arguments = list(map(own.value, node.arguments))
+                match definitions.callee(own.frame, name.name, own.frame.function(name), arguments, {}):
+                    case None:
+                        return cellwise(partial(logarithm, next(stand_ins)), arguments)
+                    case owner, nodes.Def() as function, given:
+                        return value(function.body, definitions.enter(owner, function, given, own, node), stand_ins)
             case nodes.Negative():
-                return cellwise(partial(operated, "*", -np.ones(1)), [value(node.operand, stand_ins)])
-            case nodes.Arithmetic() if "log" in node.names:
-                result = value(node.operands[0], stand_ins)
+                return cellwise(partial(operated, "*", -np.ones(1)), [value(node.operand, own, stand_ins)])
+            case nodes.Arithmetic():
+                result = value(node.operands[0], own, stand_ins)
                 for symbol, operand in zip(node.operators, node.operands[1:], strict=True):
-                    result = cellwise(partial(operated, symbol), [result, value(operand, stand_ins)])
+                    result = cellwise(partial(operated, symbol), [result, value(operand, own, stand_ins)])
                 return result
-        return scope.value(node)
+        return own.value(node)
 
     try:
         with np.errstate(all="ignore"):
-            return cellwise(agreed, [value(product, count(step, step**3)) for step in (-np.e, -np.pi)])
+            return cellwise(agreed, [value(product, scope, count(step, step**3)) for step in (-np.e, -np.pi)])
     except FuzzyError:
         return None

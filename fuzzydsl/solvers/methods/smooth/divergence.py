@@ -60,6 +60,13 @@ def unbounded_ray(lifted: Lifted, base: Floats, move: Floats, controls: Controls
     return None
 
 
+def falls_along(lifted: Lifted, base: Floats, ray: Floats) -> bool:
+    """Whether it does so on just this line."""
+    is_open = np.isinf(np.where(ray > 0, lifted.matrix.upper, lifted.matrix.lower)) | (ray == 0)
+    path = _straight(lifted, base, ray * max(1.0, np.abs(base[: lifted.count][ray != 0]).max()))
+    return bool(is_open.all()) and _falls_for_ever(map(path, _STEPS), _has_no_floor(lifted, base, ray))
+
+
 def recedes(lifted: Lifted, point: Floats, move: Floats) -> bool:
     """Whether the objective goes on falling, however slightly, as some variables grow without end."""
     # An exponential that has underflowed still falls.

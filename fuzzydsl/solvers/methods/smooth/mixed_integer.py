@@ -10,6 +10,7 @@ import heapq
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import count
 from time import monotonic, process_time
@@ -23,6 +24,7 @@ from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.enumeration import solve_by_enumeration
 from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
+from fuzzydsl.solvers.methods.smooth.divergence import falls_along
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Task, ordinary_size
 from fuzzydsl.solvers.methods.smooth.spatial import bound_of, closes, is_badly_scaled, scip_claims, solve_globally
@@ -35,6 +37,7 @@ _GRACE = 1.0  # seconds, to check the point that a time limit leaves
 _NODE_WORK = 1.0  # for SCIP, on a relaxation that is not convex
 _DELICATE_WORK = 60.0  # on badly scaled numbers, SCIP may never close a gap
 _ROUNDS = 60  # over boxes, which may find what SCIP has missed
+_FINEST = 1000  # denominator
 _TIE = 1e-9
 
 _Method = Callable[[MatrixProgram, Task, Floats | None], Answer]
@@ -201,6 +204,19 @@ class _ConvexTree:
             search = LocalSearch(replace(fixed, lower=lower, upper=upper), self.task)
             search.try_ray(base, move * program.integer)
             self._keep(search.verdict or Answer("limit"))
+        if not self.ended and (program.cost.any() or program.squares):
+            self._try_line(np.where(self.lifted.computed, 0.0, values), most)
+
+    def _try_line(self, values: Floats, most: float) -> None:
+        """Where rows tie them together. A line of small fractions, from whole numbers, meets more of them for ever."""
+        if not 0 < (size := np.abs(values).max()) < np.inf:
+            return
+        ray = np.array([float(Fraction(share).limit_denominator(_FINEST)) for share in (values / size).tolist()])
+        program, reach = self.program.without_objective(), np.where(self.program.integer, most, np.inf)
+        near = replace(program, lower=np.maximum(program.lower, -reach), upper=np.minimum(program.upper, reach))
+        base = solve_mixed(near, self.task, None).values
+        if base is not None and falls_along(self.lifted, self.lifted.completed(base), ray):
+            self._keep(Answer("unbounded", ray=ray))
 
     def try_curves(self) -> bool:
         """Whether the objective falls for ever with the best point's integers."""

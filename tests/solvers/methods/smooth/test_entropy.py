@@ -38,6 +38,7 @@ def test_a_thousand_shares_are_proved():
         ("var x >= 0 <= 1\nmaximize z: x * log(x) + (1 - x) * log(1 - x) - x", 0),
         ("var x[i in 1..2] >= 0 <= i - 1\nminimize z: sum(x * log(x))", -1 / np.e),
         ("var x: integer >= 0 <= 3\nminimize z: x * log(x) + x", 0),
+        ("def bits(v) = log(v) / log(2)\nvar x: integer >= 0 <= 3\nminimize z: x * bits(x) + x", 0),
         ("var x, y: integer >= 0 <= 5\nminimize z: (0.1 * x + 0.3 * y) * log(x + 3 * y) + x + y", 0),
         ("var x: integer >= 0 <= 3\nminimize z: (0.3 - 0.1 * x) * log(3 - x) - x", -3),
         ("var x: integer >= 0 <= 5\nminimize z by expected: tri(1, 2, 4) * x * log(x) + x", 0),

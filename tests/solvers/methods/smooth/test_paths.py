@@ -16,6 +16,8 @@ UNBOUNDED = {
     "y = 300 (70 x)^2": "var x, y; minimize o: 1000 * (y / 300 - (70 * x)^2)^2 - 0.7 * x",
     "y = x^(2/3)": "var x, y; minimize o: (y^3 - x^2)^2 - 0.01 * x",
     "x nears the root of 2": "var x >= 0 <= 5; minimize o: (x - 2.5)^2 + 0.001 * log((x^2 - 2)^2)",
+    "(t, 2 t)": "var x, y: integer; maximize o: x * y; constraint c: y == 2 * x",
+    "(3 t + 1, 2 t + 1)": "var x, y: integer >= 0; minimize o: x - y^2; constraint c: 3 * y == 2 * x + 1",
     "from below": "var x >= 0 <= 5; minimize o: 1e4 * (x - 2.5)^2 + 1e-6 / (x^2 - 2)",
     "with any k": "var x >= 0 <= 5; var k: integer >= 0 <= 3; minimize o: (x - k)^2 + 0.001 * log((x^2 - 2)^2) - k",
 }
@@ -54,3 +56,8 @@ def test_a_fall_that_ends(name):
 )
 def test_an_objective_that_falls_does_not_hide_that_there_is_no_point(text):
     assert outcome(text).status == "infeasible"
+
+
+def test_no_whole_numbers_lie_on_an_irrational_line():
+    text = "var x, y: integer >= 0; maximize o: x * y; constraint c: x^2 == 2 * y^2"
+    assert solve(text.replace("; ", "\n"), time_limit=2).status in ("optimal", "limit")
