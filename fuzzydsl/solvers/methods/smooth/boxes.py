@@ -57,7 +57,7 @@ class Boxes:
         self.is_curved[intervals.integer] = True
         # A logarithm may only overtake the other terms far beyond any end.
         self.may_prove = not is_open[intervals.first[intervals.functions.has_logarithm]].any()
-        for columns, reach in ((self.open, _FARTHEST), (self.variables, _ENDLESS)):
+        for columns, reach in ((self.open, _FARTHEST if self.may_prove else _ENDLESS), (self.variables, _ENDLESS)):
             self.lower[:, columns] = np.nan_to_num(self.lower[:, columns], neginf=-reach)
             self.upper[:, columns] = np.nan_to_num(self.upper[:, columns], posinf=reach)
         self._narrow()

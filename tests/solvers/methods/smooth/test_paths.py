@@ -61,3 +61,10 @@ def test_an_objective_that_falls_does_not_hide_that_there_is_no_point(text):
 def test_no_whole_numbers_lie_on_an_irrational_line():
     text = "var x, y: integer >= 0; maximize o: x * y; constraint c: x^2 == 2 * y^2"
     assert solve(text.replace("; ", "\n"), time_limit=2).status in ("optimal", "limit")
+
+
+def test_logarithms_that_are_met_only_beyond_1e30():
+    result = outcome(
+        "var x, y >= 0; minimize o: x; constraint c: log(1 + x) * log(1 + y) >= 6400; constraint d: x == y"
+    )
+    assert result.objective == pytest.approx([np.exp(80)])
