@@ -52,7 +52,12 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
         return None
     if not lifted.convex and straddles_a_pole(lifted, point, share):
         return None
-    if not lifted.convex and lifted.is_small and swamps_a_side(lifted, point) and _exact(lifted, point) == np.inf:
+    if (
+        not lifted.convex
+        and lifted.is_small
+        and swamps_a_side(lifted, point)
+        and exact_objective(lifted, point) == np.inf
+    ):
         return None
     duals = np.zeros(len(linear.rows)) if claim.row_duals is None else claim.row_duals
     gap = optimality_gap(lifted, point, duals) if linear.cost.any() or linear.squares else 0.0
@@ -61,7 +66,7 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
     return CheckedPoint(point, linear.objective_at(point), claim.row_duals, share, gap, gap <= allowed)
 
 
-def _exact(lifted: Lifted, point: Floats) -> float:
+def exact_objective(lifted: Lifted, point: Floats) -> float:
     from fuzzydsl.solvers.proofs.precise import objective_nearby
 
     return objective_nearby(lifted, point)
@@ -72,7 +77,7 @@ def _owes_to_distance(lifted: Lifted, new: CheckedPoint) -> bool:
     is_far = np.abs(new.point[: lifted.count][~lifted.computed]).max() > FAR
     if new.stationary or not (is_far and lifted.is_small and len(lifted.matrix.rows)) or lifted.convex:
         return False
-    return _exact(lifted, new.point) > new.objective + _TIE + _CLOSED * abs(new.objective)
+    return exact_objective(lifted, new.point) > new.objective + _TIE + _CLOSED * abs(new.objective)
 
 
 class Incumbent:

@@ -25,7 +25,7 @@ from fuzzydsl.solvers.methods.enumeration import solve_by_enumeration
 from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
 from fuzzydsl.solvers.methods.smooth.divergence import falls_along
-from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint
+from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint, exact_objective
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Task, ordinary_size
 from fuzzydsl.solvers.methods.smooth.spatial import bound_of, closes, is_badly_scaled, scip_claims, solve_globally
 from fuzzydsl.solvers.reductions.lifting import Lifted
@@ -38,6 +38,7 @@ _NODE_WORK = 1.0  # for SCIP, on a relaxation that is not convex
 _DELICATE_WORK = 60.0  # on badly scaled numbers, SCIP may never close a gap
 _ROUNDS = 60  # over boxes, which may find what SCIP has missed
 _FINEST = 1000  # denominator
+_EXACT = 2.0**52
 _TIE = 1e-9
 
 _Method = Callable[[MatrixProgram, Task, Floats | None], Answer]
@@ -76,7 +77,21 @@ def solve_mixed(program: MatrixProgram, task: Task, hint: Floats | None) -> Answ
         return Answer("infeasible")
     if (task.atoms or program.squares) and not task.scip and (found := solve_by_enumeration(program, task.atoms, hint)):
         return found
-    return _in_ordinary_units(_by_branching, program, task, hint)
+    found = _in_ordinary_units(_by_branching, program, task, hint)
+    if found.values is None or not _owes_to_rounding(program, task, found.values):
+        return found
+    rows_alone = solve_within(program.without_objective(), task.controls)
+    return Answer("infeasible") if rows_alone.status == "infeasible" else Answer("limit")
+
+
+def _owes_to_rounding(program: MatrixProgram, task: Task, values: Floats) -> bool:
+    """At n = 1e15, floats put `(1 + 1 / n)^n` above 3, and cannot tell n from n + 1/2."""
+    if (size := np.abs(values[program.integer]).max(initial=0)) <= FAR:
+        return False
+    if size > _EXACT or task.sample is not None or not (lifted := Lifted(program.relaxed(), task.atoms)).is_small:
+        return bool(size > _EXACT)
+    exact = exact_objective(lifted, lifted.completed(values))
+    return not np.isclose(exact, program.objective_at(values), 1e-6, 1e-9)
 
 
 def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
@@ -109,6 +124,7 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
             return tree.best
     may_prove = task.sample is None and not task.scip and tree.lifted.is_small
     if may_prove and (Boxes(tree.lifted, program.integer, tree).search(_ROUNDS) or tree.is_unbounded):
+        tree.try_curves()  # boxes end at 1e30
         return tree.verdict
     if tree.best.values is not None and np.abs(tree.best.values[program.integer]).max() > FAR:
         tree.try_ray(tree.best.values)
@@ -219,13 +235,13 @@ class _ConvexTree:
             self._keep(Answer("unbounded", ray=ray))
 
     def try_curves(self) -> bool:
-        """Whether the objective falls for ever with the best point's integers."""
-        if self.best.values is not None:
-            search = LocalSearch(self._fixed(self.best.values), self.task)
-            if len(search.lifted):
-                search.polish(self.best.values)
-                search.try_curves()
-            self._keep(search.verdict or Answer("limit"))
+        """Whether the objective falls for ever, with the best point's integers or with others."""
+        if (values := self.best.values) is not None:
+            for program in (self._fixed(values), self.program):
+                if not self.ended and len((search := LocalSearch(program, self.task)).lifted):
+                    search.incumbent.follow([Answer("optimal", values)], 1)
+                    search.try_curves()
+                    self._keep(search.verdict or Answer("limit"))
         return self.is_unbounded
 
     def _keep(self, found: Answer) -> None:

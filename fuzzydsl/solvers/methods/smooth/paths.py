@@ -6,15 +6,16 @@ in many digits. The steps soon span hundreds of decades, since each starts from 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate, product
+from itertools import accumulate
+from typing import Literal
 
 import gmpy2
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.proofs.intervals import Intervals
 from fuzzydsl.solvers.proofs.precise import Numbers, PrecisePoint, PreciseProgram, TooFar, precision
@@ -27,6 +28,9 @@ _FAR = 1e30  # as far as the search over boxes looks
 _NUDGE = 1e-12
 _WORK = 500_000  # multiplications, roughly, after which no further curve is begun
 
+# What the other variables do, as far as the rows let them: stay, grow by the leader's factor, or seek the least loss.
+_Followers = Literal["still", "in step", "lowest"]
+
 
 @dataclass(frozen=True)
 class _Leader:
@@ -35,22 +39,34 @@ class _Leader:
     way: int  # 1 if it grows, -1 if it shrinks
 
 
-def endless_fall(
-    lifted: Lifted, starts: Sequence[Floats], cutoff: float, is_settled: bool, controls: Controls
-) -> Floats | None:
-    """Not 0 at the variables that lead such a curve, from one of the lifted points. `cutoff` is a feasible objective.
+@dataclass(frozen=True)
+class _Curve:
+    start: Floats
+    leader: _Leader
+    followers: _Followers
+
+
+def endless_fall(lifted: Lifted, integer: Bools, best: Floats, is_settled: bool, controls: Controls) -> Floats | None:
+    """Not 0 at the variables that lead such a curve, from the best lifted point or from a plain one.
 
     If a search `is_settled`, it can only have missed what lies beside a pole, or further out than it looks.
     """
-    if not (leaders := _leaders(lifted, starts[0], cutoff, is_settled)):
+    if not (leaders := _leaders(lifted, best, lifted.linear.objective_at(best), is_settled)):
         return None
-    program, twin = (PreciseProgram(lifted, nudge) for nudge in (_NUDGE, -_NUDGE))
-    for start, leader, minimise in product(starts, leaders, (False,) if is_settled else (False, True)):
-        if program.work > _WORK or not controls.seconds_left:
+    plain, growing = lifted.start(np.ones(lifted.count)), [leader for leader in leaders if leader.way > 0]
+    ways: tuple[_Followers, ...] = ("still",) if is_settled else ("still", "lowest")
+    curves = [
+        *(_Curve(plain, leader, "in step") for leader in growing[:1]),
+        *(_Curve(best, leader, way) for leader in leaders for way in ways),
+        *(_Curve(plain, leader, way) for leader in (growing if is_settled else leaders) for way in ways),
+    ]
+    programs = [PreciseProgram(lifted, nudge) for nudge in (_NUDGE, -_NUDGE)]
+    for curve in curves:
+        if programs[0].work > _WORK or not controls.seconds_left:
             break
-        if (last := _fall(lifted, program, start, leader, minimise)) and _fall(lifted, twin, start, leader, minimise):
+        if (last := _fall(lifted, integer, programs[0], curve)) and _fall(lifted, integer, programs[1], curve):
             ray = np.zeros(lifted.count)
-            ray[program.variables] = last.gradients[leader.column] != 0
+            ray[programs[0].variables] = last.gradients[curve.leader.column] != 0
             return ray
     return None
 
@@ -79,38 +95,56 @@ def _leaders(lifted: Lifted, point: Floats, cutoff: float, is_settled: bool) -> 
     return list(filter(is_possible, leaders))
 
 
-def _fall(
-    lifted: Lifted, program: PreciseProgram, start: Floats, leader: _Leader, minimise: bool
-) -> PrecisePoint | None:
+def _fall(lifted: Lifted, integer: Bools, program: PreciseProgram, curve: _Curve) -> PrecisePoint | None:
     """The curve's last point, if the loss falls there by no less than before, as on a logarithm."""
-    last, gains = None, np.zeros(2)
-    with precision(), suppress(TooFar):
-        for decades, points in _curve(program, start, leader, minimise):
-            if not points:
-                last = last if decades > _BEYOND_FLOATS else None
-            elif minimise and decades >= 0.5 and points[-1].objective >= points[-2].objective:
-                return None
-            elif decades >= _FEWEST:
-                last, gains = points[-1], -np.diff([point.objective for point in points])
-                may_turn = lifted.functions.one_sided.any() and (gains[1] > 0 or leader.way > 0)
-                if not may_turn and (decades >= _ENOUGH or gains[1] <= 0):
-                    break
-    return last if gains[1] > (1 - 1e-9) * gains[0] > 1e-30 else None
+    last: list[PrecisePoint] = []
+    is_whole = integer[program.variables]
+    with precision():
+        with suppress(TooFar):
+            for decades, points in _points(program, is_whole, curve):
+                if not points:
+                    last = last if decades > _BEYOND_FLOATS else []
+                elif curve.followers == "lowest" and decades >= 0.5 and points[-1].objective >= points[-2].objective:
+                    return None
+                elif decades >= _FEWEST:
+                    last, falls = points, points[-1].objective < points[-2].objective
+                    may_turn = lifted.functions.one_sided.any() and (falls or curve.leader.way > 0)
+                    if not may_turn and (decades >= _ENOUGH or not falls):
+                        break
+        if len(last := list(filter(None, (_rounded(program, is_whole, point) for point in last)))) < 3:
+            return None
+        gains = -np.diff([point.objective for point in last])
+        return last[-1] if gains[1] > (1 - 1e-9) * gains[0] > 1e-30 else None
 
 
-def _curve(
-    program: PreciseProgram, start: Floats, leader: _Leader, minimise: bool
-) -> Iterator[tuple[float, list[PrecisePoint]]]:
+def _rounded(program: PreciseProgram, is_whole: Bools, point: PrecisePoint) -> PrecisePoint | None:
+    """With whole numbers where they must be, if the rows then still hold."""
+    if not is_whole.any():
+        return point
+    for rounding in (gmpy2.rint, gmpy2.ceil, gmpy2.floor):
+        variables = np.where(is_whole, [rounding(gmpy2.mpfr(each)) for each in point.variables], point.variables)
+        with suppress(TooFar):
+            if (found := program.feasible_near(variables)) and (found.variables == variables)[is_whole].all():
+                return found
+    return None
+
+
+def _points(program: PreciseProgram, is_whole: Bools, curve: _Curve) -> Iterator[tuple[float, list[PrecisePoint]]]:
     """How far the leader has gone, with the last three points at equal strides; or with none, where the curve ends."""
-    size = abs(float(start[leader.column]))
+    leader, size = curve.leader, abs(float(curve.start[curve.leader.column]))
     size = max(size, 1.0) if leader.way > 0 else min(size or 1.0, 1.0) / 10
     points: dict[float, PrecisePoint] = {}
-    variables = np.array([gmpy2.mpfr(value) for value in start[program.variables]])
+    variables = np.array([gmpy2.mpfr(value) for value in curve.start[program.variables]])
+    is_leader = program.variables == leader.column
     for decades, stride in zip(accumulate(_STRIDES), _STRIDES, strict=True):
         before = [points[at] for k in (3, 2, 1) if (at := decades - k * stride) in points]
         value = leader.side * size * gmpy2.exp10(leader.way * decades)
-        variables = np.where(program.variables == leader.column, value, _trend(before) if before else variables)
-        if (point := program.feasible_near(variables, (leader.column, value), minimise)) is None:
+        value = gmpy2.rint(value) if decades >= _FEWEST / 2 and is_whole[is_leader].any() else value
+        variables = _trend(before) if before else variables
+        if curve.followers == "in step" and len(before) < 3:
+            variables = variables * gmpy2.exp10(stride)
+        variables = np.where(is_leader, value, variables)
+        if (point := program.feasible_near(variables, (leader.column, value), curve.followers == "lowest")) is None:
             yield decades, []
             return
         points[decades] = point

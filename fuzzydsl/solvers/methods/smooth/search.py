@@ -232,8 +232,7 @@ class LocalSearch:
         from fuzzydsl.solvers.methods.smooth.paths import endless_fall
 
         self._curves.add(is_settled)
-        starts = [best.point] if is_settled else [best.point, lifted.start(np.ones(lifted.count))]
-        if (ray := endless_fall(lifted, starts, best.objective, is_settled, self.task.controls)) is not None:
+        if (ray := endless_fall(lifted, self.program.integer, best.point, is_settled, self.task.controls)) is not None:
             self.verdict = Answer("unbounded", ray=ray)
 
     def try_linear_rows(self) -> None:

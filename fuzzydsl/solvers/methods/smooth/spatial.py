@@ -67,7 +67,7 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
         if is_small and not proved and not search.ended:
             boxes = Boxes(search.lifted, program.integer, search)
             proved = boxes.search(_FIRST_LOOK)
-        if not (proved or search.is_settled):
+        if proved or not search.is_settled:  # boxes end at 1e30
             search.try_curves()
         if proved or search.ended:
             search.sharpen()
@@ -100,8 +100,7 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
         proved = boxes.search(_LAST_LOOK)
     if is_open():
         _follow_runaway(search)
-    if not proved:
-        search.try_curves()
+    search.try_curves()
     search.sharpen()
     if bound() == np.inf:
         return search.verdict or Answer("infeasible")

@@ -18,6 +18,12 @@ UNBOUNDED = {
     "x nears the root of 2": "var x >= 0 <= 5; minimize o: (x - 2.5)^2 + 0.001 * log((x^2 - 2)^2)",
     "(t, 2 t)": "var x, y: integer; maximize o: x * y; constraint c: y == 2 * x",
     "(3 t + 1, 2 t + 1)": "var x, y: integer >= 0; minimize o: x - y^2; constraint c: 3 * y == 2 * x + 1",
+    "k = l beyond 1e33": "var k, l >= 0; maximize o: k^0.4 * l^0.7 - 500 * k - 2000 * l",
+    "whole k = l": "var k, l: integer >= 0; maximize o: k^0.55 * l^0.5 - 3 * k - 4 * l",
+    "x beyond 1e33": "var x >= 0; maximize o: x - 2000 * x^0.9",
+    "whole x beyond 1e33": "var x: integer >= 0; maximize o: 10 * x - 500 * x^0.95",
+    "z = 1, x beyond e^100": "var x >= 0; var z: binary; maximize o: z * log(1 + x) - 100 * z",
+    "whole (t, t^2)": "var x, y: integer; maximize o: x; constraint c: y == x^2",
     "from below": "var x >= 0 <= 5; minimize o: 1e4 * (x - 2.5)^2 + 1e-6 / (x^2 - 2)",
     "with any k": "var x >= 0 <= 5; var k: integer >= 0 <= 3; minimize o: (x - k)^2 + 0.001 * log((x^2 - 2)^2) - k",
 }
@@ -50,6 +56,7 @@ def test_a_fall_that_ends(name):
     "text",
     [
         "var x >= -1e6; var y; minimize o: x; constraint d: x == y" + HYPERBOLA,
+        "var x, y: integer >= 0; maximize o: x * y; constraint c: 2 * x - 2 * y == 1",
         # Each pair of terms is at least -1/4.
         "var x >= 0; var y, z; minimize o: log(x) + y * z; constraint c: y^4 - y^2 + z^4 - z^2 <= -0.501",
     ],
@@ -60,7 +67,13 @@ def test_an_objective_that_falls_does_not_hide_that_there_is_no_point(text):
 
 def test_no_whole_numbers_lie_on_an_irrational_line():
     text = "var x, y: integer >= 0; maximize o: x * y; constraint c: x^2 == 2 * y^2"
-    assert solve(text.replace("; ", "\n"), time_limit=2).status in ("optimal", "limit")
+    result = solve(text.replace("; ", "\n"), time_limit=2)
+    assert result.status in ("optimal", "limit") and result.objective in ([], [0])
+
+
+def test_rounding_at_a_huge_whole_number_is_no_gain():
+    result = solve("var n: integer >= 1\nmaximize o: (1 + 1 / n)^n", time_limit=2)
+    assert result.status != "unbounded" and max(result.objective, default=0) < np.e + 1e-5
 
 
 def test_logarithms_that_are_met_only_beyond_1e30():
