@@ -26,7 +26,7 @@ _STRIDES = [1 / 16] * 4 + [2.0**k for k in range(-4, 21) for _ in range(4)]  # i
 _FEWEST, _ENOUGH, _BEYOND_FLOATS = 24, 96, 320
 _FAR = 1e30  # as far as the search over boxes looks
 _NUDGE = 1e-12
-_WORK = 500_000  # multiplications, roughly, after which no further curve is begun
+_WORK = 500_000  # multiplications, roughly, after which a settled search begins no further curve
 
 # What the other variables do, as far as the rows let them: stay, grow by the leader's factor, or seek the least loss.
 _Followers = Literal["still", "in step", "lowest"]
@@ -62,7 +62,7 @@ def endless_fall(lifted: Lifted, integer: Bools, best: Floats, is_settled: bool,
     ]
     programs = [PreciseProgram(lifted, nudge) for nudge in (_NUDGE, -_NUDGE)]
     for curve in curves:
-        if programs[0].work > _WORK or not controls.seconds_left:
+        if programs[0].work > _WORK * (1 if is_settled else 4) or not controls.seconds_left:
             break
         if (last := _fall(lifted, integer, programs[0], curve)) and _fall(lifted, integer, programs[1], curve):
             ray = np.zeros(lifted.count)

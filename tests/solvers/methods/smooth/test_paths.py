@@ -24,6 +24,8 @@ UNBOUNDED = {
     "whole x beyond 1e33": "var x: integer >= 0; maximize o: 10 * x - 500 * x^0.95",
     "z = 1, x beyond e^100": "var x >= 0; var z: binary; maximize o: z * log(1 + x) - 100 * z",
     "whole (t, t^2)": "var x, y: integer; maximize o: x; constraint c: y == x^2",
+    "m = 5, s nears 0": "var m; var s, t >= 0; "
+    "maximize o: -log(s) - (5 - m)^2 / (2 * s^2) - sum(log(t) + (y - m)^2 / (2 * t^2) for y in [1, 2, 3])",
     "from below": "var x >= 0 <= 5; minimize o: 1e4 * (x - 2.5)^2 + 1e-6 / (x^2 - 2)",
     "with any k": "var x >= 0 <= 5; var k: integer >= 0 <= 3; minimize o: (x - k)^2 + 0.001 * log((x^2 - 2)^2) - k",
 }
