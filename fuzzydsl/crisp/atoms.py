@@ -14,7 +14,7 @@ from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, offsets_of, o
 from fuzzydsl.errors import ModelError
 
 # Solved values may miss a bound by this much, which must not make `sqrt(x)` fail at x = 0.
-_ROUNDING = 1e-9
+DOMAIN_ROUNDING = 1e-9
 
 
 class LogarithmError(ModelError):
@@ -62,12 +62,9 @@ def multiply(left: Crisp, right: Crisp) -> Crisp:
 def _beside_own_logarithm(factor: Affine, other: Affine) -> Iterator[tuple[Ints, Affine, Floats]]:
     """For each `log` atom, the entries at which `factor` is `r e` and `other` is `w log(e) + k`, with `e` and `r`."""
     single, atoms = np.flatnonzero((other.terms.counts == 1) & (factor.terms.counts > 0)), factor.problem.atoms
-    columns = other.terms.columns[other.terms.starts[single]]
-    first, last = (
-        (bisect(atoms, end, key=lambda atom: atom.start) for end in np.sort(columns)[[0, -1]])
-        if len(single)
-        else (0, 0)
-    )
+    if not len(columns := other.terms.columns[other.terms.starts[single]]):
+        return
+    first, last = (bisect(atoms, end, key=lambda atom: atom.start) for end in (columns.min(), columns.max()))
     for atom in atoms[max(first - 1, 0) : last]:
         if atom.operation == "log" and (own := (columns >= atom.start) & (columns < atom.start + atom.count)).any():
             outer, inner = factor.take(single[own]).merged(), atom.arguments[0].take(columns[own] - atom.start)
@@ -243,7 +240,7 @@ def _number_power(base: Floats, exponent: Floats) -> Floats:
         if (least := base.min(initial=1)) > 0 or (least == 0 and exponent.min(initial=0) == 0):
             return np.sqrt(base) if len(exponent) == 1 and exponent[0] == 0.5 else base**exponent
     fractional = exponent != np.floor(exponent)
-    refuse(fractional & (base < -_ROUNDING), "a root of {} is undefined", "the base must not be negative", base)
+    refuse(fractional & (base < -DOMAIN_ROUNDING), "a root of {} is undefined", "the base must not be negative", base)
     refuse((base == 0) & (exponent < 0), "0 to a negative power is a division by zero", "guard it with `if`")
     with np.errstate(over="ignore"):
         return np.where(fractional, np.maximum(base, 0), base) ** exponent

@@ -63,10 +63,8 @@ def arrange(sheets: Sequence[Grid], target: Target) -> Value:
     pages = [_entries(grid, part) for grid in sheets]
     labels = [page.labels() for page in pages]
     if len(set(map(len, labels))) > 1 or (axis is None and len({len(page.cells) for page in pages}) > 1):
-        error, odd = (
-            which_sheet(sheets),
-            [g for g, own in zip(sheets, labels, strict=True) if len(own) != len(labels[0])],
-        )
+        error = which_sheet(sheets)
+        odd = [sheet for sheet, own in zip(sheets, labels, strict=True) if len(own) != len(labels[0])]
         if odd and (others := listing(str(each) for each in target.others if each.axes)):
             advice = f"if one is for other parameters, name each of its columns for one ({others})"
             error.help = f'"{odd[0].title}" is laid out unlike "{sheets[0].title}": {advice}; {error.help}'

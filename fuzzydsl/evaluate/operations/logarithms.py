@@ -8,6 +8,7 @@ from itertools import count
 
 import numpy as np
 
+from fuzzydsl.crisp.atoms import DOMAIN_ROUNDING
 from fuzzydsl.errors import FuzzyError, ModelError
 from fuzzydsl.evaluate.operations import definitions
 from fuzzydsl.evaluate.scope import Scope
@@ -18,8 +19,6 @@ from fuzzydsl.values import coercion
 from fuzzydsl.values.alignment import cellwise
 from fuzzydsl.values.value import Value
 
-_ROUNDING = 1e-9  # by which solved values may put an argument below 0. The other factor is then 0 only to as much.
-
 
 def vanishing(
     product: nodes.Arithmetic, scope: Scope, error: ModelError, operated: Callable[..., Value]
@@ -29,9 +28,9 @@ def vanishing(
 
     def logarithm(stand_in: float, cells: Value) -> Value:
         nonlocal noise
-        if not isinstance(numbers := coercion.quantity(cells), np.ndarray) or numbers.min() < -_ROUNDING:
+        if not isinstance(numbers := coercion.quantity(cells), np.ndarray) or numbers.min() < -DOMAIN_ROUNDING:
             raise error
-        noise = max(noise, _ROUNDING * (numbers.min() < 0))
+        noise = max(noise, DOMAIN_ROUNDING * (numbers.min() < 0))  # the other factor is then 0 only to as much
         return np.where(numbers <= 0, stand_in, np.log(numbers))
 
     def agreed(*cells: Value) -> Value:

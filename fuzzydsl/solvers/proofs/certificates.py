@@ -113,10 +113,8 @@ def proven_optimal(program: MatrixProgram, claim: Answer, scaling: Scaling, tole
         gain = np.abs(reduced[is_idle]) @ room[is_idle]
         if gain > tolerance.relative * abs(program.objective_at(values)) + tolerance.noise:
             return None
-    if program.squares and not _is_level_outwards(
-        program, values, duals, np.where(held, 0.0, values), scaling, tolerance
-    ):
-        return None
+        if not _is_level_outwards(program, values, duals, np.where(held, 0.0, values), scaling, tolerance):
+            return None
     return Answer("optimal", values, None, duals + 0.0)
 
 

@@ -163,11 +163,8 @@ class PreciseProgram:
                 top = np.column_stack([hessian, rows[:, :-1].T, -slopes])
                 low = np.column_stack([rows[:, :-1], -tiny * np.eye(len(kept), dtype=int).astype(object), -rows[:, -1]])
                 found, prices = _eliminated(np.vstack([top, low])), np.zeros(len(tangents), dtype=object)
-                step, prices[kept], self.work = (
-                    found[: len(units)],
-                    found[len(units) :],
-                    self.work + len(found) ** 3 // 3,
-                )
+                step, prices[kept] = found[: len(units)], found[len(units) :]
+                self.work += len(found) ** 3 // 3
                 excess = tangents @ np.append(step, 1)
                 excess[kept] = 0
                 if active and prices[worst := min(active, key=prices.__getitem__)] < 0:

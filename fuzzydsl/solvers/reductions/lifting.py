@@ -125,7 +125,7 @@ class Lifted:
     def __len__(self) -> int:
         return len(self.results)
 
-    @property
+    @cached_property
     def is_small(self) -> bool:
         """Enough for dense arrays of boxes, or of numbers with many digits."""
         is_free = ~self.computed & (self.matrix.lower < self.matrix.upper)

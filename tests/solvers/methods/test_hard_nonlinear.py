@@ -7,14 +7,9 @@ import numpy as np
 import pytest
 
 from tests.language import solve
+from tests.solvers.methods.solving import optimum
 
 BOX = list(product(range(-4, 5), repeat=2))
-
-
-def optimum(text):
-    result = solve(text, uniqueness=False)
-    assert result.status == "optimal"
-    return result.objective[0]
 
 
 @pytest.mark.parametrize("far", [1000, 1000000])

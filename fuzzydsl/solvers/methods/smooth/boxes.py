@@ -101,9 +101,10 @@ class Boxes:
             bounds[self._undefined(lower, upper, bounds < cutoff)] = np.inf
             self.lower, self.upper = np.vstack([lower, self.lower[rest]]), np.vstack([upper, self.upper[rest]])
             self.bounds = np.append(bounds, self.bounds[rest])
+        if (self.bounds < self.proved_bound).any():
+            return False
         best = self.keeper.best_point
-        is_near = best is None or bool((np.abs(best.point[self.open]) < _FAR).all())
-        return (self.may_prove or best is None) and is_near and not (self.bounds < self.proved_bound).any()
+        return best is None or (self.may_prove and bool((np.abs(best.point[self.open]) < _FAR).all()))
 
     def _undefined(self, lower: Floats, upper: Floats, is_open: Bools) -> Ints:
         """A few boxes that lie wholly on a pole. Each is offered, in case it has only underflowed to there."""

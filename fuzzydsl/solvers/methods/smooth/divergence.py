@@ -51,19 +51,23 @@ def unbounded_ray(lifted: Lifted, base: Floats, move: Floats, controls: Controls
         move = move[: lifted.count]
         move = move * np.isinf(np.where(move < 0, *implied_ends(lifted, lifted.matrix.integer)))
     for ray in directions(lifted, move):
-        reach = max(1.0, np.abs(base[: lifted.count][ray != 0]).max())
-        paths = [_straight(lifted, base, ray * reach)]
+        stride, may_slow = _in_sizes_of(base, ray), _has_no_floor(lifted, base, ray)
+        paths = [_straight(lifted, base, stride)]
         if np.count_nonzero(ray) == 1 or not lifted.convex:
-            paths += [_followed(lifted, base, ray * reach, controls, others) for others in (False, True)]
-        if any(_falls_for_ever(map(path, _STEPS), _has_no_floor(lifted, base, ray)) for path in paths):
+            paths += [_followed(lifted, base, stride, controls, others) for others in (False, True)]
+        if any(_falls_for_ever(map(path, _STEPS), may_slow) for path in paths):
             return ray
     return None
+
+
+def _in_sizes_of(point: Floats, ray: Floats) -> Floats:
+    return ray * max(1.0, np.abs(point[: len(ray)][ray != 0]).max())
 
 
 def falls_along(lifted: Lifted, base: Floats, ray: Floats) -> bool:
     """Whether it does so on just this line."""
     is_open = np.isinf(np.where(ray > 0, lifted.matrix.upper, lifted.matrix.lower)) | (ray == 0)
-    path = _straight(lifted, base, ray * max(1.0, np.abs(base[: lifted.count][ray != 0]).max()))
+    path = _straight(lifted, base, _in_sizes_of(base, ray))
     return bool(is_open.all()) and _falls_for_ever(map(path, _STEPS), _has_no_floor(lifted, base, ray))
 
 
@@ -74,7 +78,7 @@ def recedes(lifted: Lifted, point: Floats, move: Floats) -> bool:
         (lifted.functions.kinds == EXP) & (point[lifted.results] == 0) & (lifted.linear.cost[lifted.results] > 0)
     ).any()
     for ray in directions(lifted, move):
-        path = _straight(lifted, point, ray * max(1.0, np.abs(point[: lifted.count][ray != 0]).max()))
+        path = _straight(lifted, point, _in_sizes_of(point, ray))
         near = path(10.0)
         if (near < 0 or (near < 1 / _ENDLESS and underflows)) and all(path(step) <= near for step in (1e3, 1e20)):
             return True

@@ -88,8 +88,10 @@ def _owes_to_rounding(program: MatrixProgram, task: Task, values: Floats) -> boo
     """At n = 1e15, floats put `(1 + 1 / n)^n` above 3, and cannot tell n from n + 1/2."""
     if (size := np.abs(values[program.integer]).max(initial=0)) <= FAR:
         return False
-    if size > _EXACT or task.sample is not None or not (lifted := Lifted(program.relaxed(), task.atoms)).is_small:
-        return bool(size > _EXACT)
+    if size > _EXACT:
+        return True
+    if task.sample is not None or not (lifted := Lifted(program.relaxed(), task.atoms)).is_small:
+        return False
     exact = exact_objective(lifted, lifted.completed(values))
     return not np.isclose(exact, program.objective_at(values), 1e-6, 1e-9)
 

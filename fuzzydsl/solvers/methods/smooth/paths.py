@@ -24,7 +24,7 @@ from fuzzydsl.solvers.reductions.lifting import EXP, Lifted
 _STRIDES = [1 / 16] * 4 + [2.0**k for k in range(-4, 21) for _ in range(4)]  # in decades
 # In decades, as the rest. Only logarithms and roots overtake other terms later than the second.
 _FEWEST, _ENOUGH, _BEYOND_FLOATS = 24, 96, 320
-_FAR = 1e30  # as far as the search over boxes looks
+_FAR = 1e30  # the least reach of the search over boxes
 _NUDGE = 1e-12
 _WORK = 500_000  # multiplications, roughly, after which a settled search begins no further curve
 
@@ -51,7 +51,7 @@ def endless_fall(lifted: Lifted, integer: Bools, best: Floats, is_settled: bool,
 
     If a search `is_settled`, it can only have missed what lies beside a pole, or further out than it looks.
     """
-    if not (leaders := _leaders(lifted, best, lifted.linear.objective_at(best), is_settled)):
+    if not (leaders := _leaders(lifted, best, is_settled)):
         return None
     plain, growing = lifted.start(np.ones(lifted.count)), [leader for leader in leaders if leader.way > 0]
     ways: tuple[_Followers, ...] = ("still",) if is_settled else ("still", "lowest")
@@ -71,10 +71,10 @@ def endless_fall(lifted: Lifted, integer: Bools, best: Floats, is_settled: bool,
     return None
 
 
-def _leaders(lifted: Lifted, point: Floats, cutoff: float, is_settled: bool) -> list[_Leader]:
+def _leaders(lifted: Lifted, point: Floats, is_settled: bool) -> list[_Leader]:
     """Those that intervals do not rule out, the most promising first."""
     functions, intervals = lifted.functions, Intervals(lifted, np.zeros(lifted.count, dtype=bool))
-    growing = [lifted.first[functions.one_sided]]
+    cutoff, growing = lifted.linear.objective_at(point), [lifted.first[functions.one_sided]]
     if not is_settled:
         growing = [np.flatnonzero(~lifted.computed), lifted.results[functions.kinds == EXP]]
 

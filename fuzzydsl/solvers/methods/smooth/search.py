@@ -16,6 +16,7 @@ from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
+from fuzzydsl.solvers.methods.linear import recession_cone
 from fuzzydsl.solvers.methods.smooth.divergence import approach, directions, pole_near, recedes, unbounded_ray
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint, Incumbent
 from fuzzydsl.solvers.methods.smooth.newton import newton_claims
@@ -204,12 +205,9 @@ class LocalSearch:
         """One that leaves every atom as it is, and then each variable that has a cost alone."""
         lifted, linear, count = self.lifted, self.lifted.linear, self.lifted.count
         is_held = np.pad(lifted.computed, (0, len(linear.cost) - count), constant_values=True)
-        lower, upper, row_lower, row_upper = (
-            np.where(np.isfinite(each), 0.0, each)
-            for each in (linear.lower, linear.upper, linear.row_lower, linear.row_upper)
-        )
-        lower, upper = (np.where(is_held, 0.0, np.clip(each, -1.0, 1.0)) for each in (lower, upper))
-        cone = replace(linear, lower=lower, upper=upper, row_lower=row_lower, row_upper=row_upper, squares=None)
+        cone = recession_cone(replace(linear, squares=None))
+        lower, upper = (np.where(is_held, 0.0, np.clip(each, -1.0, 1.0)) for each in (cone.lower, cone.upper))
+        cone = replace(cone, lower=lower, upper=upper)
         with suppress(SolverError):
             if (found := solve_within(cone, self.task.controls)).values is not None and linear.cost @ found.values < 0:
                 self.try_ray(values, found.values)
@@ -229,6 +227,8 @@ class LocalSearch:
         lifted, best, is_settled = self.lifted, self.best_point, self.is_settled
         if self.ended or best is None or not self.has_objective or not lifted.is_small or is_settled in self._curves:
             return
+        if is_settled and not (lifted.functions.one_sided | lifted.functions.has_pole).any():
+            return  # nothing could lead a curve
         from fuzzydsl.solvers.methods.smooth.paths import endless_fall
 
         self._curves.add(is_settled)

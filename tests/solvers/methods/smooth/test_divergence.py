@@ -3,12 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.language import solve
-
-
-def outcome(text, **settings):
-    return solve(text.replace("; ", "\n"), uniqueness=False, **settings)
-
+from tests.solvers.methods.solving import outcome
 
 OPTIMA = {
     "squares cancel": ("var x, y; minimize o: x^2 - y^2; constraint c: x^2 + 1 >= y^2", -1),

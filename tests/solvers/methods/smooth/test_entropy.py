@@ -8,12 +8,7 @@ import pytest
 import fuzzydsl
 from fuzzydsl.errors import ModelError
 from tests.language import solve
-
-
-def optimum(text, **data):
-    result = solve(text, uniqueness=False, **data)
-    assert result.status == "optimal"
-    return result.objective[0]
+from tests.solvers.methods.solving import optimum
 
 
 @pytest.mark.parametrize("seed", range(6))

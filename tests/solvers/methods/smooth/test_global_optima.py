@@ -7,17 +7,12 @@ import pytest
 from scipy import optimize
 
 from tests.language import solve
+from tests.solvers.methods.solving import optimum
 
 SITES = np.array([[0, 0], [4, 0], [1, 3], [5, 5]])
 COVARIANCE = np.array([[0.04, 0.006, -0.002], [0.006, 0.09, 0.01], [-0.002, 0.01, 0.0225]])
 ASSETS = f"set I = 1..3\nparam cov[I, I] = {COVARIANCE.tolist()}\nvar x[I]\n"
 RISK = "sqrt(sum(cov[i, j] * x[i] * x[j] for i in I, j in I))"
-
-
-def optimum(text, **settings):
-    result = solve(text, uniqueness=False, **settings)
-    assert result.status == "optimal"
-    return result.objective[0]
 
 
 def close(value, share=1e-7):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.language import solve
+from tests.solvers.methods.solving import outcome
 
 HYPERBOLA = "; constraint c: x^2 - y^2 == 1"
 UNBOUNDED = {
@@ -36,10 +37,6 @@ OPTIMA = {
     "a rounded third": ("var x; var y >= -1 <= 2; minimize o: (x / 3)^2 - x^2 / 9 - y^2", -4),
     "misses its pole": ("var x >= 0 <= 5; minimize o: log((x - 1.3)^2 + 1e-10) + (x - 2)^2", np.log(1e-10) + 0.49),
 }
-
-
-def outcome(text):
-    return solve(text.replace("; ", "\n"), uniqueness=False)
 
 
 @pytest.mark.parametrize("curve", UNBOUNDED)
