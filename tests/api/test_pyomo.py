@@ -482,3 +482,43 @@ def test_a_changed_model_has_the_prices_of_the_rows_that_stand():
     m.d.set_value(2 * m.y <= 1)
     with pytest.raises(ModelError, match="`d` has no price: its rows were changed"):
         model.solve_pyomo(m)
+
+
+def with_a_variable_at_zero(term, is_fixed=True):
+    model = fuzzydsl.parse("var x >= 1 <= 3\nminimize z: x")
+    m = model.to_pyomo()
+    m.q = pyo.Var(bounds=(0, 1 if is_fixed else 0))
+    if is_fixed:
+        m.q.fix(0)
+    m.z.expr = m.x + term(m.q, m.x)
+    m.more = pyo.Constraint(expr=m.x + term(m.q, m.x) >= 2)
+    return model.solve_pyomo(m)
+
+
+@pytest.mark.parametrize("is_fixed", [False, True])
+@pytest.mark.parametrize(
+    "term",
+    [
+        lambda q, x: q * pyo.log(q),
+        lambda q, x: -pyo.log10(q) / 2 * (3 * q),
+        lambda q, x: q * (pyo.log(q / 4) - 1 + x),
+        lambda q, x: x * pyo.log(q) * q,
+        lambda q, x: q * pyo.log(q / x),
+    ],
+)
+def test_an_entropy_is_zero_at_zero(term, is_fixed):
+    assert with_a_variable_at_zero(term, is_fixed).objective == pytest.approx([2])
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        lambda q, x: pyo.log(q),
+        lambda q, x: q + x * pyo.log(q),
+        lambda q, x: q * pyo.log(q - 1),
+        lambda q, x: q * pyo.exp(-pyo.log(q)),
+    ],
+)
+def test_any_other_logarithm_of_zero_is_an_error(term):
+    with pytest.raises(fuzzydsl.ModelError, match="logarithm of"):
+        with_a_variable_at_zero(term)

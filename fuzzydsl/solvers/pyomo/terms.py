@@ -47,7 +47,10 @@ class TermReader:
 
     def terms(self, node: Any) -> Terms:
         is_inner, leaf = self._enter(None, node, 0)
-        return self._walker.walk_expression(node) if is_inner else leaf
+        terms = self._walker.walk_expression(node) if is_inner else leaf
+        if isinstance(terms, ModelError):
+            raise terms
+        return terms
 
     def evaluated(self, read: Callable[[], T]) -> T:
         """Pyomo works out a parameter only when asked, so that is when it finds one with no value."""
@@ -79,7 +82,15 @@ class TermReader:
                 raise ModelError(message, self._problem.site.span, help=advice)
         return False, {CONSTANT: self.evaluated(lambda: float(pyo.value(node)))}
 
-    def _leave(self, node: Any, operands: Sequence[Terms]) -> Terms:
+    def _leave(self, node: Any, operands: Sequence[Any]) -> Terms | ModelError:
+        """A logarithm of 0 gives its error, which is handed up until a factor of 0 cancels it, as in `q * log(q)`."""
+        if error := next((each for each in operands if isinstance(each, ModelError)), None):
+            if isinstance(node, expr.UnaryFunctionExpression | expr.PowExpression) or (
+                isinstance(node, expr.DivisionExpression) and operands[0] is not error
+            ):
+                raise error
+            is_cancelled = isinstance(node, expr.ProductExpression) and any(map(self._is_zero, operands))
+            return {CONSTANT: 0.0} if is_cancelled else error
         match node, operands:
             case _, [operand] if node.is_named_expression_type():
                 return operand
@@ -94,7 +105,13 @@ class TermReader:
             return terms_of(Affine.of(self._problem, _OPERATIONS[node.getname()](*values)))[0]
         except FuzzyError as error:
             error.span = error.span or site.span
+            if isinstance(error, atoms.LogarithmError) and self._is_zero(operands[0]):
+                return error
             raise
+
+    def _is_zero(self, operand: Terms | ModelError) -> bool:
+        value = None if isinstance(operand, ModelError) else without_fixed(self.affine([operand]))
+        return isinstance(value, np.ndarray) and not value.any()
 
 
 def combined(parts: Sequence[tuple[float, Terms]]) -> Terms:
