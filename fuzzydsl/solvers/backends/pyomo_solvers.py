@@ -1,7 +1,8 @@
 """Any solver that Pyomo's `SolverFactory` knows, through Pyomo's own interface to it.
 
 Such a solver brings no proof. Its claim that there is no optimum, and any verdict on a small or badly scaled program,
-is put to the built-in back end, whose answer stands where the two differ.
+is put to the built-in back end, whose answer stands where the two differ. Any option that is not known to be
+harmless may prune the search unreported, so a verdict under one must be reached again without it.
 """
 
 from __future__ import annotations
@@ -29,7 +30,7 @@ from pyomo.solvers.plugins.solvers.persistent_solver import PersistentSolver
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import Note, SolverError, suggestion
 from fuzzydsl.solvers.arrays import matrix_of, violation
-from fuzzydsl.solvers.backends.base import Backend
+from fuzzydsl.solvers.backends.base import Backend, Deadline
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.backends.pyomo_interfaces import INTERFACES, Interface, Report, options_for
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
@@ -48,7 +49,12 @@ _FEASIBLE = 1e-7  # CBC writes eight digits
 _AGREEING = 1e-6
 _CLOSED = 1e-9  # a gap, where the user has asked for one
 _SMALL_COST, _LARGE_COST = 1e-2, 1e6
-_GAP_OPTION = re.compile("gap|stop|^ratio|^allow", re.IGNORECASE)  # CBC takes the first letters of a name
+_GAP_OPTION = re.compile("gap|stop|target|^ratio|^allow", re.IGNORECASE)  # CBC takes the first letters of a name
+# These cannot make a verdict or a bound false: resources, limits that solvers own up to, and ways to search.
+_HARMLESS_OPTION = re.compile(
+    "thread|seed|log|verb|output|display|time|^sec|^tmlim|node|solution|sols|cuts|heur|presol|focus|emphasis|method",
+    re.IGNORECASE,
+)
 _NOT_BEST = "called an answer optimal, but a better one exists"
 
 
@@ -84,7 +90,7 @@ class PyomoSolver(Backend):
         if not has_terms or not _trivially_consistent(matrix):
             return self._built_in(program, hint)  # interfaces refuse these, or leave out the row that is wrong
         try:
-            report, claim = self._claim(program, matrix)
+            report, claim = self._confirmed_claim(program, matrix)
         except SolverError:
             # Some interfaces fail where there is no optimum, as Gurobi's do on an unbounded QP.
             if not self.options and (own := self._built_in(program, hint)).status in ("infeasible", "unbounded"):
@@ -110,6 +116,31 @@ class PyomoSolver(Backend):
         if own.values is not None:
             return self._overruling(own, "found no optimum, but the model has an answer")
         return claim if program.smooth or not program.convex else self._without_optimum(program, matrix)
+
+    def _confirmed_claim(self, program: Program, matrix: MatrixProgram) -> tuple[Report, Answer]:
+        report, claim = self._claim(program, matrix)
+        if len(harmless := self._harmless_options(matrix)) == len(self.options):
+            return report, claim
+        if report.ending == "stopped":
+            return report, replace(claim, bound=None)
+        report, second = replace(self, options=harmless, deadline=Deadline(self._patience))._claim(program, matrix)
+        if claim.values is None or violation(matrix, claim.values) > _FEASIBLE:
+            return report, second
+        excess = (
+            -np.inf if second.values is None else matrix.objective_at(claim.values) - matrix.objective_at(second.values)
+        )
+        if excess > 0:
+            return report, second
+        is_confirmed = second.status == "optimal" and -excess <= _AGREEING * _size(matrix, claim.values)
+        return report, replace(claim, status=claim.status if is_confirmed else "limit", bound=second.bound)
+
+    def _harmless_options(self, matrix: MatrixProgram) -> dict[str, object]:
+        """A gap is harmless where there is a bound to show it."""
+        return {
+            name: value
+            for name, value in self.options.items()
+            if _HARMLESS_OPTION.search(name) or (matrix.integer.any() and _GAP_OPTION.search(name))
+        }
 
     def _claim(self, program: Program, matrix: MatrixProgram) -> tuple[Report, Answer]:
         """What the solver says: an optimum, or else a limit, with any feasible point and bound."""
@@ -165,7 +196,7 @@ class PyomoSolver(Backend):
             return Answer("limit")
         if not program.priorities:
             return Answer("infeasible")
-        report, claim = self._claim(replace(program, priorities=()), matrix.without_objective())
+        report, claim = self._confirmed_claim(replace(program, priorities=()), matrix.without_objective())
         if claim.values is None:
             return Answer("infeasible" if report.ending == "denied" else "limit")
         blocks = tuple(replace(block, integer=False) for block in program.columns)
@@ -175,11 +206,14 @@ class PyomoSolver(Backend):
     def _built_in(self, program: Program, hint: Floats | None) -> Answer:
         from fuzzydsl.solvers.backends.choosing import backend_for
 
-        seconds = min(self.deadline.remaining or np.inf, _PATIENCE_SECONDS + 2 * self.deadline.elapsed)
         try:
-            return backend_for(program, Settings(time_limit=seconds, duals=self.duals)).solve(program, hint)
+            return backend_for(program, Settings(time_limit=self._patience, duals=self.duals)).solve(program, hint)
         except SolverError:
             return Answer("limit")
+
+    @property
+    def _patience(self) -> float:
+        return min(self.deadline.remaining or np.inf, _PATIENCE_SECONDS + 2 * self.deadline.elapsed)
 
     def _overruling(self, own: Answer, fault: str) -> Answer:
         if not self.notes:

@@ -15,6 +15,7 @@ from pyomo.opt import TerminationCondition
 import fuzzydsl
 from fuzzydsl.solvers.backends.pyomo_interfaces import INTERFACES, Report, options_for
 from fuzzydsl.solvers.backends.pyomo_solvers import PyomoSolver
+from fuzzydsl.solvers.matrix import Answer
 
 _rng = random.Random(1)
 WEIGHTS = [_rng.randint(1000, 9999) for _ in range(40)]
@@ -74,6 +75,37 @@ def test_a_time_limit_with_and_without_an_answer(solver):
     assert (result.status, result.objective, result.gap) == ("limit", [], None)
     result = SOME_POINT.solve(solver=solver, time_limit=1)
     assert result.status == "limit" and result.objective[0] < 1000 == pytest.approx(result.bound, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "solver, options",
+    [
+        ("cbc", {"increment": 5000}),
+        ("cbc", {"inc": 5000, "maxNodes": 0}),
+        ("cbc", {"maxIterations": 3}),
+        ("cbc", {"cutoff": -1e6}),
+        ("cbc", {"integerTolerance": 0.4}),
+        ("appsi_cbc", {"increment": 5000}),
+        ("glpk", {"nomip": ""}),
+        ("pyomo:highs", {"solve_relaxation": True}),
+    ],
+)
+def test_an_option_that_prunes_the_search_gives_no_false_verdict(solver, options, best, monkeypatch):
+    monkeypatch.setattr(PyomoSolver, "_built_in", lambda *_: Answer("limit"))  # as on a model too hard to check
+    result = KNAPSACK.solve(solver=solver, options=options, uniqueness=False)
+    assert (result.status, result.objective) == ("optimal", [best]) or result.status == "limit"
+    assert result.bound is None or result.bound >= best
+
+
+@pytest.mark.parametrize("options, status", [({"increment": 5}, "limit"), ({"threads": 1}, "optimal")])
+def test_a_verdict_that_is_not_reached_again_is_a_limit(options, status, monkeypatch):
+    run = PyomoSolver._run
+    monkeypatch.setattr(
+        PyomoSolver, "_run", lambda self, model: run(self, model) if self.options else Report("stopped")
+    )
+    model = fuzzydsl.parse("var x: integer >= 0\nmaximize z: x\nconstraint c: 2 * x <= 7")
+    result = model.solve(solver="cbc", options=options)
+    assert (result.status, result.objective) == (status, [3])
 
 
 def test_a_gap_under_a_short_name_is_not_optimal():
