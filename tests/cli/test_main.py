@@ -1,11 +1,13 @@
 import signal
 import subprocess
+import sys
 import tomllib
 
 import pytest
 
 from fuzzydsl.cli import main
 from tests.cli.commands import PLAN, PROGRAM, ROOT, Terminal, command, model_file, process
+from tests.solvers.backends.test_pyomo_solvers import SPLIT
 
 
 def imported_by(*arguments):
@@ -107,6 +109,38 @@ def test_a_long_run_shows_progress_on_a_terminal_and_stops_at_ctrl_c(tmp_path):
         terminal.wait_for("interrupted")
         outcome = terminal.outcome()
     assert (outcome.status, outcome.out) == (130, "")
+
+
+# HiGHS gets Ctrl-C in its first callback and carries on, as it does in presolve. Python is then slow to shut down.
+UNSTOPPABLE = """
+import os, signal, sys, threading, time, types
+from fuzzydsl.cli.main import main
+from fuzzydsl.solvers.backends.highs import runner
+
+class Unheeded(threading.Event):
+    def is_set(self):
+        if not super().is_set():
+            os.kill(os.getpid(), signal.SIGINT)
+            self.wait()
+        return False
+
+class Lingering:
+    def __del__(self, sleep=time.sleep):
+        sleep(2)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+runner.threading = types.SimpleNamespace(Event=Unheeded, Thread=threading.Thread)
+sys.ps1 = Lingering()  # among the first things that Python drops
+main()
+"""
+
+
+def test_ctrl_c_ends_cleanly_while_highs_has_yet_to_stop(tmp_path):
+    path = model_file(tmp_path, SPLIT + "maximize z: -sum(abs(miss[k]) for k in Row)")
+    # With an option, no short search comes before the endless one.
+    line = [sys.executable, "-c", UNSTOPPABLE, "solve", path, "--option", "threads=1"]
+    done = subprocess.run(line, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout, done.stderr.strip()) == (130, "", "interrupted")
 
 
 def test_escape_codes_in_an_error_stay_text(tmp_path):
