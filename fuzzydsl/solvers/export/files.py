@@ -19,7 +19,8 @@ from fuzzydsl.errors import ModelError, Note, UsageError
 from fuzzydsl.solvers.analysis.optima import named
 from fuzzydsl.solvers.arrays import matrix_of
 from fuzzydsl.solvers.big_m import floors_of, least_by_rows, with_binaries, with_ceilings
-from fuzzydsl.solvers.export.formats import NamedProgram, lp_lines, mps_lines
+from fuzzydsl.solvers.export.formats import NamedProgram, expanded, lp_lines, mps_lines
+from fuzzydsl.solvers.export.magnitudes import readable
 from fuzzydsl.solvers.lowering import lower
 from fuzzydsl.solvers.program import Disjunction, Program, columns_of
 from fuzzydsl.solvers.pyomo.expressions import Key, column_keys, row_keys
@@ -51,18 +52,21 @@ def write(problem: Problem, path: Path | str, settings: Settings) -> tuple[Note,
             f"an {suffix[1:].upper()} file cannot hold this nonlinear term", span, help="write an .nl file"
         )
     single = replace(_without_disjunctions(program), priorities=program.priorities[:1], name=_plain(program.name))
+    notes = _notes(program, suffix)
     try:
         with TemporaryDirectory(dir=path.parent) as folder:
             if suffix == ".nl":
                 _write_nl(single, Path(folder, path.name))
             else:
+                scaled, scalings = readable(_named(single), single)
+                notes += scalings
                 with Path(folder, path.name).open("w", encoding="ascii") as file:
-                    file.writelines(f"{line}\n" for line in _LINES[suffix](_named(single)))
+                    file.writelines(f"{line}\n" for line in _LINES[suffix](scaled))
             for written in list(Path(folder).iterdir()):
                 written.replace(path.with_name(written.name))
     except OSError as failure:
         raise UsageError(f"cannot write `{path}`: {failure.strerror}", help="choose another place") from failure
-    return _notes(program, suffix)
+    return notes
 
 
 def _write_nl(program: Program, path: Path) -> None:
@@ -97,9 +101,9 @@ def _named(program: Program) -> NamedProgram:
     )
     objective, *names = _distinct([priority.origin.name if priority else "objective", *columns, "constant", *rows])
     count = len(matrix.cost)
-    return NamedProgram(
-        program.name, objective, names[:count], names[count:], matrix, bool(priority and priority.maximize)
-    )
+    cost, hessian = expanded(matrix)
+    matrix, maximize = replace(matrix, cost=cost, squares=None), bool(priority and priority.maximize)
+    return NamedProgram(program.name, objective, names[:count], names[count:], matrix, hessian, maximize)
 
 
 def _without_disjunctions(program: Program) -> Program:

@@ -6,38 +6,43 @@ column has both its bounds, the objective's constant is the cost of a column fix
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations_with_replacement, pairwise
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import SparseRows, owners_of
+from fuzzydsl.crisp.sparse import Floats, SparseRows
+from fuzzydsl.solvers.algebra import column_norms
 from fuzzydsl.solvers.matrix import MatrixProgram
+from fuzzydsl.solvers.proofs.certificates import gradient
+from fuzzydsl.solvers.reductions.squares import hessian
+
+_CANCELLED = 1e-14  # of the terms of a sum
 
 
 @dataclass(frozen=True)
 class NamedProgram:
-    """`matrix` has no constant but that of its squares. Its last column is fixed at 1, and it has a row."""
+    """`matrix` has no squares. Its last column is fixed at 1, and it has a row."""
 
     name: str
     objective: str
     columns: Sequence[str]
     rows: Sequence[str]
     matrix: MatrixProgram
+    hessian: SparseRows  # the upper triangle of Q, which adds x'Qx / 2 to the objective
     maximize: bool  # then the model's objective is the negative of the matrix's
 
 
 def lp_lines(program: NamedProgram) -> Iterator[str]:
     matrix, names, sign = program.matrix, program.columns, -1 if program.maximize else 1
-    cost, hessian = _expanded(matrix)
+    cost, products = matrix.cost.tolist(), _products(program)
     yield from (f"\\ {program.name}", "maximize" if program.maximize else "minimize", f" {program.objective}:")
     yield from (f"  {sign * weight + 0.0:+} {name}" for weight, name in zip(cost, names, strict=True))
-    if hessian:
+    if products:
         yield "  + ["
         # SCIP refuses `x ^ 2`. CBC, which has no squares in this format, takes `x^2` for a name, but refuses `x * x`.
-        for (i, j), weight in hessian.items():
+        for i, j, weight in products:
             yield f"  {sign * weight * (1 if i == j else 2):+} {names[i]} * {names[j]}"
         yield "  ] / 2"
     yield "subject to"
@@ -56,14 +61,14 @@ def lp_lines(program: NamedProgram) -> Iterator[str]:
 
 def mps_lines(program: NamedProgram) -> Iterator[str]:
     matrix, names, sides = program.matrix, program.columns, list(_sides(program.matrix))
-    cost, hessian = _expanded(matrix)
+    cost, products = matrix.cost.tolist(), _products(program)
     if program.maximize:
         yield f"* The model maximizes {program.objective}. This file minimizes its negative."
     yield from (f"NAME {program.name} FREE", "ROWS", f" N {program.objective}")  # without FREE, CBC guesses each line
     kinds = {"<=": "L", ">=": "G", "=": "E"}
     yield from (f" {kinds[sense]} {name}" for name, (sense, _) in zip(program.rows, sides, strict=True))
     yield "COLUMNS"
-    by_column = _entries(_transposed(matrix.rows, len(names)))
+    by_column = _entries(matrix.rows.transposed(len(names)))
     for name, weight, terms, is_integer in zip(names, cost, by_column, matrix.integer.tolist(), strict=True):
         yield from [" MARKER 'MARKER' 'INTORG'"] * is_integer
         yield f" {name} {program.objective} {weight + 0.0}"
@@ -78,33 +83,31 @@ def mps_lines(program: NamedProgram) -> Iterator[str]:
             continue
         yield f" MI BOUND {name}" if lower == -np.inf else f" LO BOUND {name} {lower + 0.0}"
         yield f" PL BOUND {name}" if upper == np.inf else f" UP BOUND {name} {upper + 0.0}"
-    if hessian:
+    if products:
         yield "QUADOBJ"
-        yield from (f" {names[i]} {names[j]} {weight}" for (i, j), weight in hessian.items())
+        yield from (f" {names[i]} {names[j]} {weight}" for i, j, weight in products)
     yield "ENDATA"
 
 
-def _expanded(matrix: MatrixProgram) -> tuple[list[float], dict[tuple[int, int], float]]:
-    """The objective as c'x + x'Qx / 2: c, and the upper triangle of Q."""
-    cost, hessian = matrix.cost.copy(), defaultdict[tuple[int, int], float](float)
-    if (squares := matrix.squares) is not None:
-        np.add.at(cost, squares.terms.columns, 2 * squares.terms.weights * squares.terms.spread(squares.constant))
-        cost[-1] += squares.constant @ squares.constant
-        for terms in _entries(squares.terms.merged()):
-            for (i, left), (j, right) in combinations_with_replacement(sorted(terms), 2):
-                hessian[i, j] += 2 * left * right
-    return cost.tolist(), {pair: weight for pair, weight in sorted(hessian.items()) if weight}
+def expanded(matrix: MatrixProgram) -> tuple[Floats, SparseRows]:
+    """The objective as c'x + x'Qx / 2: c, and the upper triangle of Q. What is left of a cancellation is 0."""
+    count = len(matrix.cost)
+    if (squares := matrix.squares) is None:
+        return matrix.cost, SparseRows.empty(count)
+    cost, sizes = gradient(matrix, np.zeros(count))
+    cost = np.where(np.abs(cost) > _CANCELLED * sizes, cost, 0.0)
+    cost[-1] += squares.constant @ squares.constant
+    half, norms = hessian(replace(squares, terms=squares.terms.merged()), count), column_norms(squares.terms, count)
+    return cost, half.keeping(np.abs(half.weights) > _CANCELLED * half.spread(norms) * norms[half.columns])
+
+
+def _products(program: NamedProgram) -> list[tuple[int, int, float]]:
+    return [(i, j, weight) for i, terms in enumerate(_entries(program.hessian)) for j, weight in terms]
 
 
 def _entries(rows: SparseRows) -> Iterator[list[tuple[int, float]]]:
     entries = list(zip(rows.columns.tolist(), rows.weights.tolist(), strict=True))
     return (entries[start:stop] for start, stop in pairwise(rows.starts.tolist()))
-
-
-def _transposed(rows: SparseRows, width: int) -> SparseRows:
-    order = np.argsort(rows.columns, kind="stable")
-    starts = np.searchsorted(rows.columns[order], np.arange(width + 1))
-    return SparseRows(starts, owners_of(rows.counts)[order], rows.weights[order])
 
 
 def _sides(matrix: MatrixProgram) -> Iterator[tuple[str, float]]:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import fuzzydsl
@@ -58,6 +60,65 @@ def test_every_solver_reads_the_same_model(case, suffix, tmp_path):
     notes = written(text, path := tmp_path / f"model.{suffix}")
     assert notes == ["negated"] * (suffix == "mps" and "maximize" in text)
     assert optima(path) == pytest.approx(dict.fromkeys(READERS, -optimum if notes else optimum))
+
+
+EXTREME = {
+    "tiny": ("minimize z: -x\nconstraint c: 1e-10 * x + 3e-10 * y <= 5e-10", -5),
+    "at the threshold": ("minimize z: -x\nconstraint c: 1e-9 * x + y <= 1", -1e9),
+    "tiny beside 1": ("minimize z: y\nconstraint c: 1e-10 * x + y >= 3\nconstraint d: x <= 1e10", 2),
+    "under every threshold": ("minimize z: x\nconstraint c: 1e-40 * x - 1e-40 * y == 7e-40", 7),
+    "huge": ("minimize z: -x\nconstraint c: 1e15 * x + 1e16 * y <= 4e15", -4),
+    "beyond infinity": ("minimize z: -x\nconstraint c: 1e30 * x + 1e31 * y <= 4e30", -4),
+    "a huge limit": ("minimize z: -x\nconstraint c: 1e14 * x + 1e14 * y <= 1e21", -1e7),
+}
+
+
+@pytest.mark.parametrize("suffix", ["lp", "mps"])
+@pytest.mark.parametrize("case", EXTREME)
+def test_a_row_of_extreme_numbers_is_scaled(case, suffix, tmp_path):
+    text, optimum = EXTREME[case]
+    assert written(f"var x, y >= 0\n{text}", path := tmp_path / f"model.{suffix}") == ["scaled"]
+    assert optima(path) == pytest.approx(dict.fromkeys(READERS, optimum))
+
+
+@pytest.mark.parametrize("suffix", ["lp", "mps"])
+@pytest.mark.parametrize("unit", [1e-10, 1e-30, 1e20, 1e30])
+@pytest.mark.parametrize("objective, optimum", [("7 - x - 2 * y", -1), ("(x - 3)^2 + (y - 5)^2", 8)])
+def test_an_objective_of_extreme_numbers_is_scaled(objective, optimum, unit, suffix, tmp_path):
+    text = f"var x, y >= 0\nminimize z: {unit} * ({objective})\nconstraint c: x + y <= 4"
+    frame = Evaluator(fuzzydsl.parse(text).resolved, {}, Context())
+    (note,) = write(crisp_problem(frame), path := tmp_path / f"model.{suffix}", Settings())
+    factor = 2.0 ** int(re.search(r"`z` times 2\^(-?\d+)", note.text)[1])
+    found = [each / factor / unit for each in optima(path).values() if each is not None]
+    assert len(found) >= 2 and found == pytest.approx([optimum] * len(found), rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "text, optimum",
+    [
+        ("var x, y >= 0 <= 9\nminimize z: -x + 1e-60 * y\nconstraint c: x + 1e-60 * y <= 2", -2),
+        ("var x, y\nminimize z: sum((x + t * y - 1)^2 for t in [0.1, 0.2, -0.3]) + 2", 2),
+    ],
+)
+def test_what_cannot_matter_is_left_out(text, optimum, tmp_path):
+    assert not written(text, path := tmp_path / "model.lp")
+    assert "e-" not in path.read_text() and by_highs(path) == pytest.approx(optimum)
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("var w <= 1e20", "bound of `w` as infinite"),
+        ("var w[i in 1..2] >= -1e15^i", r"bound of `w\(2\)` as infinite"),
+        ("constraint c: x + y <= 1e25", r"`c` run from 1 to 1e\+25"),
+        ("constraint c: x + 1e-30 * y >= 1", "`c` run from 1e-30 to 1,"),
+        ("minimize z: x + 1e30 * y", r"`z` run from 1 to 1e\+30"),
+    ],
+)
+def test_numbers_that_no_scaling_saves_are_refused(text, message, tmp_path):
+    with pytest.raises(ModelError, match=message) as raised:
+        written(f"var x, y >= 0\nconstraint fine: x <= 5\n{text}", tmp_path / "model.mps")
+    assert raised.value.span.line == 3 and not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("suffix", ["lp", "mps"])
