@@ -60,8 +60,9 @@ _LOW, _HIGH = (
 POINT_WORDS = rf"(?i:(?:{_LOW}|{_CASE})(?:\n.+){{1,2}}\n(?:{_HIGH}|{_CASE})|m\n(?:alpha\nbeta|α\nβ))"
 POINT_LETTERS = r"a\nb\nc(?:\nd)?|[ax]1\n[ax]2\n[ax]3(?:\n[ax]4)?"
 SERIAL = r"(?:#|(?:s|sl|sr|serial)?[. ]*n[or]\.?|s/?n|serial|row|index|obs|observation)$"
-_ENDS = "from|origin|src|source|tail", "to|dest(?:ination)?|dst|target|sink|head"
-ENDPOINT = r"(?:from|to|origin|destination|src|dst)$"
+_FROM, _TO = "from|origin|src", "to|destination|dst"
+ENDPOINT = rf"(?:{_FROM}|{_TO})$"
+_ENDS = f"{_FROM}|source|tail", f"{_TO}|dest|target|sink|head"  # the further words are ends only as a pair
 IDENTIFIER = rf"{SERIAL}|{ENDPOINT}|(?:case|item|key|label|name|(?:.*[ _])?(?:id|code))$"
 # What a column of labels is commonly called, where numbers in the rest of the header leave it in doubt.
 LABELS = rf"{IDENTIFIER}|(?:alt|alternative|option|crit|criterion|criteria|product|supplier|level|alpha)s?$|.*[\\/]"
@@ -80,6 +81,12 @@ def matches(pattern: str, text: str) -> bool:
 
 def is_among(name: str, names: Iterable[object]) -> bool:
     return not {folded(name), EVERY}.isdisjoint(folded(str(each)) for each in names)
+
+
+def twins(words: Iterable[str | None]) -> tuple[int, int] | None:
+    """The positions of the first two labels that spell one word, given the word of each, or None if it is exempt."""
+    seen: dict[str | None, int] = {}
+    return next(((seen[w], at) for at, w in enumerate(words) if w is not None and seen.setdefault(w, at) != at), None)
 
 
 def spelt(name: str) -> str:

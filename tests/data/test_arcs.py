@@ -17,11 +17,6 @@ PRICES = "set Product, Size\nparam cost[Product, Size]: real"
 COSTS = {(1, 2): 4, (2, 3): 5}
 
 
-@pytest.fixture(autouse=True)
-def _in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def costs(model, text, call='read("f.csv")'):
     Path("f.csv").write_text(text)
     return fuzzydsl.parse(f"{model} = {call}").solve()["cost"].to_dict()

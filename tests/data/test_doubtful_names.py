@@ -15,11 +15,6 @@ PAIRS = "criterion,a,b,c\na,1,3,5\nb,1/3,1,2\nc,1/5,1/2,1"
 MATRIX = "alt,price,quality\nAsh,250,7\nBirch,200,5\n"
 
 
-@pytest.fixture(autouse=True)
-def _in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def solved(template, data='"f.csv"', text=None):
     if text is not None:
         Path("f.csv").write_text(text)

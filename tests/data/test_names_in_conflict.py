@@ -17,11 +17,6 @@ MATRIX = "alt,price,quality\nA,3,8\nB,5,6"
 PRICES = fuzzydsl.parse("set Item\nparam price[Item]: triangular\nparam budget: real = 1")
 
 
-@pytest.fixture(autouse=True)
-def _in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def file(text, name="f.csv"):
     Path(name).write_text(text)
     return Path(name)

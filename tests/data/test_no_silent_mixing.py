@@ -13,11 +13,6 @@ from tests.data.reading import arranged, contents, entries, sheet
 from tests.language import calculate, solve
 
 
-@pytest.fixture(autouse=True)
-def _in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def file(text, name="f.csv"):
     Path(name).write_text(text)
     return Path(name)

@@ -28,11 +28,6 @@ ANN, BOB = "alt,q,d\nAsh,G,F\nBirch,P,G", "alt,q,d\nAsh,F,F\nBirch,F,P"
 MEANS = {("Ash", "q"): 7, ("Ash", "d"): 5, ("Birch", "q"): 3, ("Birch", "d"): 5}
 
 
-@pytest.fixture(autouse=True)
-def _in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def saved(content):
     """A CSV file from a text, or a workbook from a text for each sheet."""
     if isinstance(content, str):

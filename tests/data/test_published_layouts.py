@@ -19,9 +19,8 @@ WEIGHTED = {"Cedar": 1, "Ash": 0.645266, "Birch": 0}
 
 
 @pytest.fixture(autouse=True)
-def command(tmp_path, monkeypatch, capsys):
+def command(tmp_path, capsys):
     shutil.copytree(Path(__file__).parent / "cases", tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
 
     def solve(words, status=0):
         """The JSON of a run, or its error."""

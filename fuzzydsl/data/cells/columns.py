@@ -27,7 +27,7 @@ from fuzzydsl.values.labels import Labels, distinct, objects
 
 # An error value, a fraction, or a number of a declared kind such as `P(0.8, 0.5)`.
 _NO_WORD = re.compile(rf"{parsing.ERROR_VALUE.pattern}|{BARE_FRACTION.pattern}|\w+ ?\((?=.*\.\d)[-\d.,; ()]+\)")
-_MOST_CATEGORIES = 1000  # a column with more distinct words holds names or free text
+MOST_CATEGORIES = 1000  # a column with more distinct words holds names or free text
 
 
 class Column(ABC):
@@ -98,7 +98,7 @@ class Column(ABC):
         """Whether it holds labels, and is not only blanks, dashes and fractions."""
         if self.reading != "labels":
             return False
-        words = np.flatnonzero(~self.scan.are(Kind.BLANK, Kind.MISSING))[:_MOST_CATEGORIES]
+        words = np.flatnonzero(~self.scan.are(Kind.BLANK, Kind.MISSING))[:MOST_CATEGORIES]
         return not all(_NO_WORD.fullmatch(self.coded[0][at]) for at in words)
 
     @cached_property
@@ -109,17 +109,6 @@ class Column(ABC):
         return (
             self.blank | np.fromiter(map(bool, map(parsing.ERROR_VALUE.fullmatch, self.coded[0])), bool)[self.coded[1]]
         )
-
-    def twins(self, pattern: str) -> tuple[int, int] | None:
-        """Two rows that spell one word of a pattern differently, as "North" and "NORTH" do."""
-        labels = self.labels
-        members = labels.set.members.tolist()
-        seen: dict[str, int] = {}
-        for code, label in enumerate(members if len(members) <= _MOST_CATEGORIES else []):
-            word = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().rstrip(".").split())
-            if re.fullmatch(pattern, word) and seen.setdefault(word, code) != code:
-                return int((labels.codes == seen[word]).argmax()), int((labels.codes == code).argmax())
-        return None
 
     def text(self, row: int) -> str:
         texts, codes = self.coded

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -14,9 +15,10 @@ from numpy.typing import NDArray
 
 from fuzzydsl.crisp.sparse import Bools, Ints
 from fuzzydsl.data.cells import compounds, parsing
-from fuzzydsl.data.cells.columns import Column
+from fuzzydsl.data.cells.columns import MOST_CATEGORIES, Column
 from fuzzydsl.data.cells.forms import Kind, kind_of
 from fuzzydsl.data.cells.parsing import quoted
+from fuzzydsl.data.names import twins
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy.construction import from_layers, from_points, from_spreads, of_height
@@ -107,10 +109,15 @@ class ColumnCells(Cells):
         return getattr(self, self.column.reading)()
 
     def refuse_twins(self, pattern: str, otherwise: str) -> None:
-        if twins := self.column.twins(pattern):
-            first, second = (quoted(self.column.text(row)) for row in twins)
+        """Refuse one word of a pattern in two spellings, such as "North" and "NORTH"."""
+        labels = self.column.labels
+        texts = map(str, labels.set.members.tolist() if labels.set.size <= MOST_CATEGORIES else [])
+        words = (" ".join(unicodedata.normalize("NFKC", text).casefold().rstrip(".").split()) for text in texts)
+        if pair := twins(word if re.fullmatch(pattern, word) else None for word in words):
+            rows = [int((labels.codes == code).argmax()) for code in pair]
+            first, second = (quoted(self.column.text(row)) for row in rows)
             advice = f"spell them alike if they are the same; if they are not, {otherwise}"
-            raise DataError(f"{second} is another spelling of {first}", place=self.locate(twins[1]), help=advice)
+            raise DataError(f"{second} is another spelling of {first}", place=self.locate(rows[1]), help=advice)
 
     @property
     def _codes(self) -> Ints:

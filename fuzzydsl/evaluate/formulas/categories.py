@@ -8,6 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
+from fuzzydsl.data.names import twins
 from fuzzydsl.errors import DataError, listing, suggestion
 from fuzzydsl.values import coercion
 from fuzzydsl.values.labels import Labels, objects
@@ -34,11 +35,9 @@ def levels_of(value: Value, label: str, count: int, by_number: bool) -> list[str
     if len(words) == count > 2:
         advice = f"it looks like the name of each row; leave it out, as in `y ~ . - {label}`"
         raise DataError(f"`{label}` has a different word in every row, so it would fit each one exactly", help=advice)
-    spellings = {" ".join(word.casefold().split()): word for word in words} if by_number else {}
-    if spellings and (twin := min({*words} - {*spellings.values()}, default=None)):
+    if by_number and (pair := twins(" ".join(word.casefold().split()) for word in words)):
         advice = "spell them alike if they are the same, and give them other names if they are not"
-        other = spellings[" ".join(twin.casefold().split())]
-        raise DataError(f'in `{label}`, "{other}" is another spelling of "{twin}"', help=advice)
+        raise DataError(f'in `{label}`, "{words[pair[1]]}" is another spelling of "{words[pair[0]]}"', help=advice)
     if by_number and not np.isnan(present.numbers).any():
         return [words[code] for code in np.argsort(present.numbers)]
     return sorted(words)

@@ -14,7 +14,7 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Ints
 from fuzzydsl.data import matching
-from fuzzydsl.data.names import folded
+from fuzzydsl.data.names import folded, twins
 from fuzzydsl.data.tables import first_repeat, own_labels
 from fuzzydsl.errors import DataError, FuzzyError, ModelError, listing, suggestion
 from fuzzydsl.evaluate.frame import Frame
@@ -138,9 +138,8 @@ def refuse_twins(frame: Frame, members: LabelSet, name: str) -> None:
     """A set that gathers labels from data has none in two spellings, unless the model writes both."""
     if frame.data.key_matching != "checked" or members.parts or members.members.dtype != object:
         return
-    spellings = Labels.of(objects(folded(each) if len(each) > 1 else each for each in map(str, members.members)))
-    if twins := first_repeat([spellings]):
-        pair = members.everyone.take(np.array(twins))
+    if found := twins(folded(each) if len(each) > 1 else each for each in map(str, members.members)):
+        pair = members.everyone.take(np.array(found[::-1]))
         if not _are_in(_written(frame), pair).all():
             later, first = (f'"{pair.text(row)}"' for row in (0, 1))
             advice = f"spell them alike if they are the same; if they are not, write `set Apart = {{{first}, {later}}}`"
