@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Ints
+from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.data import names
 from fuzzydsl.data.cells.forms import Kind, kind_of, looks_numeric
 from fuzzydsl.data.cells.parsing import quoted
@@ -21,6 +20,7 @@ from fuzzydsl.errors import DataError, listing, suggestion
 
 _LEADING = 3  # how far to the right a row's label is looked for
 _SAMPLE = 20
+_ODDS = 1000  # against a row that equals a sum by chance
 
 
 class Labelled(NamedTuple):
@@ -164,10 +164,7 @@ def refuse_stray_columns(grid: Grid, members: Sequence[str], has_labels: bool) -
         name for name in members if matches(summary, name) or matches(names.TOTAL, grid.over.get(name, ""))
     ]:
         raise in_doubt(grid, "column", summaries, "may sum up the others", grid.name)
-    serials = [name for name in members if name in grid.cells and _is_serial(grid, name)]
-    if serials := [
-        name for name in serials if has_labels or (matches(names.IDENTIFIER, name) and counts_rows(grid, name))
-    ]:
+    if serials := [name for name in members if name in grid.cells and _is_serial(grid, name, has_labels)]:
         raise in_doubt(grid, "column", serials[:1], "may only number the rows", grid.name)
 
 
@@ -185,6 +182,19 @@ def refuse_reversed_ends(grid: Grid, keys: list[str]) -> None:
         raise DataError(f"is the first index {quoted(ends[0])} or {quoted(ends[1])}?", place=grid.name, help=advice)
 
 
+def summaries_in(table: Floats) -> list[int]:
+    """The rows that sum up the rest, to their last digit and hardly by chance: the first, or one of the last."""
+    found = []
+    for at in [0, *range(max(len(table) - _LEADING, 2), len(table))] if len(table) > 2 and table.shape[1] > 1 else ():
+        whole, rest = (table[: at + 1], table[:at]) if at else (table, table[1:])
+        step = 10.0 ** -next((digits for digits in range(6) if np.allclose(table[at].round(digits), table[at], 0)), 6)
+        counts = (1, at) if at > 2 else (1,)  # a base case that is first, or has two others, is often their mean
+        if any(np.allclose(table[at], rest.sum(axis=0) / count, 0, 0.501 * step) for count in counts):
+            is_telling = np.diff(whole, 2, axis=0).any(axis=0)  # 30 simply follows 10 and 20
+            found += [at] * bool(np.log(np.ptp(whole, axis=0)[is_telling] / step).sum() > np.log(_ODDS))
+    return found
+
+
 def counts_rows(grid: Grid, header: str) -> bool:
     """Whether a column is 1, 2, 3, ... or 0, 1, 2, ..."""
     cells = grid.cells[header]
@@ -194,12 +204,15 @@ def counts_rows(grid: Grid, header: str) -> bool:
     return isinstance(numbers, np.ndarray) and np.array_equal(numbers - numbers[0], np.arange(grid.size))
 
 
-def _is_serial(grid: Grid, header: str) -> bool:
+def _is_serial(grid: Grid, header: str, has_labels: bool) -> bool:
     """Three rows can count by chance, so a column named as a variable is, such as `x1`, is exempt."""
-    if matches(names.IDENTIFIER, header) and not matches(names.ENDPOINT, header):
+    is_named = matches(names.IDENTIFIER, header)
+    if not (has_labels or header in grid.index_headers or (is_named and counts_rows(grid, header))):
+        return False
+    if is_named and not matches(names.ENDPOINT, header):
         return not holds_words(grid, header)
     is_telling = grid.size > 2 or (grid.size == 2 and header == grid.headers[0])
-    return is_telling and not re.fullmatch(r"\w|.*\d", header) and counts_rows(grid, header)
+    return is_telling and not matches(names.NUMBERED, header) and counts_rows(grid, header)
 
 
 def in_doubt(grid: Grid, part: str, labels: list[str], cause: str, place: str) -> DataError:

@@ -46,6 +46,7 @@ _SERIES = {
 }
 _DIRECTION = "(?:min|max)(?:imi[sz]e)?|costs?|benefits?|(?:non-? ?)?beneficial|[-−+↑↓]"
 DIRECTION = rf"(?:{_DIRECTION})(?:\W|$)|.* better$"
+FLAGS = rf"(?:.*[ _])?(?:{_DIRECTION})(?:\W|_|$)"  # what a row of 0 and 1 for them may be called
 DIRECTED = rf".*\S ?(?:[(\[](?:{_DIRECTION})[)\]]|[↑↓]) *$"
 IN_MINUTES = r".*[(\[]min[)\]] *$"
 SCORE = rf"{_QUALIFIER}(?:score|(?:relative[ _])?closeness(?:[ _](?:coefficient|index))?|cc_?i|place|position){_AFTER}"
@@ -64,8 +65,14 @@ _FROM, _TO = "from|origin|src", "to|destination|dst"
 ENDPOINT = rf"(?:{_FROM}|{_TO})$"
 _ENDS = f"{_FROM}|source|tail", f"{_TO}|dest|target|sink|head"  # the further words are ends only as a pair
 IDENTIFIER = rf"{SERIAL}|{ENDPOINT}|(?:case|item|key|label|name|(?:.*[ _])?(?:id|code))$"
+_THINGS = "alt|alternative|option|crit|criterion|criteria|product|supplier"
 # What a column of labels is commonly called, where numbers in the rest of the header leave it in doubt.
-LABELS = rf"{IDENTIFIER}|(?:alt|alternative|option|crit|criterion|criteria|product|supplier|level|alpha)s?$|.*[\\/]"
+LABELS = rf"{IDENTIFIER}|(?:{_THINGS}|level|alpha)s?$|.*[\\/]"
+_COUNTED = "site|store|shop|plant|factory|warehouse|depot|branch|location|customer|client|node|job|task|project|sku"
+# A column of whole numbers under such a name may be a key. A plural, as `stores`, is a count.
+KEY = rf"{IDENTIFIER}|(?:(?-i:[ij])|{_THINGS}|{_COUNTED}|zip|year|.*[ _](?:n[or]\.?|#))$"
+CRITERION = rf"(?:(?:unit|total)[ _])?(?:costs?|price|quality|delivery|reliability|risk|safety|service){_AFTER}"
+NUMBERED = r"(?:\w|.*\d)$"  # one of a series, as `x`, `x1` and `Plan 3` are
 _PANELLISTS = "dm|decision[- _]?maker|expert|judge|rater|respondent|evaluator|assessor|appraiser|reviewer|panell?ist"
 PANELLIST = rf"(?:{_PANELLISTS})s?[ _#.-]*\d*$"
 

@@ -20,7 +20,7 @@ from fuzzydsl.data.frames import column_of, has_default_index
 from fuzzydsl.data.matching import as_members
 from fuzzydsl.data.names import EVERY
 from fuzzydsl.data.periods import compare_orders
-from fuzzydsl.data.sheets import Grid
+from fuzzydsl.data.sheets import UNNAMED_INDEX, Grid
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, counted
@@ -193,7 +193,8 @@ def _from_pandas(data: Any, target: Target, sheet: Grid | None) -> Value:
     target = _indexed(target, data.index.nlevels + data.ndim - 1)
     name, positional = f"the data for {target.name}", has_default_index(data)
     if positional and _is_labelled_from_zero(target, len(data)):
-        data, positional, sheet = data.rename_axis(target.axes[0]), False, None
+        data, positional = data.rename_axis(UNNAMED_INDEX), False
+        sheet = sheet and tables.sheets_of(replace(sheet.source, origin=data), name)[0]
     if data.ndim == 2:
         if positional and has_default_index(data.head(0).T):
             return value_of(data.to_numpy(), target)

@@ -14,7 +14,7 @@ from fuzzydsl.data.arrangement.axes import are_members
 from fuzzydsl.data.arrangement.roles import Margin, Roles
 from fuzzydsl.data.names import is_among, matches
 from fuzzydsl.data.points import TableField, fields_of
-from fuzzydsl.data.sheets import Grid
+from fuzzydsl.data.sheets import UNNAMED_INDEX, Grid
 from fuzzydsl.data.tables import filled_down
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, listing
@@ -33,8 +33,9 @@ def cast(grid: Grid, target: Target, in_margin: bool = False) -> Roles:
     data = [each for each in roles.data() if each is not roles.own]
     is_single = roles.own or (len(data) == 1 and not roles.has_member(data[0].levels, unkeyed[len(labels) :]))
     may_count = not (labels or roles.keys or in_margin)
-    if may_count and required and data and grid.source.key is None and roles.rows_are_numbered:
-        refusals.refuse_unused_key(roles, data[0], required[0])
+    is_indexed = labels == [UNNAMED_INDEX] and not (roles.keys or roles.holds_words(UNNAMED_INDEX))
+    if required and data and grid.source.key is None and (is_indexed or (may_count and roles.rows_are_numbered)):
+        refusals.refuse_unused_key(roles, data, required[0], is_indexed)
     if len(labels) == len(unkeyed) or (len(labels) == len(required) and is_single):
         roles.assign(labels, [], unkeyed if len(labels) == len(unkeyed) else required)
     elif may_count and len(required) == 1 and (not data or (roles.rows_are_numbered if roles.own else is_single)):

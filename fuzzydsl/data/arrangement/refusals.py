@@ -14,8 +14,9 @@ from fuzzydsl.data.arrangement.roles import Margin, Roles
 from fuzzydsl.data.cells.columns import Column, TextColumn
 from fuzzydsl.data.cells.forms import looks_numeric
 from fuzzydsl.data.cells.parsing import quoted
+from fuzzydsl.data.dates import cycle_of, date_readings
 from fuzzydsl.data.points import TableField, like_points, point_in
-from fuzzydsl.data.sheets import Grid
+from fuzzydsl.data.sheets import UNNAMED_INDEX, Grid
 from fuzzydsl.data.tables import first_repeat
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, listing
@@ -55,29 +56,52 @@ def which_values(roles: Roles, fields: list[TableField]) -> DataError:
     return DataError(message, place=grid.name, help="; ".join(ways))
 
 
-def no_key(roles: Roles, axes: Sequence[int], headers: Sequence[str]) -> DataError:
+def no_key(roles: Roles, axes: Sequence[int], headers: Sequence[str], is_indexed: bool = False) -> DataError:
     grid, target, keys = roles.grid, roles.target, list(roles.keys.values())
+    is_spare = grid.source.is_file and UNNAMED_INDEX in grid.index_headers and not roles.holds_words(UNNAMED_INDEX)
+    call = partial(grid.source.call, skip_columns=[UNNAMED_INDEX] * is_spare)
     name = target.axes[axes[0] if axes else 0]
     message, ways = f"no column holds the labels of `{name}` for {target}", [f'add a column named "{name}"']
     if headers and grid.cells[headers[0]].column.reading != "labels":
         message += f': "{headers[0]}" holds numbers, which may be data'
-        ways.append(f'if "{headers[0]}" is that column, write {grid.source.call(key=[*keys, headers[0]])}')
+        ways.append(f'if "{headers[0]}" is that column, write {call(key=[*keys, headers[0]])}')
         repeats = len(headers) == len(axes) + 1 and first_repeat([grid.cells[headers[0]].column.labels])
         if len(headers) > len(axes) > 1 and (repeats or roles.own or len(set(target.axes)) == 1):
-            ways.append(f"if each row is one entry, write {grid.source.call(key=[*keys, *headers[: len(axes)]])}")
-        if not keys:
-            ways.append(f"to number the rows from 1, write {grid.source.call(key=[])}")
+            ways.append(f"if each row is one entry, write {call(key=[*keys, *headers[: len(axes)]])}")
+        if is_indexed:
+            ways.append(f"if the index is, write {grid.source.call(keep=headers[:1])}")
+        elif not keys:
+            ways.append(f"to number the rows from 1, write {call(key=[])}")
     return DataError(message, place=grid.name, help="; ".join(ways))
 
 
-def refuse_unused_key(roles: Roles, first: TableField, axis: int) -> None:
-    """A frame's rows go by position, but not past a column of the set's members, or one beside a bare `value`."""
-    grid, target, own, header = roles.grid, roles.target, roles.own, first.headers[0]
+def refuse_unused_key(roles: Roles, data: list[TableField], axis: int, is_indexed: bool) -> None:
+    """Rows go by position, or by an index of numbers with no name, but not past a column that may be their key."""
+    grid, target, own, headers = roles.grid, roles.target, roles.own, [each.headers[0] for each in data]
+    header, known, is_long = headers[0], target.members[axis], len(target.required) == 1
     is_bare = own and not (grid.source.value or target.is_called(own.name)) and names.is_among(own.name, ["value"])
     has_members = len(roles.free) > 1 and are_members(target, axis, roles.sample(header))
     counts = accounting.counts_rows(grid, header) and (has_members or roles.sample(header)[0] != "0")
-    if (is_bare or has_members) and not (counts or roles.repeat([header], header)):
-        raise no_key(roles, roles.unkeyed(required=True), [each.headers[0] for each in roles.data()])
+    is_key = (is_bare or has_members) and not (is_indexed or counts)
+    if (has_members or known is None or known.positional) and data[0].is_single and grid.size > 1:
+        is_harmless = is_long and (roles.sample(header) == roles.sample(UNNAMED_INDEX) if is_indexed else counts)
+        is_key = is_key or (not is_harmless and _is_like_a_key(roles, headers, has_members and not is_indexed))
+    if is_key and not ((is_long or not names.matches(names.KEY, header)) and roles.repeat([header], header)):
+        raise no_key(roles, roles.unkeyed(required=True), headers, is_indexed)
+
+
+def _is_like_a_key(roles: Roles, headers: list[str], has_members: bool) -> bool:
+    """Whether the first column is whole numbers: under a key's name, ahead of periods, or with no gap, like years."""
+    grid, (header, *rest) = roles.grid, headers
+    is_data = grid.keeps(header) or roles.has_member([header], roles.unkeyed()) or not (rest or roles.own)
+    numbers = grid.cells[header].column.uniform
+    if is_data or not isinstance(numbers, np.ndarray) or (numbers != numbers.round()).any():
+        return False
+    is_run = np.ptp(numbers) == grid.size - 1 and (has_members or grid.size > 5 or numbers.min() > 100)
+    is_ranking = rest and {*roles.sample(header)} == {*roles.sample(rest[-1])}
+    periods = [all(map(str.isdigit, each)) or date_readings(each) or cycle_of(each) for each in (rest, headers)]
+    is_telling = (is_run and not is_ranking) or (len(rest) > 1 and periods[0] and not periods[1])
+    return names.matches(names.KEY, header) or bool(is_telling and not names.matches(names.NUMBERED, header))
 
 
 def refuse_long_as_wide(roles: Roles) -> None:
@@ -124,12 +148,21 @@ def refuse_transposed(roles: Roles) -> None:
     )
     lists = [[x for x in each if x not in margins] for each in (roles.sample(roles.keys[down]), roles.across[across])]
     fit, swapped = (sum(map(partial(evidence_for, target), order, lists)) for order in ((down, across), (across, down)))
-    is_labelled = names.resembles(roles.keys[down], rows) and swapped > fit and target.members[down] is None
-    if is_marked or (is_labelled and grid.source.key is None):
+    is_cornered = names.resembles(roles.keys[down], rows) and target.members[down] is None and grid.source.key is None
+    are_criteria = swapped == fit and not over[columns] and any(each.kind == "bool" for each in over[rows])
+    if is_marked or (is_cornered and (swapped > fit or (are_criteria and _heads_criteria(roles, *lists)))):
         margins = margins if is_marked else [each[0] for each in lists if each]
         message = f"are the rows `{columns}`, as {listing(map(quoted, margins))} would suggest, or `{rows}`?"
         ways = [f"if they are `{a}`, write {call(across=b)}" for a, b in ((columns, rows), (rows, columns))]
         raise DataError(message, place=grid.name, help="; ".join(ways))
+
+
+def _heads_criteria(roles: Roles, rows: list[str], columns: list[str]) -> bool:
+    """Whether only the columns are named as criteria are; or else whether each, and no row, keeps to a unit."""
+    down, across = (any(names.matches(names.CRITERION, label) for label in each) for each in (rows, columns))
+    if down or across or len(table := roles.numbers) < 2 or table.min() <= 0:
+        return across and not down
+    return bool((table.max(1) / table.min(1)).min() > max(5, (table.max(0) / table.min(0)).max() ** 2))
 
 
 def refuse_values_above(grid: Grid, target: Target) -> None:
@@ -238,25 +271,45 @@ def refuse_symbols(roles: Roles) -> None:
     parts = [(axis, "row", grid.cells[header].column) for axis, header in roles.keys.items()]
     parts += [(axis, "column", TextColumn(labels)) for axis, labels in roles.across.items()]
     for axis, part, labels in parts:
-        beside = [[name] for name in target.axes if name != target.axes[axis]]
-        is_open = target.members[axis] is None
-        _refuse_directions(grid, target, target.axes[axis], part, labels)
-        if is_open and labels.text(len(labels.blank) - 1) == "All" and not grid.keeps("All"):  # as pandas adds it
-            raise accounting.in_doubt(grid, part, ["All"], "may sum up the others", grid.name)
-        if not (is_open and (others := [o for o in target.others if o.required in beside])):
+        name = target.axes[axis]
+        _refuse_directions(grid, target, name, part, labels)
+        if target.members[axis] is not None:
             continue
+        refuse = partial(_refuse_members, grid, part, labels)
+        if labels.text(labels.size - 1) == "All":  # as pandas adds it
+            refuse([labels.size - 1], "may sum up the others")
+        beside = [[each] for each in target.axes if each != name]
+        others = [o for o in target.others if o.required in beside]
+        for other in (other for other in others if other.kind == "bool"):
+            flags = [at for at in labels.rows_matching(names.FLAGS) if _holds_flags(roles, part, at)]
+            refuse(flags, "may hold directions", f'the name "{other.name}", and 1 only where that is true')
         # One with a default would take it without a word, beside a row such as `Normalised weight`.
         unread = [other.name for other in others if other.has_default and target.shares(other.name) is not False]
         patterns = [names.SYMBOL, *(rf".*\b{names.spelt(n)}" for n in unread if len(n) > 3)]
-        patterns += [names.MARGIN] * any(o.has_default and o.required != [target.optional] for o in others)
-        at = labels.rows_matching("|".join(patterns))
-        found = [label for label in dict.fromkeys(map(labels.text, at)) if not grid.keeps(label)]
-        if found := [label for label in found if not names.is_in_series(label, labels.coded[0])]:
-            place = grid.places.row(int(at[0])) if part == "row" else grid.name
-            cause = "may be weights, directions or ideals, or sum up the others"
-            error = accounting.in_doubt(grid, part, found, cause, place)
-            error.help = f"give such a {part} the name of its parameter; or {error.help}"
-            raise error
+        if any(o.has_default and o.required != [target.optional] for o in others):
+            patterns += [names.MARGIN, *(f"{names.spelt(n)}(?:s|eria|erion)?$" for (n,) in beside if len(n) > 2)]
+        cause = "may be weights, directions or ideals, or sum up the others"
+        refuse(labels.rows_matching("|".join(patterns)) if others else [], cause, "the name of its parameter")
+        # A member that must have a value of its own, as a meal has a price, may well be the sum of its parts.
+        if target.others and not any(o.required == [name] and not o.has_default for o in target.others):
+            sums = accounting.summaries_in(roles.numbers if part == "row" else roles.numbers.T)
+            sums = [at for at in sums if not names.matches(names.NUMBERED, labels.text(at))]
+            refuse(sums, "may sum up the others, by the values there")
+
+
+def _refuse_members(grid: Grid, part: str, labels: Column, at: Iterable[int], cause: str, name: str = "") -> None:
+    found = {label: k for k in at if not grid.keeps(label := labels.text(k))}
+    if found := {label: k for label, k in found.items() if not names.is_in_series(label, labels.coded[0])}:
+        place = grid.places.row(min(found.values())) if part == "row" else grid.name
+        error = accounting.in_doubt(grid, part, list(found), cause, place)
+        error.help = f"give such a {part} {name}; or " * bool(name) + str(error.help)
+        raise error
+
+
+def _holds_flags(roles: Roles, part: str, at: int) -> bool:
+    cells = [roles.grid.cells[each.headers[0]] for each in roles.values]
+    texts = [each.text(at) for each in cells] if part == "row" else cells[at].column.coded[0]
+    return all(re.fullmatch(r"[-−]?[01](?:[.,]0*)?", text) for text in texts)
 
 
 def _refuse_directions(grid: Grid, target: Target, set_name: str, part: str, labels: Column) -> None:

@@ -5,8 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.data import names
 from fuzzydsl.data.arrangement.axes import SAMPLE, are_members, assigned
 from fuzzydsl.data.cells.forms import Kind, kind_of
@@ -17,6 +21,7 @@ from fuzzydsl.data.sheets import Grid
 from fuzzydsl.data.tables import filled_down, first_repeat
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError
+from fuzzydsl.fuzzy.number import layers_of
 
 
 class Margin(NamedTuple):
@@ -72,7 +77,7 @@ class Roles:
         is_panel = rest and (target.axes[rest[0]] == target.optional or matches(names.PANELLIST, target.axes[rest[0]]))
         if is_panel and len(lists) - len(across) > 1:  # a group of columns for each of its members
             rest.insert(len(labels), rest.pop(0))
-        captions = [""] * len(labels) + list(self.grid.captions[len(across) :])
+        captions = [*labels, *self.grid.captions[len(across) :]]
         codes = [h for h in labels if names.is_among(h, ["id", "code"]) and not self.holds_words(h)]  # 2001 is no year
         samples = [[] if h in codes and not self.holds_members(h) else self.sample(h) for h in labels]
         order = assigned(target, rest, [*samples, *lists[len(across) :]], captions)
@@ -91,6 +96,14 @@ class Roles:
     def sample(self, header: str) -> list[str]:
         cells = self.grid.cells[header]
         return list(dict.fromkeys(filter(None, map(cells.text, range(min(self.grid.size, SAMPLE))))))
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """The values as a matrix, empty unless all are numbers. A fuzzy one is the mean of its points."""
+        fields = [[self.grid.cells[header].column.uniform for header in each.layers[0]] for each in self.values]
+        points: Any = [[p for c in each for p in (layers_of(c)[0] if c is not None else ())] for each in fields]
+        table = np.column_stack([np.mean(each, axis=0) for each in points]) if all(points) else np.zeros((0, 0))
+        return table if np.isfinite(table).all() else np.zeros((0, 0))
 
     def holds_words(self, header: str) -> bool:
         return self.grid.cells[header].column.has_words
