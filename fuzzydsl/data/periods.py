@@ -132,14 +132,11 @@ def _backward_column(table: Table, rows: Ints) -> str | None:
         present = labels.compacted().set
         series = [moments[present.locate(labels)] for moments in _readings(present, named=True)]
         if series and all(_runs_back(each) or (header in dated and _mostly_falls(each)) for each in series):
-            return f'the rows of {sheet.name} run newest first, by the column "{header}" ({_ends(labels)}); {_ADVICE}'
+            ends = f"from {labels.text(0)} to {labels.text(len(labels) - 1)}"
+            return f'the rows of {sheet.name} run newest first, by the column "{header}" ({ends}); {_ADVICE}'
         if series and present.size > 1 and any(map(_ascends, series)):
             break
     return None
-
-
-def _ends(labels: Labels) -> str:
-    return f"from {labels.text(0)} to {labels.text(len(labels) - 1)}"
 
 
 def _is_dated(labels: LabelSet) -> bool:

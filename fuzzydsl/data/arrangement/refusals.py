@@ -133,19 +133,12 @@ def refuse_transposed(roles: Roles) -> None:
     cells = [grid.cells[name].column for name in margins if name in grid.cells]
     for row in (row for o in over[rows] for row in accounting.labelled(grid, o.pattern) if row.label[1:]):
         margins.append(row.label)
-        cells.append(
-            TextColumn(
-                [grid.cells[each.headers[0]].text(row.rows[0]) for each in roles.values],
-                grid.cells[row.header].column.mark,
-            )
-        )
+        texts = [grid.cells[each.headers[0]].text(row.rows[0]) for each in roles.values]
+        cells.append(TextColumn(texts, grid.cells[row.header].column.mark))
     # One such name alone may be a member, as the weight of a laptop is, unless its cells are words or shares.
     sums = [column.uniform.sum() for column in cells if isinstance(column.uniform, np.ndarray)]
-    is_marked = (
-        len(margins) > 1
-        or any(column.has_words for column in cells)
-        or any(abs(s - 1) < 0.02 or s == 100 for s in sums)
-    )
+    are_shares = any(abs(s - 1) < 0.02 or s == 100 for s in sums)
+    is_marked = len(margins) > 1 or are_shares or any(column.has_words for column in cells)
     lists = [[x for x in each if x not in margins] for each in (roles.sample(roles.keys[down]), roles.across[across])]
     fit, swapped = (sum(map(partial(evidence_for, target), order, lists)) for order in ((down, across), (across, down)))
     is_cornered = names.resembles(roles.keys[down], rows) and target.members[down] is None and grid.source.key is None
@@ -272,7 +265,8 @@ def refuse_symbols(roles: Roles) -> None:
     parts += [(axis, "column", TextColumn(labels)) for axis, labels in roles.across.items()]
     for axis, part, labels in parts:
         name = target.axes[axis]
-        _refuse_directions(grid, target, name, part, labels)
+        for other in (o for o in target.others if o.kind == "bool" and o.takes_default and o.required == [name]):
+            _refuse_directions(grid, other, part, labels)
         if target.members[axis] is not None:
             continue
         refuse = partial(_refuse_members, grid, part, labels)
@@ -312,16 +306,14 @@ def _holds_flags(roles: Roles, part: str, at: int) -> bool:
     return all(re.fullmatch(r"[-−]?[01](?:[.,]0*)?", text) for text in texts)
 
 
-def _refuse_directions(grid: Grid, target: Target, set_name: str, part: str, labels: Column) -> None:
-    """Refuse `price (min)` beside `quality (max)`, if a parameter of truths over their set is given nothing."""
-    for other in target.others:
-        if other.kind == "bool" and other.takes_default and other.required == [set_name]:
-            found = [label for label in map(labels.text, labels.rows_matching(names.DIRECTED)) if not grid.keeps(label)]
-            if found and not all(names.matches(names.IN_MINUTES, label) for label in found):
-                own, keep = "row" if part == "column" else "column", grid.source.call(keep=found)
-                message = f"{listing(map(quoted, found))} may give values for {other}, which is not read from a label"
-                advice = f'put them in a {own} called "{other.name}"; if they do not, write {keep}'
-                raise DataError(message, place=grid.name, help=advice)
+def _refuse_directions(grid: Grid, other: Target, part: str, labels: Column) -> None:
+    """Refuse `price (min)` beside `quality (max)`, where a parameter of truths over their set is given nothing."""
+    found = [label for label in map(labels.text, labels.rows_matching(names.DIRECTED)) if not grid.keeps(label)]
+    if not all(names.matches(names.IN_MINUTES, label) for label in found):
+        own, keep = "row" if part == "column" else "column", grid.source.call(keep=found)
+        message = f"{listing(map(quoted, found))} may give values for {other}, which is not read from a label"
+        advice = f'put them in a {own} called "{other.name}"; if they do not, write {keep}'
+        raise DataError(message, place=grid.name, help=advice)
 
 
 def refuse_unpaired(grid: Grid, rows: list[str], columns: list[str]) -> None:

@@ -15,7 +15,7 @@ from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.data.arrangement import arrange
 from fuzzydsl.data.cells.columns import TextColumn
 from fuzzydsl.data.cells.forms import Kind, kind_of, with_plain_signs
-from fuzzydsl.data.cells.parsing import ERROR_VALUE
+from fuzzydsl.data.cells.parsing import ERROR_VALUE, by_group
 from fuzzydsl.data.cells.views import ColumnCells, StackedCells
 from fuzzydsl.data.matching import codes_in
 from fuzzydsl.data.names import IDENTIFIER, SERIAL, matches
@@ -27,7 +27,6 @@ from fuzzydsl.fuzzy.number import Fuzzy
 from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import Labels, distinct, objects, united
-from fuzzydsl.values.merging import scattered
 from fuzzydsl.values.ragged import Sets
 from fuzzydsl.values.table import Cells
 from fuzzydsl.values.value import Value, Vocabulary
@@ -118,20 +117,8 @@ def valued(items: Value, scale: Array | None, conformed: Convert, reverse: Conve
                 raise
             raise _unknown(items, int(row), labels.text(row), scale, int(np.searchsorted(rows, row))) from None
 
-    pieces = []
-    for chosen, read in (
-        ((words >= 0) & ~is_inverse, of_words),
-        ((words >= 0) & is_inverse, of_inverses),
-        ((words < 0) & is_reverse, of_reverses),
-        ((words < 0) & ~is_reverse, of_others),
-    ):
-        if len(rows := np.flatnonzero(chosen)):
-            try:
-                pieces.append((rows, read(rows)))
-            except FuzzyError as error:
-                error.row = None if error.row is None else int(rows[error.row])
-                raise
-    return scattered(pieces) if pieces else conformed(items)
+    readers, groups = (of_words, of_inverses, of_reverses, of_others), np.where(words >= 0, is_inverse, 3 - is_reverse)
+    return by_group(groups, lambda group, rows: readers[group](rows)) if len(groups) else conformed(items)
 
 
 def _words_of(texts: NDArray[Any], scale: Array) -> Ints:
@@ -148,15 +135,15 @@ def _fuzzifies_numbers(scale: Array, conformed: Convert) -> bool:
 def _off_the_scale(items: Value, row: int, text: str, scale: Array, has_reverses: bool) -> DataError:
     message = f"{text} would stay crisp, as it is not on the scale: {listing(scale.axes[0].members, _MOST_WORDS)}"
     advice = "write a reciprocal in full, as in 1/3; " * has_reverses + "write any other value with its points"
-    error = DataError(message, help=f"{advice}, as in (2, 2.5, 3)", row=row)
-    error.place = items.place(row) if isinstance(items, Cells) else None
-    return error
+    return DataError(message, place=_place(items, row), help=f"{advice}, as in (2, 2.5, 3)", row=row)
 
 
 def _unknown(items: Value, row: int, word: str, scale: Array, position: int) -> DataError:
     words = scale.axes[0].members
     advice = suggestion(word, words) or "in `read`, give another `scale`, or leave a column out with `skip_columns`"
     message = f'"{word}" is not a word of the scale: {listing(words, _MOST_WORDS)}'
-    error = DataError(message, help=advice, row=position)
-    error.place = items.place(row) if isinstance(items, Cells) else None
-    return error
+    return DataError(message, place=_place(items, row), help=advice, row=position)
+
+
+def _place(items: Value, row: int) -> str | None:
+    return items.place(row) if isinstance(items, Cells) else None

@@ -234,8 +234,6 @@ def _with_listed_members(frame: Frame, node: nodes.Param) -> Target:
     for name in target.axes:
         declared = frame.model.declarations.get(name)
         own = frame.inputs.get(name, frame.model.given.get(name, getattr(declared, "value", None)))
-        is_listed = isinstance(declared, nodes.SetDecl) and isinstance(own, nodes.Expr) and not own.names
-        members.append(
-            coercion.label_set(Scope(frame).value(own)) if is_listed and isinstance(own, nodes.Expr) else None
-        )
+        listed = own if isinstance(declared, nodes.SetDecl) and isinstance(own, nodes.Expr) and not own.names else None
+        members.append(None if listed is None else coercion.label_set(Scope(frame).value(listed)))
     return replace(target, members=tuple(members))

@@ -46,10 +46,7 @@ def listed_members(frame: Frame, node: nodes.SetDecl) -> LabelSet | None:
         return Scope(frame).blaming(node, set_of, source, node.name)
     if isinstance(found, Table) and found.name is None and not isinstance(source, Supply):
         names = [part.span.text for part in tuple_sets.parts_of(frame, node.within)] if node.within else []
-        if len(names) > 1:
-            found = _at(span, tuple_sets.keyed, found, names, node.name)
-        else:
-            found = _at(span, members_of, found, node.name)
+        found = _at(span, partial(tuple_sets.keyed, names) if len(names) > 1 else members_of, found, node.name)
     limits.enforce("set_size", found.size, "this set has {} members", span)
     return found
 
@@ -239,18 +236,13 @@ def scale_for(frame: Frame, node: nodes.Param, given: object = None) -> Array | 
     if source is None:
         return None
     target = Target("scale", ("Word",), (None,), node.kind.name if node.kind else None)
-    span, file = (
-        getattr(source, "span", node.span),
-        as_file(frame, Path(source) if isinstance(source, str) else source, ""),
-    )
+    span = getattr(source, "span", node.span)
+    file = as_file(frame, Path(source) if isinstance(source, str) else source, "")
     if file is not None or isinstance(source, Grid):
         sheets = [source] if isinstance(source, Grid) else _at(span, sources.sheets_in, frame, file, "the scale")
         # The arguments for a workbook's data are not those for its sheet of a scale.
-        own = (
-            sheets[0].source
-            if file
-            else TableSource(sheets[0].source.origin, (sheets[0].title,), _path=sheets[0].source._path)
-        )
+        own = sheets[0].source
+        own = own if file else TableSource(own.origin, (sheets[0].title,), _path=own._path)
         kept = [grid.having(source=replace(own, keep=("average", "mean", "median"))) for grid in sheets]
         try:
             value = _at(span, scales.in_sheets, sheets_for(kept, target), target)

@@ -54,7 +54,7 @@ def without_gaps(frame: Frame, node: nodes.Param, value: Value) -> Value:
     return Array.over([labels.take(filled) for labels in group.labels], group.items.take(filled))
 
 
-def keyed(table: Table, names: Sequence[str], set_name: str) -> Table:
+def keyed(names: Sequence[str], table: Table, set_name: str) -> Table:
     """A file of tuples. Their parts are its keys, or the columns named like their sets, or its only columns."""
     sheet = table.sheet
     if table.key_headers:
