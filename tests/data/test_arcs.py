@@ -84,7 +84,7 @@ def test_a_frame_of_arcs_is_no_matrix(values):
     assert (
         model.solve(cost=pd.DataFrame({"source": [1, 2], "target": [2, 3], values: [4, 5]}))["cost"].to_dict() == COSTS
     )
-    with pytest.raises(DataError, match="keys and values"):
+    with pytest.raises(DataError, match=r'each row is one entry, write `fuzzydsl.read\(frame, key = \["i", "j"\]'):
         model.solve(cost=pd.DataFrame({"i": [1, 2], "j": [2, 3], values: [4, 5]}))["cost"]
 
 

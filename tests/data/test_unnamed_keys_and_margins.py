@@ -72,6 +72,16 @@ def test_a_set_from_zero_does_not_hide_a_key_or_an_argument():
     assert model.solve(cost=fuzzydsl.read(frame, skip_columns="id"))["cost"].to_dict() == {0: 4, 1: 5}
 
 
+def test_a_square_frame_may_have_a_depot():
+    frame = pd.DataFrame([[0, 4], [5, 0]], columns=["depot", "Hull"])
+    assert fuzzydsl.parse('set N = {"depot", "Hull"}\nparam cost[N, N]: real').solve(cost=frame)["cost"].tolist() == [
+        0,
+        4,
+        5,
+        0,
+    ]
+
+
 def test_a_key_that_is_named_for_its_set_holds_no_years():
     text = "id,product_id,Jan,Feb\n7,2021,4,5"
     found = read("set Plant, Product, T\nparam cost[Plant, Product, T]: real", text)["cost"]
@@ -140,7 +150,7 @@ def test_a_member_with_a_value_of_its_own_may_be_a_sum():
 @pytest.mark.parametrize("label", ["cost", "Cost?", "cost_flag", "Cost criterion", "minimise"])
 def test_a_row_of_flags_is_no_alternative(template, label):
     with pytest.raises(
-        DataError, match=r'may hold directions(.|\n)*f.csv:5(.|\n)*the name "benefit", and 1 only where'
+        DataError, match=r'may give directions(.|\n)*f.csv:5(.|\n)*the name "benefit", and 1 only where'
     ):
         read(template, f"{TABLE}{label},1,0,0")
 
@@ -149,7 +159,7 @@ def test_a_row_of_flags_is_no_alternative(template, label):
     "text", ["alt,p,q\nAsh,G,F\nElm,F,VG\ncost,1,0", "criterion,Ash,Elm,is cost\np,7,5,1\nq,4,6,0"]
 )
 def test_flags_are_found_among_words_and_in_a_column(text):
-    skipped, _ = advised("fuzzy_topsis", text, 'cost" may hold directions')
+    skipped, _ = advised("fuzzy_topsis", text, 'cost" may give directions')
     assert list(skipped["Alt"]) == ["Ash", "Elm"]
 
 

@@ -87,7 +87,7 @@ def refuse_unused_key(roles: Roles, data: list[TableField], axis: int, is_indexe
         is_harmless = is_long and (roles.sample(header) == roles.sample(UNNAMED_INDEX) if is_indexed else counts)
         is_key = is_key or (not is_harmless and _is_like_a_key(roles, headers, has_members and not is_indexed))
     if is_key and not ((is_long or not names.matches(names.KEY, header)) and roles.repeat([header], header)):
-        raise no_key(roles, roles.unkeyed(required=True), headers, is_indexed)
+        raise no_key(roles, roles.unkeyed(required=True), [each.headers[0] for each in roles.data()], is_indexed)
 
 
 def _is_like_a_key(roles: Roles, headers: list[str], has_members: bool) -> bool:
@@ -153,9 +153,10 @@ def refuse_transposed(roles: Roles) -> None:
 def _heads_criteria(roles: Roles, rows: list[str], columns: list[str]) -> bool:
     """Whether only the columns are named as criteria are; or else whether each, and no row, keeps to a unit."""
     down, across = (any(names.matches(names.CRITERION, label) for label in each) for each in (rows, columns))
-    if down or across or len(table := roles.numbers) < 2 or table.min() <= 0:
+    has_margins = any(names.matches(f"{names.SYMBOL}|{names.MARGIN}", label) for label in columns)
+    if down or across or has_margins or len(table := roles.numbers) < 2 or table.min() <= 0:
         return across and not down
-    return bool((table.max(1) / table.min(1)).min() > max(5, (table.max(0) / table.min(0)).max() ** 2))
+    return bool((table.max(1) / table.min(1)).min() > max(10, (table.max(0) / table.min(0)).max() ** 2))
 
 
 def refuse_values_above(grid: Grid, target: Target) -> None:
@@ -276,7 +277,7 @@ def refuse_symbols(roles: Roles) -> None:
         others = [o for o in target.others if o.required in beside]
         for other in (other for other in others if other.kind == "bool"):
             flags = [at for at in labels.rows_matching(names.FLAGS) if _holds_flags(roles, part, at)]
-            refuse(flags, "may hold directions", f'the name "{other.name}", and 1 only where that is true')
+            refuse(flags, "may give directions", f'the name "{other.name}", and 1 only where that is true')
         # One with a default would take it without a word, beside a row such as `Normalised weight`.
         unread = [other.name for other in others if other.has_default and target.shares(other.name) is not False]
         patterns = [names.SYMBOL, *(rf".*\b{names.spelt(n)}" for n in unread if len(n) > 3)]
