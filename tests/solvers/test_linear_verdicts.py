@@ -21,6 +21,11 @@ OPTIMA = {
     "margin_keys": 2000000,
     "whole_numbers": 383,
     "small_objective": 3.01e-10,
+    # By Lemke's method in fractions.
+    "lp_faint_slope": -3281186.0,
+    "lp_huge_dual": 699966.301832501,
+    "qp_no_proof": 2.0377523713193702e21,
+    "qp_loose_proof": 3.824016682667467e19,
 }
 
 

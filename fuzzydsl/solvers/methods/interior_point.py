@@ -30,14 +30,19 @@ def solve_interior(program: MatrixProgram, controls: Controls, longest: int = 1)
     found = run_clarabel(extended, controls.seconds_left)
     if found.values is None or found.row_duals is None:
         return found
-    if found.status == "optimal" and np.isfinite(found.values).all() and np.isfinite(found.row_duals).all():
-        found = _on_active_rows(extended, found.values, found.row_duals, controls) or found
-    assert found.values is not None and found.row_duals is not None
-    return replace(found, values=found.values[: len(program.cost)], row_duals=found.row_duals[: len(program.rows)])
+    point, duals = found.values, found.row_duals
+    if found.status == "optimal" and np.isfinite(point).all() and np.isfinite(duals).all():
+        point, duals = on_active_rows(extended, point, duals, controls) or (point, duals)
+    return replace(found, values=point[: len(program.cost)], row_duals=duals[: len(program.rows)])
 
 
-def _on_active_rows(program: MatrixProgram, point: Floats, duals: Floats, controls: Controls) -> Answer | None:
-    """`duals` are those of the rows and then of the columns, which here count as rows. None if they do not settle."""
+def on_active_rows(
+    program: MatrixProgram, point: Floats, duals: Floats, controls: Controls, known: Floats | None = None
+) -> tuple[Floats, Floats] | None:
+    """`duals` are those of the rows and then of the columns, which here count as rows. None if they do not settle.
+
+    With `known` sides, which are held from the start, the program is that of a step, in units where 1 is a long one.
+    """
     height = len(program.rows)
     rows = SparseRows.stack([program.rows, SparseRows.units(np.arange(len(point)))])
     lower, upper = np.append(program.row_lower, program.lower), np.append(program.row_upper, program.upper)
@@ -45,7 +50,9 @@ def _on_active_rows(program: MatrixProgram, point: Floats, duals: Floats, contro
     size, price = (
         float(np.abs(each).max(initial=0)) or 1.0 for each in (point, reduced_costs(program, point, duals[:height])[1])
     )
+    size = size if known is None else max(size, 1.0)
     sides = 1.0 * (duals / price > (activity - lower) / size) - (-duals / price > (upper - activity) / size)
+    sides = sides if known is None else np.where(known, known, sides)
     for _ in range(_ROUNDS):
         active, limits = equal | (sides != 0), np.where(sides > 0, lower, upper)
         point, duals = np.where(active[height:], limits[height:], point), np.where(active, duals, 0.0)
@@ -68,7 +75,7 @@ def _on_active_rows(program: MatrixProgram, point: Floats, duals: Floats, contro
         )
         level = np.abs(reduced[free]) <= _EXACT * (10 * terms[free] + 1e-2 * price)
         if (wanted == sides)[~equal].all() and level.all() and (np.abs(activity - limits) <= room)[active].all():
-            return Answer("optimal", point, row_duals=np.where(equal | (sides * duals > 0), duals, 0.0))
+            return point, np.where(equal | (sides * duals > 0), duals, 0.0)
         sides = wanted
     return None
 

@@ -13,7 +13,7 @@ from fuzzydsl.solvers.algebra import magnitudes, only_columns
 from fuzzydsl.solvers.backends.highs.options import Controls, OptionValue
 from fuzzydsl.solvers.backends.highs.runner import TOLERANCES, run_highs
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
-from fuzzydsl.solvers.methods.exact_simplex import is_small, solve_exactly
+from fuzzydsl.solvers.methods.exact_simplex import confirmed, is_small, solve_exactly
 from fuzzydsl.solvers.proofs import certificates
 from fuzzydsl.solvers.reductions.row_subset import RowSubset
 from fuzzydsl.solvers.reductions.scaling import Scaling, balanced, is_modest, unscaled
@@ -35,9 +35,9 @@ class UnprovenError(SolverError):
 
 
 def solve_linear(program: MatrixProgram, controls: Controls, start: Floats | None = None) -> Answer:
-    verdict = _by_any_method(program, controls, start)
-    if verdict is None:
-        verdict = solve_exactly(program, controls) if is_small(program) else _by_least_violation(program, controls)
+    if verdict := _by_any_method(program, controls, start):
+        return confirmed(program, verdict, controls)
+    verdict = solve_exactly(program, controls) if is_small(program) else _by_least_violation(program, controls)
     if verdict is None:
         raise UnprovenError
     return verdict

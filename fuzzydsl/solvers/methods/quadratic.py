@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -18,23 +17,32 @@ from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.backends.highs.runner import run_highs
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.active_set import descend
+from fuzzydsl.solvers.methods.exact_simplex import confirmed, is_small, solve_exactly
 from fuzzydsl.solvers.methods.interior_point import solve_interior
 from fuzzydsl.solvers.methods.linear import UnprovenError, solve_linear, without_optimum
+from fuzzydsl.solvers.methods.refinement import is_doubtful, refined
 from fuzzydsl.solvers.proofs import certificates
 from fuzzydsl.solvers.reductions.scaling import Scaling, balanced, unscaled
 from fuzzydsl.solvers.reductions.whitening import Whitening
 
 # The most cells of a dense copy that is made as a last resort.
 _DENSE_CELLS = 10_000_000
-_FAR = 1e5
 _LONGEST_TERM = 50  # of a square that goes into a sparse Hessian as it is
 
 
 def solve_quadratic(program: MatrixProgram, controls: Controls) -> Answer:
-    with suppress(UnprovenError):
-        return _solve_in_units(program, balanced(program), controls)
     # One entry such as 1e-60 pulls the balanced units far from the rest of its row and column.
-    return _solve_in_units(program, unscaled(program), controls)
+    for units in (balanced, unscaled):
+        with suppress(UnprovenError):
+            return confirmed(program, _solve_in_units(program, units(program), controls), controls)
+    if not is_small(program):
+        raise UnprovenError
+    exact = solve_exactly(program, controls)
+    if (point := exact.values) is not None and certificates.objective_terms(program, point) > 1e10 * abs(
+        program.objective_at(point)
+    ):
+        raise UnprovenError  # rounding the point would spoil it
+    return exact
 
 
 def _solve_in_units(program: MatrixProgram, scaling: Scaling, controls: Controls) -> Answer:
@@ -98,12 +106,17 @@ def _interior_claims(program: MatrixProgram, controls: Controls) -> Iterator[Ans
     assert program.squares
     terms, count = program.squares.terms, len(program.cost)
     longest = count if is_dense(terms, count) else _LONGEST_TERM
-    yield (claim := solve_interior(program, controls, longest))
+    claim = solve_interior(program, controls, longest)
+    if not (is_withheld := is_doubtful(program, claim)):
+        yield claim
+    start = claim.values if claim.values is not None and np.isfinite(claim.values).all() else np.zeros(count)
+    yield (better := refined(program, start, controls, longest))
     if claim.values is not None and ((terms.counts > 1) & (terms.counts <= longest)).any():
-        yield solve_interior(program, controls)
-    # Bounds that stand for infinity slow the method down, and draw an idle column far out.
-    lower, upper = (
-        np.where(np.abs(each) > _FAR, end, each) for each, end in ((program.lower, -np.inf), (program.upper, np.inf))
-    )
-    if (lower < program.lower).any() or (upper > program.upper).any():
-        yield solve_interior(replace(program, lower=lower, upper=upper), controls, longest)
+        yield refined(program, start, controls, 1)
+    objective = program.objective_at(start)
+    if (
+        is_withheld
+        and better.values is not None
+        and program.objective_at(better.values) > objective - 1e-9 * abs(objective)
+    ):
+        yield claim

@@ -136,6 +136,31 @@ def _is_level_outwards(
     return bool(abs(slope) <= 100 * tolerance.relative * terms + rounding + floors @ np.minimum(sizes, scaling.columns))
 
 
+def objective_terms(program: MatrixProgram, values: Floats) -> float:
+    """What the rounding of the objective is in proportion to."""
+    size = np.abs(program.cost) @ np.abs(values)
+    if squares := program.squares:
+        size += 2 * np.abs(squares.residuals(values)) @ magnitudes(squares.terms).dot(np.abs(values))
+    return float(size)
+
+
+def is_delicate(program: MatrixProgram, proven: Answer) -> bool:
+    """Whether what a proof took for zero could still move the objective.
+
+    A tiny reduced cost may have far to go, and a huge dual magnifies the last digit of its row.
+    """
+    if (values := proven.values) is None or (duals := proven.row_duals) is None:
+        return False
+    reduced, terms = reduced_costs(program, values, duals)
+    room = np.where(reduced > 0, values - program.lower, program.upper - values)
+    is_real, sizes = np.abs(reduced) > ROUNDING.relative * terms, np.abs(values)
+    limits = np.where(duals > 0, program.row_lower, np.where(duals < 0, program.row_upper, 0.0))
+    misses = np.abs(program.rows.dot(values) - limits) + 1e-16 * magnitudes(program.rows).dot(sizes)
+    doubt = np.abs(reduced[is_real]) @ room[is_real] + np.abs(duals) @ misses
+    noise = 1e-13 * np.abs(program.cost).max(initial=0) * sizes.max(initial=0)
+    return bool(doubt > 1e-9 * abs(program.objective_at(values)) + noise)
+
+
 def combined_row(program: MatrixProgram, multipliers: Floats) -> Floats:
     """`A'y`, with zero for what is only left over from cancellation."""
     count = len(program.cost)

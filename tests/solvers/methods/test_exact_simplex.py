@@ -5,6 +5,7 @@ from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.methods.exact_simplex import solve_exactly
 from fuzzydsl.solvers.proofs.certificates import proves_infeasible, proves_unbounded
 from tests.solvers.enumeration import by_enumeration, wide_program
+from tests.solvers.methods.test_quadratic import verdict
 from tests.solvers.programs import assert_optimal, by_scipy, program, random_program
 
 
@@ -34,3 +35,12 @@ def test_rounding_in_the_data_is_no_contradiction():
         solve_exactly(program([1], [[3], [1]], limits - [0, 1e-12], limits - [0, 1e-12]), Controls()).status
         == "infeasible"
     )
+
+
+def test_squares_meet_the_optimality_conditions():
+    for seed in range(100):
+        qp = random_program(seed, squares=True)
+        solution = solve_exactly(qp, Controls())
+        assert solution.status == verdict(qp), seed
+        if solution.status == "optimal":
+            assert_optimal(qp, solution)

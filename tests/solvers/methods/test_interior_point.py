@@ -86,3 +86,25 @@ def test_a_column_with_a_tiny_cost_is_not_left_halfway_to_a_far_bound(far):
     minimize z: sum((x[i] - i / 40)^2 for i in I) + 1e-9 * top
     constraint under[i in I]: x[i] <= top"""
     assert fuzzydsl.parse(text).solve().objective == pytest.approx([1e-8], rel=1e-6, abs=0)
+
+
+def pooled(y, cost=0.0):
+    """The rising fit when its highest value has a cost: the sum of squares plus that cost."""
+    fitted = optimize.isotonic_regression(np.append(y[:-1], y[-1] - cost / 2)).x
+    return ((fitted - y) ** 2).sum() + cost * fitted[-1]
+
+
+@pytest.mark.parametrize("far, cost", [(1e3, 1e-9), (1e6, 1e-6), (1e10, 1e-9), (1e10, 1e-6), (1e10, 1)])
+@pytest.mark.parametrize("kind", ["idle", "valley", "above", "curved"])
+def test_a_faint_cost_or_a_far_optimum(kind, far, cost, sparse_only):
+    y = np.random.default_rng(0).uniform(0, 10, 600)
+    objective, rest, least = {
+        "idle": (f"sum((x - y)^2) - {cost} * w", "x[1] <= w + 5", pooled(y) - cost * far),
+        "valley": (f"sum((x - y - w)^2) - {cost} * w", "w >= 0", pooled(y, cost) - cost * far),
+        "above": (f"sum((x - y)^2) + {cost} * w", f"w >= x[600] + {far / 2}", pooled(y, cost) + cost * far / 2),
+        "curved": (f"sum((x - y)^2) + {cost} * (w - {0.9 * far})^2", "x[1] <= w + 5", pooled(y)),
+    }[kind]
+    text = RISING.replace("var x[T]", f"var x[T] >= {-far} <= {far}\nvar w >= 0 <= {far}\nconstraint c: {rest}")
+    result = fuzzydsl.parse(text.replace("sum((x[t] - y[t])^2 for t in T)", objective)).solve(y=y, uniqueness=False)
+    rounding = np.abs(y - y.mean()).sum() * np.spacing(far) * (kind == "valley")  # each x is then about `far`
+    assert (result.status, result.objective) == ("optimal", pytest.approx([least], rel=1e-9, abs=rounding))
