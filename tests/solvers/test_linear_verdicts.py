@@ -24,6 +24,8 @@ OPTIMA = {
     # By Lemke's method in fractions.
     "lp_faint_slope": -3281186.0,
     "lp_huge_dual": 699966.301832501,
+    "qp_hidden_cost": -5194076200364.821,
+    "slight_contradiction": -2490017704.4956546,
     "qp_no_proof": 2.0377523713193702e21,
     "qp_loose_proof": 3.824016682667467e19,
 }

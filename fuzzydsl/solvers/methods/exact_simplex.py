@@ -34,14 +34,16 @@ def is_small(program: MatrixProgram) -> bool:
 
 
 def confirmed(program: MatrixProgram, answer: Answer, controls: Controls) -> Answer:
-    """The answer, unless its proof leaves room for another objective, and fractions find one that is not rounding."""
-    if answer.values is None or not is_small(program) or not certificates.is_delicate(program, answer):
+    """The answer, unless its proof leaves room for another, and fractions find one that differs by more than rounding."""
+    if not is_small(program) or not certificates.is_delicate(program, answer):
         return answer
     sizes = np.abs(program.rows.weights)
     if sizes.min(initial=np.inf) < _NOISE * sizes.max(initial=0):
         return answer
     exact = solve_exactly(program, controls)
     if exact.values is not None:
+        if answer.values is None:
+            return exact
         rounding = _NOISE * certificates.objective_terms(program, exact.values)
         return (
             exact

@@ -7,13 +7,13 @@ when it is small beside its own terms, or small both in the user's units and in 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.algebra import magnitudes
-from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.matrix import Answer, MatrixProgram, Squares
 from fuzzydsl.solvers.reductions.scaling import Scaling
 
 
@@ -145,20 +145,29 @@ def objective_terms(program: MatrixProgram, values: Floats) -> float:
 
 
 def is_delicate(program: MatrixProgram, proven: Answer) -> bool:
-    """Whether what a proof took for zero could still move the objective.
+    """Whether what a proof took for zero could still change the verdict or the objective.
 
-    A tiny reduced cost may have far to go, and a huge dual magnifies the last digit of its row.
+    A slight contradiction may be no more than what was dropped from the combined row. A tiny reduced cost may have
+    far to go, and a huge dual magnifies the last digit of its row.
     """
+    if proven.status == "infeasible" and proven.ray is not None:
+        return not proves_infeasible(program, proven.ray, 1e-6)
     if (values := proven.values) is None or (duals := proven.row_duals) is None:
         return False
-    reduced, terms = reduced_costs(program, values, duals)
+    here, objective = program, program.objective_at(values)
+    if squares := program.squares:
+        if not program.cost.any() and objective <= ROUNDING.relative**2 * (squares.constant @ squares.constant):
+            return False  # a perfect fit
+        # With the point as the origin, what cancels inside a square does not count among the terms.
+        here = replace(program, squares=Squares(squares.terms, squares.residuals(values)))
+    reduced, terms = reduced_costs(here, 0 * values, duals)
     room = np.where(reduced > 0, values - program.lower, program.upper - values)
     is_real, sizes = np.abs(reduced) > ROUNDING.relative * terms, np.abs(values)
     limits = np.where(duals > 0, program.row_lower, np.where(duals < 0, program.row_upper, 0.0))
     misses = np.abs(program.rows.dot(values) - limits) + 1e-16 * magnitudes(program.rows).dot(sizes)
     doubt = np.abs(reduced[is_real]) @ room[is_real] + np.abs(duals) @ misses
     noise = 1e-13 * np.abs(program.cost).max(initial=0) * sizes.max(initial=0)
-    return bool(doubt > 1e-9 * abs(program.objective_at(values)) + noise)
+    return bool(doubt > 1e-9 * abs(objective) + noise)
 
 
 def combined_row(program: MatrixProgram, multipliers: Floats) -> Floats:
@@ -169,7 +178,7 @@ def combined_row(program: MatrixProgram, multipliers: Floats) -> Floats:
     return np.where(cancelled, 0.0, sums)
 
 
-def proves_infeasible(program: MatrixProgram, multipliers: Floats) -> bool:
+def proves_infeasible(program: MatrixProgram, multipliers: Floats, margin: float = STRICT.relative) -> bool:
     """Farkas's lemma: the rows force `y'A x` higher than the bounds of `x` let it go."""
     weights = np.append(multipliers, -combined_row(program, multipliers))
     lower, upper = np.append(program.row_lower, program.lower), np.append(program.row_upper, program.upper)
@@ -177,7 +186,7 @@ def proves_infeasible(program: MatrixProgram, multipliers: Floats) -> bool:
     bounds = np.where(weights > 0, lower, upper)[used]
     # A bound such as `0.1 + 0.2 - 0.3` proves nothing.
     terms = weights[used] * np.where(np.abs(bounds) < PASSABLE.noise, 0.0, bounds)
-    return bool(terms.sum() > STRICT.relative * np.abs(terms).sum())
+    return bool(terms.sum() > margin * np.abs(terms).sum())
 
 
 def proves_unbounded(program: MatrixProgram, direction: Floats) -> bool:
