@@ -11,7 +11,7 @@ import heapq
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import count
 
 import numpy as np
@@ -28,6 +28,7 @@ from fuzzydsl.solvers.reductions.lattice import reduced_basis
 _TIE = 1e-14  # of the objective's terms
 _NEARLY_WHOLE = 1e-7
 _ROUND = 100  # nodes between two looks at a search in a reduced basis
+_PATIENCE = 500  # nodes before that search gets a ceiling
 _MOST_POINTS, _MOST_ACTIVITIES = 1 << 16, 1 << 19  # of a node that is enumerated
 
 
@@ -81,29 +82,46 @@ class BranchAndBound:
                 self._unproved = min(self._unproved, node.bound)
 
     def run_in_reduced_basis(self, nodes: int) -> None:
-        """Search afresh in a basis that suits the region below the cutoff, and again whenever that has shrunk."""
+        """Search afresh in a basis that suits the region below the cutoff, and again whenever that has shrunk.
+
+        If that stalls, the region is too wide to show what is thin near the optimum. A ceiling on the objective then
+        stands in for the cutoff, and rises whenever nothing lies below it.
+        """
         with suppress(UnprovenError):
-            while nodes > 0 and not self.is_closed and self.ray is None:
-                if (lattice := reduced_basis(self.program, self._least)) is None:
+            root = None if self.is_closed else solve_linear(self.program.relaxed(), self._controls).values
+            ceilings: list[float] | None = None  # those still to try, once the search has stalled
+            stall = nodes - _PATIENCE
+            while nodes > 0 and root is not None and not self.is_closed and self.ray is None:
+                ceiling, cutoff = ceilings[0] if ceilings else np.inf, self.cutoff
+                lattice = reduced_basis(self.program, root, partial(self._least, min(ceiling, cutoff)))
+                if lattice is None and not ceilings:
                     return
-                offset, cutoff = self.program.objective_at(lattice.origin), self.cutoff
-                tree = BranchAndBound(lattice.apply(self.program), self._controls, self._worth_seeking - offset, True)
+                program = lattice.apply(self.program) if lattice else self.program
+                offset = self.program.objective_at(lattice.origin) if lattice else 0.0
+                tree = BranchAndBound(program, self._controls, min(ceiling, self._worth_seeking) - offset, True)
                 while nodes > 0 and self.cutoff == cutoff and not tree.is_closed:
                     tree.run(_ROUND)
                     nodes -= _ROUND
-                    if (found := lattice.restore(Answer("limit", tree.best)).values) is not None:
+                    found = lattice.restore(Answer("limit", tree.best)).values if lattice else tree.best
+                    if found is not None:
                         self.offer(found)
                         if self.cutoff == cutoff:
                             return  # the two disagree by rounding, so that search proves nothing
-                if tree.is_closed:
+                    floor = self.program.objective_at(root)
+                    if ceilings is None and nodes <= stall and 0 < (gain := tree.bound + offset - floor) < np.inf:
+                        ceilings = [floor + gain * 8.0**power for power in range(1, 9)]
+                        break
+                if tree.is_closed and ceiling >= self._worth_seeking:
                     self._waiting, self._unproved = [], np.inf
+                elif tree.is_closed and ceilings and ceiling == ceilings[0]:
+                    del ceilings[0]
 
-    def _least(self, cost: Floats) -> float:
-        """Over the relaxation, below the cutoff."""
+    def _least(self, ceiling: float, cost: Floats) -> float:
+        """Over the relaxation, where the objective is below the ceiling."""
         region = self.program.relaxed()
-        if self.cutoff < np.inf:
+        if ceiling < np.inf:
             objective = SparseRows.from_dense(region.cost[None])
-            region = region.with_rows(objective, np.array([-np.inf]), np.array([self.cutoff]))
+            region = region.with_rows(objective, np.array([-np.inf]), np.array([ceiling]))
         found = solve_linear(replace(region, cost=cost), self._controls)
         return -np.inf if found.values is None else float(cost @ found.values)
 

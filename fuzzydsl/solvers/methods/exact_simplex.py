@@ -34,7 +34,7 @@ def is_small(program: MatrixProgram) -> bool:
 
 
 def confirmed(program: MatrixProgram, answer: Answer, controls: Controls) -> Answer:
-    """The answer, unless its proof leaves room for another, and fractions find one that differs by more than rounding."""
+    """The answer, unless its proof leaves room for another, and fractions find one that is not rounding."""
     if not is_small(program) or not certificates.is_delicate(program, answer):
         return answer
     sizes = np.abs(program.rows.weights)

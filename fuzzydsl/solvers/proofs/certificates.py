@@ -151,7 +151,7 @@ def is_delicate(program: MatrixProgram, proven: Answer) -> bool:
     far to go, and a huge dual magnifies the last digit of its row.
     """
     if proven.status == "infeasible" and proven.ray is not None:
-        return not proves_infeasible(program, proven.ray, 1e-6)
+        return not proves_infeasible(program, proven.ray, 1e-9)
     if (values := proven.values) is None or (duals := proven.row_duals) is None:
         return False
     here, objective = program, program.objective_at(values)
@@ -167,7 +167,7 @@ def is_delicate(program: MatrixProgram, proven: Answer) -> bool:
     misses = np.abs(program.rows.dot(values) - limits) + 1e-16 * magnitudes(program.rows).dot(sizes)
     doubt = np.abs(reduced[is_real]) @ room[is_real] + np.abs(duals) @ misses
     noise = 1e-13 * np.abs(program.cost).max(initial=0) * sizes.max(initial=0)
-    return bool(doubt > 1e-9 * abs(objective) + noise)
+    return bool(doubt > 1e-9 * max(abs(objective), float(np.abs(program.cost) @ sizes)) + noise)
 
 
 def combined_row(program: MatrixProgram, multipliers: Floats) -> Floats:

@@ -62,14 +62,14 @@ class ReducedBasis(Reduction):
         return Answer(answer.status, values + self.origin)
 
 
-def reduced_basis(program: MatrixProgram, least: Callable[[Floats], float]) -> ReducedBasis | None:
+def reduced_basis(program: MatrixProgram, vertex: Floats, least: Callable[[Floats], float]) -> ReducedBasis | None:
     """`least` gives the least value of a linear form over the region. None if the columns as they are will do.
 
     A vector is short if it moves each row and column by little of the width that it has in the region.
     """
     is_free = program.integer & (program.lower < program.upper)
     free = np.flatnonzero(is_free)
-    forms = np.vstack([program.rows.dense(len(is_free)), program.cost]) * is_free
+    forms = np.vstack([program.rows.dense(len(is_free)), program.cost, _implied(program, vertex)]) * is_free
     forms = np.unique(forms[np.count_nonzero(forms, axis=1) > 1], axis=0)
     if not len(forms):
         return None
@@ -90,6 +90,29 @@ def reduced_basis(program: MatrixProgram, least: Callable[[Floats], float]) -> R
     origin = np.zeros(len(is_free))
     origin[free] = -change[-1, :-1]
     return ReducedBasis(free, origin, change[:-1, :-1].T)
+
+
+def _implied(program: MatrixProgram, vertex: Floats) -> Floats:
+    """The rows and the cost, once the rows that bind at a vertex have eliminated continuous columns, basic ones first.
+
+    Two equations that share such a column leave one equation in the integers, which neither shows.
+    """
+    forms = np.vstack([program.rows.dense(len(vertex)), program.cost])
+    activity, room = forms[:-1] @ vertex, 1e-9 * (np.abs(forms[:-1]) @ np.abs(vertex))
+    is_tight = np.minimum(activity - program.row_lower, program.row_upper - activity) <= room
+    unused = np.append(is_tight * np.where(program.row_lower == program.row_upper, 1.0, 1e-30), 0.0)
+    pivot = 1.0
+    continuous, is_basic = np.flatnonzero(~program.integer), (program.lower < vertex) & (vertex < program.upper)
+    for column in continuous[np.argsort(~is_basic[continuous], kind="stable")]:
+        shares = unused * np.abs(forms[:, column]) / (np.abs(forms).max(axis=1) + 1e-300)
+        if shares[row := shares.argmax()]:
+            # Bareiss's rule, under which whole numbers stay whole.
+            kept, taken = forms * forms[row, column], np.outer(forms[:, column], forms[row])
+            rest = np.where(np.abs(kept - taken) > 1e-14 * np.abs(taken), kept - taken, 0.0) / pivot
+            rest[row], unused[row], pivot = forms[row], 0.0, forms[row, column]
+            sizes = np.abs(rest).max(axis=1, keepdims=True)
+            forms = rest / np.where((sizes > 1e30) | ((sizes > 0) & (sizes < 1e-30)), sizes, 1.0)  # or they overflow
+    return forms
 
 
 def _exact(values: Floats, steps: Floats) -> Exact:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from fuzzydsl.solvers.backends.highs.options import Controls
+from fuzzydsl.solvers.methods import branch_and_bound
 from fuzzydsl.solvers.methods.branch_and_bound import BranchAndBound
 from fuzzydsl.solvers.methods.dispatch import solve_matrix
 from tests.solvers.programs import program
@@ -45,8 +46,27 @@ def test_a_knapsack_that_cannot_be_filled_misses_by_one():
     assert (found.status, found.objective) == ("optimal", 1 - frobenius)
 
 
+def test_two_equations_that_share_a_continuous_column():
+    """Without the last column they say `weights . x == limit`, so the first two integers determine the third."""
+    rows = np.array([[78001, -34003, 9407, 66], [-35009, 22013, 5503, 21]])
+    limits, cost = rows @ [700, 1200, 400, 1528], np.array([240, 49, 580, 0])
+    weights, limit = 21 * rows[0] - 66 * rows[1], 21 * limits[0] - 66 * limits[1]
+    a, b = np.indices((2001, 2001)).reshape(2, -1)
+    c, rest = np.divmod(limit - weights[0] * a - weights[1] * b, weights[2])
+    points = np.column_stack([a, b, c])[(rest == 0) & (c >= 0)]
+    points = points[limits[0] - points @ rows[0, :3] >= 0]
+    problem = program(cost, rows, limits, limits, upper=[2000, 2000, np.inf, np.inf], integer=[1, 1, 1, 0])
+    tree = BranchAndBound(problem, Controls())
+    tree.run_in_reduced_basis(100)
+    assert (tree.is_closed, tree.cutoff) == (True, min(points @ cost[:3]))
+
+
+@pytest.mark.parametrize("has_ceiling", [False, True])
 @pytest.mark.parametrize("seed", range(30))
-def test_a_search_in_a_reduced_basis_agrees_with_enumeration(seed):
+def test_a_search_in_a_reduced_basis_agrees_with_enumeration(seed, has_ceiling, monkeypatch):
+    if has_ceiling:
+        monkeypatch.setattr(branch_and_bound, "_PATIENCE", 0)
+        monkeypatch.setattr(branch_and_bound, "_ROUND", 2)
     random, unit = np.random.default_rng(seed), (1, 100)[seed % 2]
     points = np.array(list(product(range(-2, 5), repeat=4)))
     weights = random.integers(-4, 9, (2, 4)) * 1000 + random.integers(1, 9, (2, 4))
@@ -58,3 +78,15 @@ def test_a_search_in_a_reduced_basis_agrees_with_enumeration(seed):
     tree.run_in_reduced_basis(1000)
     assert tree.is_closed
     assert tree.cutoff == pytest.approx(min(feasible @ cost, default=np.inf) / unit)
+
+
+@pytest.mark.parametrize("size", [1e-8, 1e8])
+def test_eliminating_many_columns_does_not_overflow(size):
+    """Each continuous column equals the one before, so `3 a = 6 b + 1`."""
+    rows = size * (np.eye(61, 62, 1) - np.eye(61, 62))
+    rows[0, 0], rows[-1, -1] = -3 * size, 6 * size
+    limits = -size * np.eye(61)[-1]
+    integer = np.isin(np.arange(62), [0, 61])
+    tree = BranchAndBound(program(integer, rows, limits, limits, integer=integer), Controls())
+    tree.run_in_reduced_basis(100)
+    assert tree.is_closed and tree.best is None
