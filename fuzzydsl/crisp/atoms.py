@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl.crisp.affine import Affine, Crisp, expanded, joined, select, simplified
-from fuzzydsl.crisp.problem import Atom
+from fuzzydsl.crisp.problem import Atom, Operation, Problem
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, offsets_of, owners_of
 from fuzzydsl.errors import ModelError
 
@@ -43,10 +43,12 @@ def multiply(left: Crisp, right: Crisp) -> Crisp:
     if not isinstance(gap := simplified(left - right), Affine) and not gap.any():
         return _square(left)
     for factor, other in ((left, right), (right, left)):
-        for entries, inner, ratios in _beside_own_logarithm(factor, other):
-            is_entropy, weights = np.isin(np.arange(count), entries), other.terms.weights[other.terms.starts[entries]]
-            value = entropy(inner) * (ratios * weights) + factor.take(entries) * other.constant[entries]
-            return _placed(is_entropy, value, multiply(select(is_entropy, np.zeros(1), factor), other))
+        for places, inner, ratios, cofactor in _beside_own_logarithm(factor, other):
+            is_taken, weights = np.isin(np.arange(len(other.terms.columns)), places), other.terms.weights[places]
+            is_entropy = other.terms.row_sums(1.0 * is_taken) > 0
+            rest = Affine(other.problem, other.terms.keeping(~is_taken), other.constant)
+            value = _placed(is_entropy, entropy(inner) * (ratios * weights), np.zeros(1))
+            return value + multiply(factor, rest + _placed(is_entropy, log(cofactor) * weights, np.zeros(1)))
     # Entries in which one factor is a plain number stay linear.
     both = (left.terms.counts > 0) & (right.terms.counts > 0)
     linear = left * right.constant + (right - right.constant) * left.constant
@@ -59,21 +61,41 @@ def multiply(left: Crisp, right: Crisp) -> Crisp:
     return _placed(both, left.problem.add_atom("product", factors, (corners.min(0), corners.max(0))), linear)
 
 
-def _beside_own_logarithm(factor: Affine, other: Affine) -> Iterator[tuple[Ints, Affine, Floats]]:
-    """For each `log` atom, the entries at which `factor` is `r e` and `other` is `w log(e) + k`, with `e` and `r`."""
-    single, atoms = np.flatnonzero((other.terms.counts == 1) & (factor.terms.counts > 0)), factor.problem.atoms
-    if not len(columns := other.terms.columns[other.terms.starts[single]]):
+def _beside_own_logarithm(factor: Affine, other: Affine) -> Iterator[tuple[Ints, Affine, Floats, Crisp]]:
+    """Terms `log(e f)` of `other`, at most one in an entry, where `factor` is `r e`: their places, `e`, `r` and `f`."""
+    for places, inner, cofactor in _logarithms(other):
+        owners = np.searchsorted(other.terms.starts, places, "right") - 1
+        leading = [np.append(each.terms.columns, -1)[each.terms.starts[:-1]] for each in (factor, inner)]
+        near = np.flatnonzero(leading[0][owners] == leading[1])
+        outer, inner = factor.take(owners[near]), inner.take(near)
+        ratios = np.divide(*(np.append(each.terms.weights, 1)[each.terms.starts[:-1]] for each in (outer, inner)))
+        rest = (outer - inner * ratios).merged().terms
+        sizes = [terms.row_sums(np.abs(terms.weights)) for terms in (rest, outer.terms)]
+        is_alike = np.isclose(outer.constant, ratios * inner.constant, 1e-15, 0) & (sizes[0] <= 1e-15 * sizes[1])
+        if len(kept := np.flatnonzero(is_alike)[np.unique(owners[near][is_alike], return_index=True)[1]]):
+            yield places[near[kept]], inner.take(kept), ratios[kept], cofactor.take(near[kept])
+
+
+def _logarithms(value: Affine) -> Iterator[tuple[Ints, Affine, Crisp]]:
+    """The places of its terms `log(e f)`, with `e` and `f`, which are positive wherever their product is."""
+    for places, (inner,) in _arguments_behind(value.problem, value.terms.columns, "log"):
+        yield places, inner, np.ones(len(inner))
+        plain = np.flatnonzero((inner.terms.counts == 1) & (inner.constant == 0))
+        terms = inner.terms.take(plain)
+        for own, factors in _arguments_behind(value.problem, terms.columns * (terms.weights > 0), "product"):
+            kept = np.flatnonzero(np.any([each.problem.bounds_of(each)[0] >= 0 for each in factors], axis=0))
+            for first, second in (factors, factors[::-1]):
+                yield places[plain[own[kept]]], first.take(kept), (second * terms.weights[own]).take(kept)
+
+
+def _arguments_behind(problem: Problem, columns: Ints, operation: Operation) -> Iterator[tuple[Ints, list[Affine]]]:
+    """For each atom of that operation, where its columns are among these, and their arguments."""
+    if not len(columns):
         return
-    first, last = (bisect(atoms, end, key=lambda atom: atom.start) for end in (columns.min(), columns.max()))
-    for atom in atoms[max(first - 1, 0) : last]:
-        if atom.operation == "log" and (own := (columns >= atom.start) & (columns < atom.start + atom.count)).any():
-            outer, inner = factor.take(single[own]).merged(), atom.arguments[0].take(columns[own] - atom.start)
-            ratios = np.divide(*(np.append(each.terms.weights, 1)[each.terms.starts[:-1]] for each in (outer, inner)))
-            rest = (outer - inner * ratios).merged().terms
-            sizes = [terms.row_sums(np.abs(terms.weights)) for terms in (rest, outer.terms)]
-            is_alike = np.isclose(outer.constant, ratios * inner.constant, 1e-15, 0) & (sizes[0] <= 1e-15 * sizes[1])
-            if len(kept := np.flatnonzero(is_alike)):
-                yield single[own][kept], inner.take(kept), ratios[kept]
+    first, last = (bisect(problem.atoms, end, key=lambda atom: atom.start) for end in (columns.min(), columns.max()))
+    for atom in (each for each in problem.atoms[max(first - 1, 0) : last] if each.operation == operation):
+        if len(own := np.flatnonzero((columns >= atom.start) & (columns < atom.start + atom.count))):
+            yield own, [each.take(columns[own] - atom.start) for each in atom.arguments]
 
 
 def divide(numerator: Crisp, denominator: Crisp) -> Crisp:

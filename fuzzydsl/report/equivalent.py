@@ -15,6 +15,7 @@ from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.report.notation import Notation
 from fuzzydsl.report.results import size_text
 from fuzzydsl.solvers.lowering import lower
+from fuzzydsl.solvers.lowering.monotonicity import used_atoms
 from fuzzydsl.solvers.program import PIECEWISE
 from fuzzydsl.solvers.solution import Settings
 
@@ -54,9 +55,7 @@ class _Writer:
         self.margins = [disjunction.margin for disjunction in self.program.disjunctions if not disjunction.structural]
         blocks: list[Variable | Atom] = [*problem.variables, *problem.atoms]
         self.blocks = sorted(blocks, key=lambda block: (block.start, block.count))
-        # The logarithm of an entropy is recorded, and then left unused.
-        lowered = {(atom.operation, atom.origin.span) for atom in self.program.atoms}
-        self.atoms = [atom for atom in problem.atoms if atom.operation != "log" or ("log", atom.origin.span) in lowered]
+        self.atoms = used_atoms(problem)
         seen = Counter[str]()
         self.atom_names = {}
         for atom in self.atoms:

@@ -102,6 +102,14 @@ class Monotonicity:
         self.up[terms.columns[np.where(positive, up, down)]] = True
 
 
+def used_atoms(problem: Problem) -> list[Atom]:
+    """Those that a row or an objective reads. The logarithm in an entropy, for one, is recorded and then left."""
+    if not problem.atoms:
+        return []
+    marks = Monotonicity(problem, [ProgramObjective(p.origin, p.value, p.maximize) for p in problem.priorities])
+    return [atom for atom in problem.atoms if marks.used(atom).any()]
+
+
 def _power_shape(exponent: Floats, never_negative: Bools, never_positive: Bools) -> tuple[Bools, Bools, Bools, Bools]:
     right = never_negative | (exponent % 1 != 0)
     left, even = never_positive & ~right, exponent % 2 == 0

@@ -40,6 +40,11 @@ def test_a_thousand_shares_are_proved():
         ("var x: integer >= 0 <= 5\nminimize z by expected: x * (log(x) + tri(1, 2, 4))", 0),
         ("var x >= 0 <= 1\nvar u: binary\nminimize z: x * log(x) + u\nconstraint c: x <= u", 0),
         ("var p[1..3]\nmaximize z: p[1]\nconstraint a: sum(p) == 1\nconstraint b: sum(p * log(p)) <= -log(8) / 2", 0.5),
+        ("var x: integer >= 0 <= 3\nvar y >= 1 <= 2\nminimize z: x * log(x / y) + x + y", 1),
+        ("var x: integer >= 0 <= 3\nvar y >= 1 <= 2\nminimize z: x * (log(x) - log(y)) + x + y", 1),
+        ("var x >= 0\nvar y >= 1 <= 2\nminimize z: 3 * x * log(2 * x / y) + y", 1 - 1.5 / np.e),
+        ("var x, y >= -2 <= -1\nminimize z: x * log(x / y)", -2 * np.log(2)),
+        ("var x, y: integer >= 0 <= 3\nlet e = x * y\nminimize z: e * log(e) + x + y", 0),
         ("var x[1..2] >= 0.1 <= 5\nminimize z: sum(x[i] * log(x[2]) for i in 1..2)", 5.1 * np.log(0.1)),
     ],
 )
