@@ -76,12 +76,12 @@ def rests_on_underflow(lifted: Lifted, point: Floats) -> bool:
     return bool((is_void & ((matrix.row_lower == 0) | (matrix.row_upper == 0))).any() or is_tiny[lifted.poles].any())
 
 
-def swamps_a_side(lifted: Lifted, point: Floats) -> bool:
-    """Whether terms cancel that are so large that a row could as well hold without its right side."""
+def swamps_a_side(lifted: Lifted, point: Floats, share: float) -> bool:
+    """Whether terms cancel that are so large that errors of this share in them could hide a row's right side."""
     matrix, values = lifted.matrix, point[: lifted.count]
     activity, sizes = matrix.rows.dot(values), magnitudes(matrix.rows).dot(np.abs(values))
     limits = np.array([matrix.row_lower, matrix.row_upper])
-    excess = (limits - activity) * [[1], [-1]] + ROUNDING * sizes
+    excess = (limits - activity) * [[1], [-1]] + max(share, ROUNDING) * sizes
     return bool(((excess > _SWAMPED * np.abs(limits)) & (limits != 0)).any())
 
 

@@ -55,7 +55,7 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
     if (
         not lifted.convex
         and lifted.is_small
-        and swamps_a_side(lifted, point)
+        and swamps_a_side(lifted, point, share)
         and exact_objective(lifted, point) == np.inf
     ):
         return None

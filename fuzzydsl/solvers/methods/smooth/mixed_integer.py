@@ -28,6 +28,7 @@ from fuzzydsl.solvers.methods.smooth.divergence import falls_along
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint, exact_objective
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Task, ordinary_size
 from fuzzydsl.solvers.methods.smooth.spatial import bound_of, closes, is_badly_scaled, scip_claims, solve_globally
+from fuzzydsl.solvers.proofs.asymptotes import holds_only_in_a_limit, switch_to_a_limit
 from fuzzydsl.solvers.reductions.lifting import Lifted
 from fuzzydsl.solvers.reductions.units import ordinary_units
 
@@ -52,6 +53,8 @@ def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) ->
         duals = None if found.row_duals is None else found.row_duals[: len(program.rows)]
         ray = None if found.status == "infeasible" and task.atoms else found.ray
         return replace(found, row_duals=duals, ray=ray)
+    if holds_only_in_a_limit(program, task.atoms):
+        return Answer("infeasible")
     if lifted.convex:
         return solve_convex(search, hint)
     return _in_ordinary_units(
@@ -73,15 +76,30 @@ def solve_mixed(program: MatrixProgram, task: Task, hint: Floats | None) -> Answ
     program = replace(
         program, lower=lower, upper=np.where(program.integer, np.floor(program.upper + 1e-9), program.upper)
     )
-    if (program.lower > program.upper).any():
+    if (program.lower > program.upper).any() or holds_only_in_a_limit(program, task.atoms):
         return Answer("infeasible")
-    if (task.atoms or program.squares) and not task.scip and (found := solve_by_enumeration(program, task.atoms, hint)):
-        return found
-    found = _in_ordinary_units(_by_branching, program, task, hint)
-    if found.values is None or not _owes_to_rounding(program, task, found.values):
+    may_try_all = (task.atoms or program.squares) and not task.scip
+    tried = solve_by_enumeration(program, task.atoms, hint) if may_try_all else None
+    found = tried or _in_ordinary_units(_by_branching, program, task, hint)
+    if found.values is not None and (column := switch_to_a_limit(program, task.atoms, found.values)) is not None:
+        return _around(program, task, column, found.values[column])
+    if tried or found.values is None or not _owes_to_rounding(program, task, found.values):
         return found
     rows_alone = solve_within(program.without_objective(), task.controls)
     return Answer("infeasible") if rows_alone.status == "infeasible" else Answer("limit")
+
+
+def _around(program: MatrixProgram, task: Task, column: int, value: float) -> Answer:
+    """The best of three solves: with an integer below the value, at it, and above it."""
+    answers = []
+    for low, high in ((program.lower[column], value - 1), (value, value), (value + 1, program.upper[column])):
+        lower, upper = program.lower.copy(), program.upper.copy()
+        lower[column], upper[column] = low, high
+        if (found := solve_mixed(replace(program, lower=lower, upper=upper), task, None)).status == "unbounded":
+            return found
+        answers.append(found)
+    best = min(answers, key=lambda each: np.inf if each.values is None else program.objective_at(each.values))
+    return replace(best, status="limit", bound=None) if any(each.status == "limit" for each in answers) else best
 
 
 def _owes_to_rounding(program: MatrixProgram, task: Task, values: Floats) -> bool:

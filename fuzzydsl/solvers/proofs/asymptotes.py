@@ -1,0 +1,114 @@
+"""Rows that hold only in a limit, as `1 / (1 + exp(-x)) >= 1` does. Far enough out they pass any tolerance.
+
+They confine a term that is never 0 to what rounding leaves of 0, which shows when the allowance for rounding is varied.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzydsl.crisp.affine import Affine
+from fuzzydsl.crisp.problem import Atom
+from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
+from fuzzydsl.solvers.algebra import magnitudes
+from fuzzydsl.solvers.matrix import MatrixProgram
+from fuzzydsl.solvers.proofs.intervals import ROUNDING, Intervals, images
+from fuzzydsl.solvers.reductions.lifting import EXP, Functions, Lifted
+from fuzzydsl.solvers.reductions.repeats import without_repeats
+
+_COARSER, _FOLLOWS = 100.0, 70.0  # a factor on the allowance, and the least by which a size that is owed to it grows
+_SMALL, _ABSORBED, _UNDERFLOWED = 1e-4, 1e-12, 1e-200
+
+
+def holds_only_in_a_limit(program: MatrixProgram, atoms: Sequence[Atom]) -> bool:
+    if not len(program.rows) or not any(_is_never_zero(Functions.of(atom)).any() for atom in atoms):
+        return False
+    if (lifted := Lifted(program.without_objective(), atoms)).is_small:
+        lifted = Lifted(*_with_remainders(*without_repeats(program.without_objective(), atoms)))
+    if (box := _narrowed(lifted, ROUNDING)) is None:
+        return False
+    never_zero, sizes = _never_zero(lifted, *box), np.abs(box).max(axis=0)
+    if not (sizes[never_zero] < _SMALL).any() or (coarse := _narrowed(lifted, _COARSER * ROUNDING)) is None:
+        return False
+    is_rounding = np.abs(coarse).max(axis=0) >= _FOLLOWS * sizes
+    # Any other tiny term may have been lost beside 1, or to underflow, where it would have left room.
+    reach = np.abs(images(lifted.functions, *box[:, lifted.first], *box[:, lifted.second])).max(axis=0)
+    is_lost = ((sizes < _ABSORBED) & ~is_rounding).any() or (reach < _UNDERFLOWED)[never_zero[lifted.results]].any()
+    return bool((never_zero & is_rounding & (sizes < _SMALL)).any() and not is_lost)
+
+
+def switch_to_a_limit(program: MatrixProgram, atoms: Sequence[Atom], values: Floats) -> int | None:
+    """An integer that, with the others at these values, chooses such a row."""
+    is_inside = np.zeros(len(values))
+    for atom in reversed(atoms):
+        marks = is_inside[atom.start : atom.start + atom.count] + _is_never_zero(Functions.of(atom))
+        for argument in atom.arguments:
+            is_inside += magnitudes(argument.terms).column_sums(marks, len(values))
+    switches = np.flatnonzero(program.integer & (is_inside == 0) & (program.lower < program.upper))
+
+    def suffice(count: int) -> bool:
+        lower, upper, fixed = program.lower.copy(), program.upper.copy(), switches[:count]
+        lower[fixed] = upper[fixed] = values[fixed]
+        return holds_only_in_a_limit(replace(program, lower=lower, upper=upper), atoms)
+
+    if not len(switches) or not suffice(len(switches)):
+        return None
+    return int(switches[bisect_left(range(1, len(switches)), True, key=suffice)])
+
+
+def _is_never_zero(functions: Functions) -> Bools:
+    return (functions.kinds == EXP) | (functions.exponents < 0)
+
+
+def _never_zero(lifted: Lifted, lower: Floats, upper: Floats) -> Bools:
+    """With the multiples, products and powers of such terms."""
+    marks = np.zeros(len(lower), dtype=bool)
+    for atom in lifted.atoms:
+        functions = Functions.of(atom)
+        factors = [(a.terms.counts == 1) & (a.constant == 0) & (a.terms.dot(1.0 * marks) != 0) for a in atom.arguments]
+        inherits = np.all(factors, axis=0) & ~functions.has_logarithm
+        marks[atom.start : atom.start + atom.count] = _is_never_zero(functions) | inherits
+    return marks & (lifted.linear.lower < lifted.linear.upper)
+
+
+def _narrowed(lifted: Lifted, rounding: float) -> Floats | None:
+    intervals = Intervals(lifted, lifted.matrix.integer, rounding)
+    lower, upper = intervals.tightened(intervals.lower[None], intervals.upper[None], np.inf, 3 * intervals.depth + 4)
+    return np.array([lower[0], upper[0]]) if len(lower) else None
+
+
+def _with_remainders(program: MatrixProgram, atoms: list[Atom]) -> tuple[MatrixProgram, list[Atom]]:
+    """Each `n / d` is also `r + (n - r d) / d`, for an `r` that cancels a term, which intervals bound better."""
+    inverses = {
+        atom.start + entry: atom.arguments[0].take(np.array([entry]))
+        for atom in atoms
+        for entry in np.flatnonzero(Functions.of(atom).exponents == -1).tolist()
+    }
+    pairs = [
+        (atom, entry, [each.take(np.array([entry])) for each in atom.arguments][::order])
+        for atom in atoms
+        if atom.operation == "product"
+        for entry in range(atom.count)
+        for order in (1, -1)
+    ]
+    for atom, entry, (factor, inverse) in pairs:
+        if len(columns := inverse.terms.columns) != 1 or inverse.constant.any() or columns[0] not in inverses:
+            continue
+        top, bottom, count = factor * inverse.terms.weights, inverses[columns[0]], len(program.cost)
+        above, below = (each.terms.dense(count)[0] for each in (top, bottom))
+        for ratio in np.unique((above / below)[above * below != 0]).tolist():
+            arguments = (top - bottom * ratio).merged(), Affine.columns(top.problem, columns)
+            atoms = [*atoms, replace(atom, start=len(program.cost), count=1, arguments=arguments)]
+            both = np.array([atom.start + entry, len(program.cost)], dtype=np.int32)
+            program = replace(
+                program.with_rows(SparseRows.uniform(1, 2, both, np.array([1.0, -1.0])), *np.full((2, 1), ratio)),
+                cost=np.append(program.cost, 0.0),
+                lower=np.append(program.lower, -np.inf),
+                upper=np.append(program.upper, np.inf),
+                integer=np.append(program.integer, False),
+            )
+    return program, atoms
