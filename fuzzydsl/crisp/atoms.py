@@ -247,6 +247,15 @@ def value_of(atom: Atom, values: Floats) -> Floats:
                 return {"abs": np.abs, "square": np.square, "exp": np.exp, "log": np.log}[atom.operation](first)
 
 
+def is_log_sum(atom: Atom, atoms: Sequence[Atom]) -> bool:
+    """Whether each entry is the logarithm of a sum of exponentials, and so convex."""
+    terms, constant = atom.arguments[0].terms, atom.arguments[0].constant
+    if atom.operation != "log" or (terms.weights <= 0).any() or (constant < 0).any():
+        return False
+    ends = [end for each in atoms if each.operation == "exp" for end in (each.start, each.start + each.count)]
+    return bool((np.searchsorted(ends, terms.columns, side="right") % 2 == 1).all())
+
+
 def times_log(values: Floats) -> Floats:
     return values * np.log(np.where(values == 0, 1.0, values))
 

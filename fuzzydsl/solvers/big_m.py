@@ -64,8 +64,8 @@ def with_ceilings(program: Program, least: Least = least_by_bounds) -> Program:
         if atom.groups is None:
             program.upper[columns] = np.maximum(np.column_stack([high, -low]), 0).ravel()
         else:
-            program.lower[columns] = np.maximum.reduceat(low, atom.groups[:-1])
-            program.upper[columns] = np.maximum.reduceat(high, atom.groups[:-1])
+            program.lower[columns] = np.maximum(program.lower[columns], np.maximum.reduceat(low, atom.groups[:-1]))
+            program.upper[columns] = np.minimum(program.upper[columns], np.maximum.reduceat(high, atom.groups[:-1]))
     return program
 
 

@@ -54,6 +54,16 @@ class MatrixProgram:
             row_upper=np.append(self.row_upper, upper),
         )
 
+    def with_columns(self, lower: Floats, upper: Floats, cost: float = 0.0) -> MatrixProgram:
+        """With continuous columns that are in no row."""
+        return replace(
+            self,
+            cost=np.append(self.cost, np.full(len(lower), cost)),
+            lower=np.append(self.lower, lower),
+            upper=np.append(self.upper, upper),
+            integer=np.pad(self.integer, (0, len(lower))),
+        )
+
     def without_objective(self) -> MatrixProgram:
         return replace(self, cost=np.zeros(len(self.cost)), squares=None)
 

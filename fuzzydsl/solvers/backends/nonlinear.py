@@ -15,6 +15,7 @@ from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.fractional import solve_fractional
 from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
+from fuzzydsl.solvers.methods.smooth.log_sums import solve_log_sums
 from fuzzydsl.solvers.methods.smooth.mixed_integer import solve_continuous, solve_mixed
 from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.starts import starts
@@ -38,7 +39,7 @@ class _Nonlinear(Backend):
         with np.errstate(all="ignore"):
             task = self._task(program, matrix)
             ratio = None if self.named else solve_fractional(matrix, task.atoms, task.controls)
-            answer = ratio or self._solve(matrix, task, hint)
+            answer = ratio or solve_log_sums(self._solve, matrix, task, hint) or self._solve(matrix, task, hint)
             if not ratio and (shift := _cancelling(program, matrix, answer)):
                 answer = self._shifted(matrix, task, answer, shift)
         if answer.local:
@@ -48,9 +49,7 @@ class _Nonlinear(Backend):
     def _shifted(self, matrix: MatrixProgram, task: Task, first: Answer, shift: float) -> Answer:
         """Solve again with a fixed column that costs the shift, so that tolerances are shares of what is left."""
         assert first.values is not None
-        cost, lower, upper = np.append(matrix.cost, shift), np.append(matrix.lower, 1.0), np.append(matrix.upper, 1.0)
-        wider = replace(matrix, cost=cost, lower=lower, upper=upper, integer=np.append(matrix.integer, False))
-        found = self._solve(wider, task, np.append(first.values, 1.0))
+        found = self._solve(matrix.with_columns(np.ones(1), np.ones(1), shift), task, np.append(first.values, 1.0))
         bound = None if found.bound is None else found.bound - shift
         if found.values is None:
             return replace(first, status="limit", row_duals=None, bound=bound)

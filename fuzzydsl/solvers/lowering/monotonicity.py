@@ -12,6 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine
+from fuzzydsl.crisp.atoms import is_log_sum
 from fuzzydsl.crisp.problem import Atom, Problem
 from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.solvers.program import PIECEWISE, ProgramObjective
@@ -23,7 +24,7 @@ class Monotonicity:
     def __init__(self, problem: Problem, priorities: Sequence[ProgramObjective]) -> None:
         self.down = np.zeros(problem.column_count, dtype=bool)
         self.up = np.zeros(problem.column_count, dtype=bool)
-        self.convex = True
+        self.convex, self._atoms = True, problem.atoms
         self._first_atom = min(atom.start for atom in problem.atoms)
         self._lower, self._upper = problem.lower, problem.upper.copy()
         for atom in problem.atoms:
@@ -75,7 +76,7 @@ class Monotonicity:
             case "max" | "positive" | "exp":
                 return _YES, _NO, _YES, _NO
             case "log":
-                return _YES, _NO, _NO, _YES
+                return (_YES, _NO, _YES, _NO) if is_log_sum(atom, self._atoms) else (_YES, _NO, _NO, _YES)
             case "entropy":
                 return _YES, _YES, _YES, _NO
             case "abs" | "product":

@@ -53,10 +53,11 @@ def _with_atoms(plain: Program, problem: Problem) -> Program:
     rows = [replace(block, body=renumber.affine(block.body)) for block in plain.rows]
     disjunctions = list(map(renumber.disjunction, plain.disjunctions))
     lower, upper = np.full(renumber.column_count, -np.inf), np.full(renumber.column_count, np.inf)
-    for old, new in zip(plain.variables, variables, strict=True):
-        lower[new.start : new.stop] = plain.lower[old.start : old.stop]
-        upper[new.start : new.stop] = plain.upper[old.start : old.stop]
+    for stated, own in zip(plain.variables, variables, strict=True):
+        lower[own.start : own.stop] = plain.lower[stated.start : stated.stop]
+        upper[own.start : own.stop] = plain.upper[stated.start : stated.stop]
     atoms, auxiliaries, names = [], [], Counter[str]()
+    is_smooth = any(atom.operation not in PIECEWISE and monotonicity.used(atom).any() for atom in problem.atoms)
     for original in problem.atoms:
         if not (used := monotonicity.used(original)).any():
             continue
@@ -67,8 +68,12 @@ def _with_atoms(plain: Program, problem: Problem) -> Program:
         if atom.operation in SPLIT:
             lower[block.start : block.stop] = 0
         if atom.operation in PIECEWISE:
-            rows.append(defining_rows(atom, block))
-            disjunctions += defining_disjunctions(atom, block, monotonicity.of(original)[1][used])
+            minimised, maximised = (marks[used] for marks in monotonicity.of(original))
+            has_rows = minimised | (not is_smooth or atom.operation in SPLIT)
+            rows += [defining_rows(atom, block, has_rows)] if has_rows.any() else []
+            disjunctions += defining_disjunctions(atom, block, maximised)
+            old, new = original.start + np.flatnonzero(used)[~has_rows], atom.start + np.flatnonzero(~has_rows)
+            lower[new], upper[new] = problem.lower[old], problem.upper[old]
     priorities = tuple(map(renumber.objective, plain.priorities))
     blocks = tuple(rows), tuple(disjunctions), priorities, tuple(atoms)
     return Program(plain.name, variables, tuple(auxiliaries), lower, upper, *blocks, monotonicity.convex, plain.notes)

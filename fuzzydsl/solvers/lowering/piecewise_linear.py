@@ -4,7 +4,8 @@
     t >= e_k for each k                       max(e_1, e_2, ...) is t
 
 Both allow too large a value, which is harmless unless something maximises the atom. Those entries get a disjunction:
-`above = 0 or below = 0`, and `t = e_1 or t = e_2 or ...`.
+`above = 0 or below = 0`, and `t = e_1 or t = e_2 or ...`. Beside smooth terms, a `max` that nothing minimises has no
+rows, since those of a concave term would make every branch non-convex.
 """
 
 from __future__ import annotations
@@ -19,13 +20,14 @@ from fuzzydsl.crisp.sparse import Bools, Ints, owners_of
 from fuzzydsl.solvers.program import Disjunction, numbered
 
 
-def defining_rows(atom: Atom, block: Variable) -> Rows:
+def defining_rows(atom: Atom, block: Variable, wanted: Bools) -> Rows:
     argument, name = atom.arguments[0], f"{block.origin.name}_def"
     if atom.groups is None:
         above, below = _parts(atom, np.arange(atom.count))
         origin = replace(block.origin, name=name, rule="the argument is its part above 0 less its part below 0")
         return Rows(origin, argument + (below - above).merged(), "==", structural=True)
-    largest = Affine.columns(argument.problem, atom.start + owners_of(np.diff(atom.groups)))
+    terms = np.flatnonzero(wanted[owners := owners_of(np.diff(atom.groups))])
+    argument, largest = argument.take(terms), Affine.columns(argument.problem, atom.start + owners[terms])
     origin = Origin(name, atom.origin.span, numbered(len(argument)), rule="a maximum is at least each of its terms")
     return Rows(origin, argument - largest, "<=", structural=True)
 

@@ -18,7 +18,7 @@ from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.proofs.intervals import ROUNDING, Intervals, images
 from fuzzydsl.solvers.reductions.lifting import EXP, Functions, Lifted
-from fuzzydsl.solvers.reductions.repeats import without_repeats
+from fuzzydsl.solvers.reductions.repeats import SharedTerms
 
 _COARSER, _FOLLOWS = 100.0, 70.0  # a factor on the allowance, and the least by which a size that is owed to it grows
 _SMALL, _ABSORBED, _UNDERFLOWED = 1e-4, 1e-12, 1e-200
@@ -28,7 +28,8 @@ def holds_only_in_a_limit(program: MatrixProgram, atoms: Sequence[Atom]) -> bool
     if not len(program.rows) or not any(_is_never_zero(Functions.of(atom)).any() for atom in atoms):
         return False
     if (lifted := Lifted(program.without_objective(), atoms)).is_small:
-        lifted = Lifted(*_with_remainders(*without_repeats(program.without_objective(), atoms)))
+        shared = SharedTerms(program, atoms)
+        lifted = Lifted(*_with_remainders(shared.apply(program.without_objective()), shared.atoms))
     if (box := _narrowed(lifted, ROUNDING)) is None:
         return False
     never_zero, sizes = _never_zero(lifted, *box), np.abs(box).max(axis=0)
@@ -104,11 +105,6 @@ def _with_remainders(program: MatrixProgram, atoms: list[Atom]) -> tuple[MatrixP
             arguments = (top - bottom * ratio).merged(), Affine.columns(top.problem, columns)
             atoms = [*atoms, replace(atom, start=len(program.cost), count=1, arguments=arguments)]
             both = np.array([atom.start + entry, len(program.cost)], dtype=np.int32)
-            program = replace(
-                program.with_rows(SparseRows.uniform(1, 2, both, np.array([1.0, -1.0])), *np.full((2, 1), ratio)),
-                cost=np.append(program.cost, 0.0),
-                lower=np.append(program.lower, -np.inf),
-                upper=np.append(program.upper, np.inf),
-                integer=np.append(program.integer, False),
-            )
+            program = program.with_rows(SparseRows.uniform(1, 2, both, np.array([1.0, -1.0])), *np.full((2, 1), ratio))
+            program = program.with_columns(np.array([-np.inf]), np.array([np.inf]))
     return program, atoms

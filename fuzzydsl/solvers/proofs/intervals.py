@@ -96,6 +96,12 @@ def images(functions: Functions, a0: Floats, a1: Floats, b0: Floats, b1: Floats)
     return np.fmin.reduce(corners), np.fmax.reduce(corners)
 
 
+def leaves_room(lifted: Lifted) -> bool:
+    """False if a few passes show that there is no point, even with rows that are met only to their tolerance."""
+    intervals = Intervals(lifted, lifted.matrix.integer, 1e-9)
+    return bool(len(intervals.tightened(intervals.lower[None], intervals.upper[None], np.inf, intervals.depth + 1)[0]))
+
+
 def implied_ends(lifted: Lifted, integer: Bools) -> tuple[Floats, Floats]:
     """Bounds on the program's columns that follow from its rows and atoms. Its own, if those leave no point."""
     intervals = Intervals(lifted, integer)

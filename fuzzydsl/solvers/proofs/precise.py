@@ -24,6 +24,8 @@ Sum = tuple[Ints, Numbers]  # columns and weights. The last column is the consta
 _SPARE_BITS = 320
 _MOST_BITS = 3300  # in the size of a value. Beyond, a point only counts if nothing cancels.
 _NEWTON_STEPS, _DESCENTS, _HALVINGS = 40, 15, 8
+_NOISE = 1e-60  # of the terms of a sum
+_CONVERGED, _NEAR = 1e-15, 0.01  # of the first miss; of a variable, or of 1
 
 
 class TooFar(Exception):
@@ -62,7 +64,8 @@ class PreciseProgram:
         rows = self._sides(matrix.rows.dense(lifted.count), matrix.row_lower, matrix.row_upper)
         free = np.flatnonzero((lower := lifted.linear.lower) < (upper := lifted.linear.upper))
         self._conditions = rows + self._sides(np.eye(len(lower))[free], lower[free], upper[free])
-        self._sums = [self._cost, *self._arguments.values(), *(each for each, _ in rows)]
+        self._rows = [each for each, _ in rows]
+        self._sums = [self._cost, *self._arguments.values(), *self._rows]
 
     def _number(self, value: float) -> Any:
         if not math.isfinite(value):
@@ -89,16 +92,35 @@ class PreciseProgram:
         atoms, variables = self._atoms, np.clip(variables, *self._ends)
         values, gradients = self._fixed.copy(), np.zeros((self._width, len(variables)), dtype=object)
         values[self.variables], gradients[self.variables, np.arange(len(variables))] = variables, 1
+        is_lost = np.zeros(self._width, dtype=bool)  # to underflow, which only a sum with other terms can bear
         for entry, (first, second, result) in enumerate(zip(atoms.first, atoms.second, atoms.results, strict=True)):
             for column in {first, second}:
                 columns, weights = self._arguments[column]
                 values[column], gradients[column] = weights @ values[columns], weights @ gradients[columns]
+                is_lost[column] = not values[column] and is_lost[columns].any()
                 self.work += len(columns) * len(variables) + 30
             values[result], slope, _ = self._derivatives(entry, values)
             if not gmpy2.is_finite(values[result]):
                 return None
+            is_lost[result] = not values[result] and (
+                is_lost[[first, second]].any() or atoms.functions.kinds[entry] == EXP
+            )
             gradients[result] = gradients[first] * slope + (gradients[second] * values[first] if first != second else 0)
+        if is_lost.any() and any(is_lost[own].any() and not weights @ values[own] for own, weights in self._rows):
+            return None
         return PrecisePoint(variables, values, gradients, gmpy2.mpfr(self._cost[1] @ values[self._cost[0]]))
+
+    def falls_for_ever(self, points: list[PrecisePoint]) -> bool:
+        """Along a curve, from three points at equal strides: the objective does, and no row or bound is ever met."""
+        atoms, moves = self._atoms, np.diff([point.values for point in points], axis=0)
+        ways = np.array([_way(*each) for each in moves.T])  # 1 or -1 for a column that grows without end
+        for entry, (first, result) in enumerate(zip(atoms.first, atoms.results, strict=True)):
+            is_slow = atoms.functions.one_sided[entry] and self._exponents[entry] > 0
+            if is_slow and _way_of_sum(self._arguments[first], moves, ways) > 0:
+                ways[result] = 1
+        if any(not is_equation and _way_of_sum(each, moves, ways) > 0 for each, is_equation in self._conditions):
+            return False
+        return bool(_way_of_sum(self._cost, moves, ways) < 0 and points[1].objective - points[2].objective > 1e-30)
 
     def _derivatives(self, entry: int, values: Numbers) -> tuple[Any, Any, Any]:
         """The function, and two derivatives in its first argument. At the edge of a domain those count as 0."""
@@ -107,7 +129,7 @@ class PreciseProgram:
         if kind == PRODUCT:
             return a * values[atoms.second[entry]], values[atoms.second[entry]], 1
         if kind == EXP:
-            return (gmpy2.exp(a) or gmpy2.nan(),) * 3  # an underflow would lose the sign of a product
+            return (gmpy2.exp(a),) * 3
         if kind == ENTROPY:
             return (a * gmpy2.log(a), gmpy2.log(a) + 1, 1 / a) if a else (a, 0, 0)
         if kind == LOG:
@@ -115,9 +137,16 @@ class PreciseProgram:
         return (value := a**p), *((p * value / a, p * (p - 1) * value / a**2) if a else (0, 2 * (p == 2)))
 
     def feasible_near(
-        self, variables: Numbers, held: tuple[int, Any] | None = None, minimise: bool = False
+        self,
+        variables: Numbers,
+        held: tuple[int, Any] | None = None,
+        minimise: bool = False,
+        or_converging: bool = False,
     ) -> PrecisePoint | None:
-        """Newton's method, with a column `held` at a value. With `minimise` it seeks a stationary point."""
+        """Newton's method, with a column `held` at a value. With `minimise` it seeks a stationary point.
+
+        Towards a cusp it is slow, and `or_converging` takes a point that is well on its way.
+        """
         size = abs(gmpy2.get_exp(held[1])) if held else 0
         # Towards a double root, as of `x^2 + y^2`, a step only halves the distance.
         steps = _NEWTON_STEPS + (min(size // 3, 300) if held and abs(held[1]) < 1 else 0)
@@ -129,6 +158,7 @@ class PreciseProgram:
             own = [((np.array([held[0], -1]), np.array([1, -held[1]])), True)] if held else []
             conditions, point, active = self._conditions + own, self.at(variables), set[int]()
             noise, is_settled = gmpy2.exp2(-0.7 * context.precision), not minimise
+            misses = []
             for left in range(steps, -1, -1):
                 if point is None:
                     break
@@ -138,12 +168,23 @@ class PreciseProgram:
                 is_met = not any((abs(share) if is_equation else share) > noise for share, is_equation in shares)
                 if is_met and (is_settled or steps - left >= _DESCENTS):
                     return point
+                if or_converging:
+                    sums = [(each[1] @ point.values[each[0]], is_equation) for each, is_equation in conditions]
+                    misses.append(max((abs(miss) if is_equation else miss for miss, is_equation in sums), default=0))
+                    if not left and misses[-1] < _CONVERGED * misses[0]:
+                        return point
                 units = np.where(point.variables == 0, gmpy2.mpfr(1), np.abs(point.variables))
                 step = self._step(point, units, conditions, active, minimise)
                 is_settled = not minimise or np.abs(step).max() ** 2 < noise
                 tries = (point.variables + step * units / 2**k for k in range(_HALVINGS))
                 tries = (np.where(np.abs(each) < noise * units, gmpy2.mpfr(0), each) for each in tries)
-                point = next(filter(None, map(self.at, tries)), None)
+                points = filter(None, map(self.at, tries))
+                if minimise and is_met and not is_settled:
+                    last, point = point, next((each for each in points if each.objective < point.objective), None)
+                    if point is None:
+                        return last
+                else:
+                    point = next(points, None)
         return None
 
     def _step(
@@ -151,7 +192,8 @@ class PreciseProgram:
     ) -> Numbers:
         """The shortest that meets the tangents of the conditions or, with `minimise`, the best. It is in the units."""
         table = np.column_stack([point.gradients * units, point.values])
-        tangents = np.array([weights @ table[columns] for (columns, weights), _ in conditions])
+        tangents = np.array([weights @ table[columns] for (columns, weights), _ in conditions], dtype=object)
+        tangents = tangents.reshape(-1, table.shape[1])
         sizes = np.array([size or 1 for size in np.abs(tangents[:, :-1]).max(axis=1)], dtype=object)
         tangents, tiny = tangents / sizes[:, None], gmpy2.exp2(-0.85 * gmpy2.get_context().precision)
         is_equation, identity = np.array([each for _, each in conditions]), np.eye(len(units), dtype=int).astype(object)
@@ -169,7 +211,7 @@ class PreciseProgram:
                 excess[kept] = 0
                 if active and prices[worst := min(active, key=prices.__getitem__)] < 0:
                     active.remove(worst)
-                elif excess.max() > 0:
+                elif excess.max(initial=0) > 0:
                     active.add(int(excess.argmax()))
                 else:
                     break
@@ -204,14 +246,34 @@ class PreciseProgram:
         return hessian
 
 
-def objective_nearby(lifted: Lifted, point: Floats) -> float:
-    """At a point that all but equals this one, where the rows hold in many digits. Infinite if there is none."""
-    program = PreciseProgram(lifted)
-    values = point[program.variables]
+def point_nearby(lifted: Lifted, point: Floats, stationary: bool = False) -> tuple[Floats, float] | None:
+    """Values near these at which the rows hold in many digits, and the objective there."""
+    program, values = PreciseProgram(lifted), point[: lifted.count].copy()
+    start = values[program.variables]
     with suppress(TooFar):
-        if found := program.feasible_near(np.array([gmpy2.mpfr(value) for value in values])):
-            return float(found.objective) if np.allclose(found.variables.astype(float), values, 1e-6, 1e-9) else np.inf
-    return np.inf
+        found = program.feasible_near(np.array(list(map(gmpy2.mpfr, start))), minimise=stationary, or_converging=True)
+        if found and np.allclose(ends := found.variables.astype(float), start, _NEAR, _NEAR):
+            again = program.feasible_near(found.variables, minimise=True) if stationary else found
+            values[program.variables] = ends
+            if again and np.allclose(again.variables.astype(float), ends, 1e-12, 0):
+                return values, float(found.objective)
+    return None
+
+
+def _way(before: Any, last: Any) -> int:
+    """The sign of two moves, if they do not slow down."""
+    return int(gmpy2.sign(last)) if before and last / before > 1 - 1e-9 else 0
+
+
+def _way_of_sum(total: Sum, moves: Numbers, ways: Ints) -> int:
+    """That of its terms that speed up most, or its own if those pull both ways."""
+    (before, last), signs = (terms := moves[:, total[0]] * total[1]), ways[total[0]] * np.sign(total[1].astype(float))
+    paces = np.array([new / old if old else 0 for old, new in zip(before, last, strict=True)])
+    leading = paces * 1.001 >= max(paces[signs != 0], default=np.inf)
+    sums = [
+        each if abs(each) > _NOISE * size else 0 for each, size in zip(terms.sum(1), abs(terms).sum(1), strict=True)
+    ]
+    return int(signs[leading][0]) if len(set(signs[leading])) == 1 else _way(*sums)
 
 
 def _share(condition: Sum, point: PrecisePoint) -> Any:

@@ -50,6 +50,13 @@ def breach(lifted: Lifted, point: Floats) -> float:
     return float(shares.max(initial=0.0))
 
 
+def has_a_tight_row(lifted: Lifted, point: Floats) -> bool:
+    """One that holds by no more than rounding, if at all."""
+    matrix, values = lifted.matrix, point[: lifted.count]
+    activity, sizes = matrix.rows.dot(values), magnitudes(matrix.rows).dot(np.abs(values))
+    return bool((np.minimum(activity - matrix.row_lower, matrix.row_upper - activity) < 10 * ROUNDING * sizes).any())
+
+
 def straddles_a_pole(lifted: Lifted, point: Floats, share: float) -> bool:
     """Whether errors of this share in the variables could put an argument on either side of its pole."""
     if not len(poles := lifted.poles):

@@ -111,11 +111,7 @@ class Lifted:
         lower[np.flatnonzero(self.sides > 0)], upper[np.flatnonzero(self.sides < 0)] = 0, 0
         defining = self._terms.plus(SparseRows.units(added).scaled(np.array([-1.0])))
         self.linear = replace(
-            self.matrix.with_rows(defining, -self._constant, -self._constant),
-            cost=np.append(program.cost, np.zeros(len(added))),
-            lower=np.append(self.matrix.lower, lower),
-            upper=np.append(self.matrix.upper, upper),
-            integer=np.zeros(self.count + len(added), dtype=bool),
+            self.matrix.relaxed().with_columns(lower, upper).with_rows(defining, -self._constant, -self._constant),
             squares=Squares(SparseRows.units(self.squared), np.zeros(len(self.squared))) if program.squares else None,
         )
         self.computed = np.zeros(self.count, dtype=bool)  # the columns of atoms

@@ -10,31 +10,50 @@ import numpy as np
 from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import SparseRows
-from fuzzydsl.solvers.matrix import MatrixProgram, Squares
+from fuzzydsl.solvers.matrix import Answer, MatrixProgram, Squares
+from fuzzydsl.solvers.reductions.base import Reduction
 from fuzzydsl.solvers.reductions.lifting import Functions
 
+_MOST_COLUMNS = 2_000
 
-def without_repeats(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[MatrixProgram, list[Atom]]:
-    """For a small program. The column of each repeat is left fixed at 0, so a point needs its atoms computed again."""
-    firsts, seen, kept = np.arange(len(program.cost), dtype=np.int32), dict[object, int](), []
-    is_bounded = np.isfinite(program.lower) | np.isfinite(program.upper)
 
-    def shared(rows: SparseRows) -> SparseRows:
-        return rows.with_entries(firsts[rows.columns], rows.weights).merged()
+class SharedTerms(Reduction):
+    """`kept` are the columns that stay, and `atoms` those of the reduced program."""
 
-    for atom in atoms:
-        arguments = [Affine(each.problem, shared(each.terms), each.constant) for each in atom.arguments]
-        tables = [np.column_stack([each.terms.dense(len(firsts)), each.constant]) + 0.0 for each in arguments]
-        own, functions = atom.start + np.arange(atom.count), Functions.of(atom)
-        for entry in np.flatnonzero(~is_bounded[own]):
-            sums = frozenset(table[entry].tobytes() for table in tables)
-            firsts[own[entry]] = seen.setdefault((functions.kinds[entry], functions.exponents[entry], sums), own[entry])
-        entries = np.flatnonzero(firsts[own] == own)
-        for run in filter(len, np.split(entries, np.flatnonzero(np.diff(entries) > 1) + 1)):
-            exponents = None if atom.exponents is None else atom.exponents[run]
-            taken = tuple(each.take(run) for each in arguments)
-            kept.append(replace(atom, start=int(own[run[0]]), count=len(run), arguments=taken, exponents=exponents))
-    lower, upper = np.where(firsts == np.arange(len(firsts)), [program.lower, program.upper], 0.0)
-    squares = program.squares and Squares(shared(program.squares.terms), program.squares.constant)
-    cost = np.bincount(firsts, program.cost, len(firsts))
-    return replace(program, cost=cost, rows=shared(program.rows), lower=lower, upper=upper, squares=squares), kept
+    def __init__(self, program: MatrixProgram, atoms: Sequence[Atom]) -> None:
+        self._firsts = firsts = np.arange(count := len(program.cost), dtype=np.int32)
+        seen, is_bounded = dict[object, int](), np.isfinite(program.lower) | np.isfinite(program.upper)
+        for atom in atoms if count <= _MOST_COLUMNS else ():
+            tables = [np.column_stack([self._shared(a.terms).dense(count), a.constant]) + 0.0 for a in atom.arguments]
+            own, functions = atom.start + np.arange(atom.count), Functions.of(atom)
+            for k in np.flatnonzero(~is_bounded[own]):
+                sums = frozenset(table[k].tobytes() for table in tables)
+                firsts[own[k]] = seen.setdefault((functions.kinds[k], functions.exponents[k], sums), own[k])
+        self.kept = np.flatnonzero(is_kept := firsts == np.arange(count))
+        self._firsts, self.atoms = np.searchsorted(self.kept, firsts).astype(np.int32), list[Atom]()
+        for atom in atoms:
+            if len(own := np.flatnonzero(is_kept[atom.start : atom.start + atom.count])):
+                arguments = tuple(
+                    Affine(a.problem, self._shared(a.terms), a.constant).take(own) for a in atom.arguments
+                )
+                start, exponents = (
+                    int(self._firsts[atom.start + own[0]]),
+                    None if atom.exponents is None else atom.exponents[own],
+                )
+                self.atoms.append(replace(atom, start=start, count=len(own), arguments=arguments, exponents=exponents))
+
+    def _shared(self, rows: SparseRows) -> SparseRows:
+        return rows.with_entries(self._firsts[rows.columns], rows.weights).merged()
+
+    def apply(self, program: MatrixProgram) -> MatrixProgram:
+        if len(self.kept) == len(program.cost):
+            return program
+        lower, upper, integer = (each[self.kept] for each in (program.lower, program.upper, program.integer))
+        squares = program.squares and Squares(self._shared(program.squares.terms), program.squares.constant)
+        cost, rows = np.bincount(self._firsts, program.cost), self._shared(program.rows)
+        return MatrixProgram(cost, rows, program.row_lower, program.row_upper, lower, upper, integer, squares)
+
+    def restore(self, answer: Answer) -> Answer:
+        values, ray = answer.values, answer.ray
+        ray = ray[self._firsts] if ray is not None and answer.status == "unbounded" else ray
+        return replace(answer, values=None if values is None else values[self._firsts], ray=ray)

@@ -19,6 +19,7 @@ from fuzzydsl.solvers.reductions.lifting import POWER, Lifted
 
 # Open sides end at the first in atoms, so a point beyond the second proves nothing, and at the third outside them.
 _FARTHEST, _FAR, _ENDLESS = 1e30, 1e20, 1e140
+_DEEPEST = 1e12
 _ORDINARY = 1e6  # for a bound that helps SCIP
 _BATCH = 8_000  # boxes times entries in a round
 _FEW = 1000  # open boxes
@@ -55,11 +56,19 @@ class Boxes:
         self.is_curved, is_open = np.abs(self.terms).sum(axis=0) > 0, np.isinf((self.upper - self.lower).sum(axis=0))
         self.open = self.variables[(self.is_curved & is_open)[self.variables]]
         self.is_curved[intervals.integer] = True
-        # A logarithm may only overtake the other terms far beyond any end.
-        self.may_prove = not is_open[intervals.first[intervals.functions.has_logarithm]].any()
-        for columns, reach in ((self.open, _FARTHEST if self.may_prove else _ENDLESS), (self.variables, _ENDLESS)):
+        for columns, reach in (
+            (self.open, _FARTHEST if self._has_no_open_logarithm() else _ENDLESS),
+            (self.variables, _ENDLESS),
+        ):
             self.lower[:, columns] = np.nan_to_num(self.lower[:, columns], neginf=-reach)
             self.upper[:, columns] = np.nan_to_num(self.upper[:, columns], posinf=reach)
+        # A pole is approached as closely, or until its logarithm is so large that only a power can outweigh it.
+        functions, poles = intervals.functions, np.flatnonzero(intervals.functions.has_pole)
+        heights = np.clip(_FARTHEST**-functions.exponents, _FARTHEST, _ENDLESS)
+        heights, results = np.where(functions.has_logarithm, _DEEPEST, heights)[poles], intervals.results[poles]
+        self.lower[:, results] = np.where(np.isinf(self.lower[:, results]), -heights, self.lower[:, results])
+        self.upper[:, results] = np.where(np.isinf(self.upper[:, results]), heights, self.upper[:, results])
+        self.is_divisor = np.abs(self.terms[intervals.first[poles] - lifted.count]).sum(axis=0) > 0
         self._narrow()
         self.widths = (self.upper - self.lower).max(axis=0, initial=1e-100)
         self.bounds, self.rounds, self.polishes = np.full(len(self.lower), -np.inf), 0, 0
@@ -72,6 +81,13 @@ class Boxes:
             size, before = np.log1p(np.fmin(self.upper - self.lower, 1e300)).sum(), size
             if size > before - 0.1:
                 return
+
+    def _has_no_open_logarithm(self) -> bool:
+        """Among the points that may beat the best one. It could overtake the other terms only far beyond any end."""
+        intervals, best = self.intervals, self.keeper.best_point
+        cutoff = np.inf if best is None else best.objective
+        upper = intervals.tightened(intervals.lower[None], intervals.upper[None], cutoff, 3 * intervals.depth)[1]
+        return bool(np.isfinite(upper[:, intervals.first[intervals.functions.has_logarithm]]).all())
 
     def _cutoff(self, slack: float = 1.0) -> float:
         best = self.keeper.best_point
@@ -103,14 +119,16 @@ class Boxes:
             self.bounds = np.append(bounds, self.bounds[rest])
         if (self.bounds < self.proved_bound).any():
             return False
-        best = self.keeper.best_point
-        return best is None or (self.may_prove and bool((np.abs(best.point[self.open]) < _FAR).all()))
+        if (best := self.keeper.best_point) is None:
+            return True
+        sizes = np.append(np.abs(best.point[self.open]), 1 / np.abs(best.point[self.lifted.poles]))
+        return self._has_no_open_logarithm() and bool((sizes < _FAR).all())
 
     def _undefined(self, lower: Floats, upper: Floats, is_open: Bools) -> Ints:
         """A few boxes that lie wholly on a pole. Each is offered, in case it has only underflowed to there."""
         poles = self.intervals.first[self.intervals.functions.has_pole]
         boxes = np.flatnonzero(is_open & ((lower == 0) & (upper == 0))[:, poles].any(axis=1))[:_MOST_UNDEFINED]
-        for point in self.completed(_middles(lower[boxes], upper[boxes])) if len(boxes) else ():
+        for point in self.completed(_middles(lower[boxes], upper[boxes], False)) if len(boxes) else ():
             self.keeper.offer(point[: self.lifted.count], polish=False)
         return boxes
 
@@ -180,7 +198,7 @@ class Boxes:
 
     def _try(self, lower: Floats, upper: Floats, bounds: Floats, cutoff: float) -> None:
         """Offer the best feasible middle, of a box or of its face on the bounds. Now and then, offer the lowest box."""
-        intervals, middles = self.intervals, _middles(lower, upper)
+        intervals, middles = self.intervals, _middles(lower, upper, self.is_divisor)
         if not len(middles):
             return
         faces = np.where(lower == intervals.lower, lower, np.where(upper == intervals.upper, upper, middles))
@@ -220,7 +238,8 @@ class Boxes:
         for _ in range(4):
             boxes, chosen = np.arange(len(lower)), np.where((lower < upper)[:, self.variables], blame, -1).argmax(1)
             columns, below, above = self.variables[chosen], upper.copy(), lower.copy()
-            below[boxes, columns] = above[boxes, columns] = _middles(lower[boxes, columns], upper[boxes, columns])
+            middles = _middles(lower[boxes, columns], upper[boxes, columns], self.is_divisor[columns])
+            below[boxes, columns] = above[boxes, columns] = middles
             above[boxes, columns] += 0.5 * np.isin(columns, intervals.integer) * (above[boxes, columns] % 1 == 0)
             blame[boxes, chosen] /= 2
             lower, upper, blame = np.vstack([lower, above]), np.vstack([below, upper]), np.vstack([blame, blame])
@@ -229,10 +248,12 @@ class Boxes:
         return lower, upper
 
 
-def _middles(lower: Floats, upper: Floats) -> Floats:
-    """On a scale of logarithms, where a range spans several decades above 1."""
-    is_wide = upper - lower > 100 * np.maximum(np.abs(np.clip(0.0, lower, upper)), 1.0)
-    return np.where(is_wide, np.sinh((np.arcsinh(lower) + np.arcsinh(upper)) / 2), (lower + upper) / 2)
+def _middles(lower: Floats, upper: Floats, is_divisor: Bools | bool) -> Floats:
+    """On a scale of logarithms, where a range spans several decades above 1 or, in a divisor, above its least size."""
+    least = np.abs(np.clip(0.0, lower, upper))
+    units = np.where(is_divisor & (least > 0), np.clip(least, 1 / _ENDLESS, 1.0), 1.0)
+    middles = units * np.sinh((np.arcsinh(lower / units) + np.arcsinh(upper / units)) / 2)
+    return np.where(upper - lower > 100 * np.maximum(least, units), middles, (lower + upper) / 2)
 
 
 def _least_products(weights: Floats, lower: Floats, upper: Floats) -> Floats:

@@ -17,8 +17,6 @@ def solve_convex(search: LocalSearch, hint: Floats | None) -> Answer:
     for _ in _attempts(search, hint):
         if search.ended or _is_proved(search):
             break
-    if not _is_proved(search):
-        search.try_curves()
     search.sharpen()
     return search.answer(closed=_is_proved(search))
 
@@ -42,6 +40,7 @@ def _attempts(search: LocalSearch, hint: Floats | None) -> Iterator[object]:
             yield search.by_newton(last.values, last.row_duals)
         yield search.by_ipopt(next(points), TUNINGS[1])
     search.try_plain_rays(start)
+    search.try_curves(start)
     yield None
     latest = None
     for number, relaxed in enumerate(relaxed_answers(lifted, lifted.start(start), task.controls), 1):

@@ -56,8 +56,16 @@ def unbounded_ray(lifted: Lifted, base: Floats, move: Floats, controls: Controls
         if np.count_nonzero(ray) == 1 or not lifted.convex:
             paths += [_followed(lifted, base, stride, controls, others) for others in (False, True)]
         if any(_falls_for_ever(map(path, _STEPS), may_slow) for path in paths):
-            return ray
+            return None if _has_floor(lifted, controls) else ray
     return None
+
+
+def _has_floor(lifted: Lifted, controls: Controls) -> bool:
+    """Whether the linear rows bound the objective. With `x <= log(y)`, `x <= 1000` only bites beyond all floats."""
+    try:
+        return solve_within(lifted.linear, controls).status == "optimal"
+    except SolverError:
+        return False
 
 
 def _in_sizes_of(point: Floats, ray: Floats) -> Floats:
@@ -71,13 +79,13 @@ def falls_along(lifted: Lifted, base: Floats, ray: Floats) -> bool:
     return bool(is_open.all()) and _falls_for_ever(map(path, _STEPS), _has_no_floor(lifted, base, ray))
 
 
-def recedes(lifted: Lifted, point: Floats, move: Floats) -> bool:
+def recedes(lifted: Lifted, point: Floats) -> bool:
     """Whether the objective goes on falling, however slightly, as some variables grow without end."""
     # An exponential that has underflowed still falls.
     underflows = (
         (lifted.functions.kinds == EXP) & (point[lifted.results] == 0) & (lifted.linear.cost[lifted.results] > 0)
     ).any()
-    for ray in directions(lifted, move):
+    for ray in directions(lifted, point - np.clip(0.0, lifted.linear.lower, lifted.linear.upper)):
         path = _straight(lifted, point, _in_sizes_of(point, ray))
         near = path(10.0)
         if (near < 0 or (near < 1 / _ENDLESS and underflows)) and all(path(step) <= near for step in (1e3, 1e20)):

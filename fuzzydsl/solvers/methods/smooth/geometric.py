@@ -1,7 +1,8 @@
 """A geometric program, whose terms are products of powers of positive variables, is convex in their logarithms.
 
-A row counts if it holds a sum of such terms below one other. Leaving out the rest gives a relaxation, which settles
-the program if it is infeasible, or if a checked point meets its bound.
+A row counts if it holds a sum of such terms below one other. A sum inside a term gets a variable, which such a row
+holds above it. Leaving out the rest gives a relaxation, which settles the program if it is infeasible, or if a checked
+point meets its bound.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.crisp.affine import Affine
+from fuzzydsl.crisp.affine import Affine, select
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
@@ -33,10 +34,15 @@ def solve_geometric(search: LocalSearch, hint: Floats | None) -> Answer | None:
         return None
     if np.isfinite([program.lower[~free], program.upper[~free]]).any():
         return None
-    if (monomials := _monomials(task.atoms, free)) is None:
+    count, (program, atoms) = len(free), _with_sums_as_variables(program, task.atoms)
+    free = np.pad(free, (0, named := len(program.cost) - count), constant_values=True)
+    if (monomials := _monomials(atoms, free)) is None:
         return None
     logs, signs = monomials
     program = Scaling(np.ones(len(program.rows)), signs, 1.0).apply(program)  # in which every column is positive
+    defining = program.only_rows(np.arange(len(search.program.rows), len(program.rows)))
+    if (defining.rows.weights < 0).sum() > named or (defining.row_upper > 0).any():
+        return None  # a sum that may be negative
     if (objective := _objective(program, logs)) is None:
         return None
     sums, is_exact = _posynomials(program, logs)
@@ -45,18 +51,21 @@ def solve_geometric(search: LocalSearch, hint: Floats | None) -> Answer | None:
     if not (program.upper[free] > 0).all() or not _positive(is_positive, [*sums, objective]):
         return None
     shares = [terms - ceiling for terms, ceiling in (*sums, objective)]
+    if sum((share[:, -2 - named : -2] < 0).any(axis=0).sum() for share in shares) > named:
+        return None  # a sum that gains by growing
     relaxed, atom = _in_logarithms(shares, program.lower[free], program.upper[free], task.atoms[0])
     convex = LocalSearch(relaxed, replace(task, atoms=[atom], sample=np.zeros(len(relaxed.cost))))
     found, least = solve_convex(convex, None), convex.best_point
-    if found.status == "infeasible" and _positive(is_positive, sums):
+    is_profit = sign < 0 and len(objective[0]) > 1  # whose row leaves out the points with none
+    if found.status == "infeasible" and _positive(is_positive, sums) and not is_profit:
         return found
-    if found.status == "unbounded" and found.ray is not None and sign < 0 and is_exact:
+    if found.status == "unbounded" and found.ray is not None and sign < 0 and is_exact and not is_profit:
         ray, moves = np.zeros(len(free)), found.ray[: free.sum()]
         ray[free] = np.maximum(moves, 0.0) if (moves > 0).any() else moves
-        return Answer("unbounded", ray=ray)
+        return Answer("unbounded", ray=ray[:count])
     if found.status != "optimal" or found.receding or least is None:
         return None
-    values = signs * np.exp(logs @ np.append(least.point[: logs.shape[1] - 1], 1.0))
+    values = signs[:count] * np.exp(logs @ np.append(least.point[: logs.shape[1] - 1], 1.0))[:count]
     for start in (hint, values):
         if start is not None and np.isfinite(start).all():
             search.polish(start)
@@ -67,19 +76,33 @@ def solve_geometric(search: LocalSearch, hint: Floats | None) -> Answer | None:
     return search.answer(closed=True)
 
 
+def _with_sums_as_variables(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[MatrixProgram, list[Atom]]:
+    renamed = []
+    for atom in atoms:
+        arguments = []
+        for argument in atom.arguments:
+            is_sum = (argument.terms.counts != 1) | (argument.constant != 0)
+            columns = Affine.columns(argument.problem, len(program.cost) + np.maximum(is_sum.cumsum() - 1, 0))
+            gaps = (argument - columns).take(np.flatnonzero(is_sum))
+            program = program.with_columns(np.zeros(len(gaps)), np.full(len(gaps), np.inf))
+            program = program.with_rows(gaps.terms, -gaps.constant, -gaps.constant)
+            arguments.append(Affine.of(argument.problem, select(is_sum, columns, argument)))
+        renamed.append(replace(atom, arguments=tuple(arguments)))
+    return program, renamed
+
+
 def _monomials(atoms: Sequence[Atom], free: Bools) -> tuple[Floats, Floats] | None:
     """Each column as a monomial and a sign, if all are."""
     logs, signs = np.eye(len(free))[:, free] @ np.eye(free.sum(), free.sum() + 2), np.ones(len(free))
     for atom in atoms:
         terms, own = [each.terms for each in atom.arguments], slice(atom.start, atom.start + atom.count)
-        if atom.operation in TRANSCENDENTAL or any((each.counts != 1).any() for each in terms):
+        if atom.operation in TRANSCENDENTAL:
             return None
         exponents = np.ones(atom.count) if atom.operation == "product" else Functions.of(atom).exponents
         for each in terms:
             logs[own] += exponents[:, None] * _times(logs[each.columns], each.weights)
             signs[own] *= np.sign(each.dot(signs)) ** exponents
-    has_shifts = any(each.constant.any() for atom in atoms for each in atom.arguments)
-    return None if has_shifts or not np.isfinite(logs.sum() + signs.sum()) else (logs, signs)
+    return (logs, signs) if np.isfinite(logs.sum() + signs.sum()) else None
 
 
 def _times(monomials: Floats, weights: Floats) -> Floats:
@@ -87,15 +110,15 @@ def _times(monomials: Floats, weights: Floats) -> Floats:
 
 
 def _objective(program: MatrixProgram, logs: Floats) -> tuple[Floats, Floats] | None:
-    """The row `sum <= t` for a sum that is minimised, or `1 <= term * t` for a single term that is maximised."""
-    value, used = np.eye(logs.shape[1])[-2], program.cost != 0
-    terms = _times(logs[used], program.cost[used])
-    if (program.cost < 0).any():
-        return (0 * terms, terms[0] + value) if len(terms) == 1 and not program.squares else None
+    """The row `sum <= t` for a sum that is minimised, or `1 / t + sum <= term` for one term less a sum, maximised."""
+    value = np.eye(logs.shape[1])[-2]
+    terms, gains = (_times(logs[used], program.cost[used]) for used in (program.cost > 0, program.cost < 0))
     if squares := program.squares:
         if (squares.terms.counts != 1).any() or squares.constant.any():
             return None
         terms = np.vstack([terms, 2 * _times(logs[squares.terms.columns], squares.terms.weights)])
+    if len(gains):
+        return (np.vstack([0 * value, terms + value]), gains[0] + value) if len(gains) == 1 else None
     return (terms if len(terms) else 0 * logs[:1]), value
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from fuzzydsl.solvers.proofs.smooth import (
     FEASIBLE,
     allowed_gap,
     breach,
+    has_a_tight_row,
     objective_error,
     optimality_gap,
     straddles_a_pole,
@@ -56,7 +57,7 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
         not lifted.convex
         and lifted.is_small
         and swamps_a_side(lifted, point, share)
-        and exact_objective(lifted, point) == np.inf
+        and not _all_but_holds(lifted, point)
     ):
         return None
     duals = np.zeros(len(linear.rows)) if claim.row_duals is None else claim.row_duals
@@ -66,18 +67,33 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
     return CheckedPoint(point, linear.objective_at(point), claim.row_duals, share, gap, gap <= allowed)
 
 
-def exact_objective(lifted: Lifted, point: Floats) -> float:
-    from fuzzydsl.solvers.proofs.precise import objective_nearby
+def in_many_digits(lifted: Lifted, point: Floats, stationary: bool = False) -> tuple[Floats, float] | None:
+    from fuzzydsl.solvers.proofs.precise import point_nearby
 
-    return objective_nearby(lifted, point)
+    return point_nearby(lifted, point, stationary)
 
 
-def _owes_to_distance(lifted: Lifted, new: CheckedPoint) -> bool:
-    """Far enough out, `log(x + 1) <= log(y + 3)` holds to rounding whatever `x - y` is."""
+def _all_but_holds(lifted: Lifted, point: Floats) -> bool:
+    found = in_many_digits(lifted, point)
+    return found is not None and np.allclose(found[0], point[: lifted.count], 1e-6, 1e-9)
+
+
+def _confirmed(lifted: Lifted, new: CheckedPoint) -> CheckedPoint | None:
+    """A point without multipliers does not show what its breach is worth, so it is moved to where the rows hold.
+
+    At the cusp of `y <= (1 - x)^3`, 1e-12 buys 1e-4. Far out, `log(x + 1) <= log(y + 3)` holds whatever `x - y` is.
+    """
+    if new.stationary or lifted.convex or not lifted.is_small or not len(lifted.matrix.rows):
+        return new
     is_far = np.abs(new.point[: lifted.count][~lifted.computed]).max() > FAR
-    if new.stationary or not (is_far and lifted.is_small and len(lifted.matrix.rows)) or lifted.convex:
-        return False
-    return exact_objective(lifted, new.point) > new.objective + _TIE + _CLOSED * abs(new.objective)
+    if not is_far and not has_a_tight_row(lifted, new.point):
+        return new
+    if (found := in_many_digits(lifted, new.point)) is None:
+        return None
+    for each in (new, checked(lifted, Answer("optimal", found[0], row_duals=new.duals))):
+        if each and found[1] <= each.objective + _TIE + _CLOSED * abs(each.objective):
+            return each
+    return None
 
 
 class Incumbent:
@@ -85,6 +101,7 @@ class Incumbent:
         self.lifted = lifted
         self.stationary: CheckedPoint | None = None
         self._feasible: CheckedPoint | None = None
+        self._waiting: list[CheckedPoint] = []  # to be confirmed, which is slow, only if they lead
         self.last: Answer | None = None  # the latest claim, sound or not
         self.stopped = False  # by one of the user's limits
         self._unit = min(1.0, float(objective_weights(lifted.matrix).max(initial=0)))
@@ -93,12 +110,22 @@ class Incumbent:
     @property
     def best(self) -> CheckedPoint | None:
         """A stationary point, unless another is better by more than tolerances explain."""
-        ours, other = self.stationary, self._feasible
-        if ours is None or other is None or self.lifted.convex:
-            return ours or other
+        self._waiting.sort(key=lambda each: -each.objective)
+        while self._waiting:
+            if self._leads(new := self._waiting.pop()) and (sound := _confirmed(self.lifted, new)):
+                self._feasible = sound if self._leads(sound) else self._feasible
+        other = self._feasible
+        return other if other and self._beats_stationary(other) else self.stationary
+
+    def _leads(self, new: CheckedPoint) -> bool:
+        return (self._feasible is None or new.objective < self._feasible.objective) and self._beats_stationary(new)
+
+    def _beats_stationary(self, other: CheckedPoint) -> bool:
+        if (ours := self.stationary) is None or self.lifted.convex:
+            return ours is None
         # Where rows touch at a tangent, a breach is worth its square root.
         error = 2 * allowed_gap(self.lifted, ours.point) + 10 * other.breach**0.5 * abs(ours.objective)
-        return other if other.objective < ours.objective - error else ours
+        return other.objective < ours.objective - error
 
     def follow(self, claims: Iterable[Answer], enough: int, until_sharp: bool = True) -> CheckedPoint | None:
         """Check claims that improve on one another, until `enough` are stationary. Returns the best of those."""
@@ -110,9 +137,7 @@ class Incumbent:
                 break
             if new is None:
                 continue
-            is_lowest = self._feasible is None or new.objective < self._feasible.objective
-            if is_lowest and not _owes_to_distance(self.lifted, new):
-                self._feasible = new
+            self._waiting.append(new)
             if new.stationary:
                 enough -= 1
                 stalled = found is not None and found.is_sharp and new.gap >= 0.9 * found.gap
@@ -123,6 +148,16 @@ class Incumbent:
         if found and (self.stationary is None or self._beats(found, self.stationary)):
             self.stationary = found
         return found
+
+    def settle(self) -> None:
+        """Where floats cannot show that the best point is stationary, as in a narrow valley, many digits may."""
+        if (best := self.best) is None or best.stationary or self.lifted.convex or not self.lifted.is_small:
+            return
+        found = in_many_digits(self.lifted, best.point, stationary=True)
+        if found and (new := checked(self.lifted, Answer("optimal", found[0]))):
+            gap = max(abs(new.objective - found[1]), new.objective - best.objective)
+            if gap <= allowed_gap(self.lifted, new.point):
+                self.stationary = replace(new, gap=gap, stationary=True)
 
     def _beats(self, new: CheckedPoint, old: CheckedPoint) -> bool:
         """Each point is charged its gap. In a tie the earlier stays, so that a starting value chooses among optima."""

@@ -7,12 +7,12 @@ integers, or where SCIP cannot be relied on, a short branch and bound over check
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import count
+from itertools import count, permutations
 from time import monotonic, process_time
 
 import numpy as np
@@ -25,24 +25,25 @@ from fuzzydsl.solvers.methods.enumeration import solve_by_enumeration
 from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
 from fuzzydsl.solvers.methods.smooth.divergence import falls_along
-from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint, exact_objective
-from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Task, ordinary_size
+from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint, in_many_digits
+from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Method, Task, ordinary_size
 from fuzzydsl.solvers.methods.smooth.spatial import bound_of, closes, is_badly_scaled, scip_claims, solve_globally
 from fuzzydsl.solvers.proofs.asymptotes import holds_only_in_a_limit, switch_to_a_limit
+from fuzzydsl.solvers.proofs.intervals import leaves_room
 from fuzzydsl.solvers.reductions.lifting import Lifted
+from fuzzydsl.solvers.reductions.repeats import SharedTerms
 from fuzzydsl.solvers.reductions.units import ordinary_units
 
 _NODES, _NODE_SECONDS = 1000, 10.0  # of the processor
 _FEW_INTEGERS, _FIRST_NODES = 12, 60  # SCIP may never end on a convex model of three variables
 _GRACE = 1.0  # seconds, to check the point that a time limit leaves
+_FIRST_WORK = 3.0
 _NODE_WORK = 1.0  # for SCIP, on a relaxation that is not convex
 _DELICATE_WORK = 60.0  # on badly scaled numbers, SCIP may never close a gap
 _ROUNDS = 60  # over boxes, which may find what SCIP has missed
 _FINEST = 1000  # denominator
 _EXACT = 2.0**52
 _TIE = 1e-9
-
-_Method = Callable[[MatrixProgram, Task, Floats | None], Answer]
 
 
 def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
@@ -57,13 +58,19 @@ def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) ->
         return Answer("infeasible")
     if lifted.convex:
         return solve_convex(search, hint)
-    return _in_ordinary_units(
-        lambda each, own, start: solve_globally(LocalSearch(each, own), start), program, task, hint
-    )
+    return _simplified(lambda each, own, start: solve_globally(LocalSearch(each, own), start), program, task, hint)
 
 
-def _in_ordinary_units(solve: _Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
-    if task.sample is not None or (ordinary := ordinary_units(program, task.atoms)) is None:
+def _simplified(solve: Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    if task.sample is not None:
+        return solve(program, task, hint)
+    shared = SharedTerms(program, task.atoms)
+    start = None if hint is None else hint[shared.kept]
+    return shared.restore(_in_ordinary_units(solve, shared.apply(program), replace(task, atoms=shared.atoms), start))
+
+
+def _in_ordinary_units(solve: Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    if (ordinary := ordinary_units(program, task.atoms)) is None:
         return solve(program, task, hint)
     units, atoms = ordinary
     start = None if hint is None else hint / units.columns
@@ -80,7 +87,7 @@ def solve_mixed(program: MatrixProgram, task: Task, hint: Floats | None) -> Answ
         return Answer("infeasible")
     may_try_all = (task.atoms or program.squares) and not task.scip
     tried = solve_by_enumeration(program, task.atoms, hint) if may_try_all else None
-    found = tried or _in_ordinary_units(_by_branching, program, task, hint)
+    found = tried or _simplified(_by_branching, program, task, hint)
     if found.values is not None and (column := switch_to_a_limit(program, task.atoms, found.values)) is not None:
         return _around(program, task, column, found.values[column])
     if tried or found.values is None or not _owes_to_rounding(program, task, found.values):
@@ -110,8 +117,9 @@ def _owes_to_rounding(program: MatrixProgram, task: Task, values: Floats) -> boo
         return True
     if task.sample is not None or not (lifted := Lifted(program.relaxed(), task.atoms)).is_small:
         return False
-    exact = exact_objective(lifted, lifted.completed(values))
-    return not np.isclose(exact, program.objective_at(values), 1e-6, 1e-9)
+    if (found := in_many_digits(lifted, values)) is None or not np.allclose(found[0], values, 1e-6, 1e-9):
+        return True
+    return not np.isclose(found[1], program.objective_at(values), 1e-6, 1e-9)
 
 
 def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
@@ -130,25 +138,20 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
         return tree.verdict
     if (searched := is_ours and delicate) and task.controls.deadline == np.inf:
         task = replace(task, work=min(task.work, _DELICATE_WORK))
-    claims = []
-    for claim in scip_claims(program, task, lambda: tree.best.values, root.values):
-        claims.append(claim)
-        if claim.values is not None:
-            with tree.grace():
-                tree.offer(claim.values)
-            if not tree.is_closed(claim.bound):
-                tree.offer(claim.values, thorough=True)
-            if claim.bound is None and not tree.is_unbounded:
-                tree.try_ray(claim.values)
-        if tree.is_unbounded:
-            return tree.best
-    may_prove = task.sample is None and not task.scip and tree.lifted.is_small
-    if may_prove and (Boxes(tree.lifted, program.integer, tree).search(_ROUNDS) or tree.is_unbounded):
-        tree.try_curves()  # boxes end at 1e30
-        return tree.verdict
-    if tree.best.values is not None and np.abs(tree.best.values[program.integer]).max() > FAR:
-        tree.try_ray(tree.best.values)
-    if tree.is_unbounded or (may_prove and tree.try_curves()):
+    claims: list[Answer] = []
+    if task.sample is None and not task.scip and tree.lifted.is_small:
+        # Our own searches come after a short run of SCIP, and often save it a long one.
+        claims = tree.by_scip(replace(task, work=min(task.work, _FIRST_WORK)), None)
+        is_proved = tree.is_unbounded or Boxes(tree.lifted, program.integer, tree).search(_ROUNDS)
+        if not (is_proved or tree.is_closed(bound_of(claims, program, tree.best.values))):
+            tree.try_neighbours()
+            tree.try_runaway()
+        if tree.try_curves() or is_proved:  # boxes end at 1e30
+            return tree.verdict
+    if not claims or (claims[-1].status == "limit" and claims[-1].bound is not None and not tree.ended):
+        claims += tree.by_scip(task, root.values)
+        tree.try_runaway()
+    if tree.is_unbounded:
         return tree.best
     bound = bound_of(claims, program, tree.best.values)
     if bound is None and root.status == "optimal":
@@ -225,9 +228,39 @@ class _ConvexTree:
         search = LocalSearch(fixed, self.task)
         if search.lifted.convex or not len(search.lifted) or thorough:
             self._keep(self.relaxation(fixed, values))
-        elif (fixed.lower <= fixed.upper).all() and np.isfinite(values).all():
+        elif np.isfinite(values).all() and leaves_room(search.lifted):
             search.offer(values, polish=polish)
             self._keep(search.answer(closed=False))
+
+    def by_scip(self, task: Task, guess: Floats | None) -> list[Answer]:
+        claims = []
+        for claim in scip_claims(self.program, task, lambda: self.best.values, guess):
+            claims.append(claim)
+            if claim.values is not None:
+                with self.grace():
+                    self.offer(claim.values)
+                if not self.is_closed(claim.bound):
+                    self.offer(claim.values, thorough=True)
+                if claim.bound is None and not self.is_unbounded:
+                    self.try_ray(claim.values)
+            if self.is_unbounded:
+                break
+        return claims
+
+    def try_runaway(self) -> None:
+        if (values := self.best.values) is not None and np.abs(values[self.program.integer]).max() > FAR:
+            self.try_ray(values)
+
+    def try_neighbours(self) -> None:
+        """Move one integer by 1, or one up and another down, for as long as that gains."""
+        program, end, centre = self.program, process_time() + _NODE_SECONDS, None
+        steps = np.eye(len(program.cost))[program.integer]
+        while self.best.values is not centre and (centre := self.best.values) is not None:
+            for values in centre + np.array([*steps, *-steps, *(up - down for up, down in permutations(steps, 2))]):
+                if self.ended or process_time() > end:
+                    return
+                if ((program.lower <= values) & (values <= program.upper))[program.integer].all():
+                    self.offer(values)
 
     def try_ray(self, values: Floats) -> None:
         """Whole numbers that run away, from a point at which they are drawn back. The others stay whole."""

@@ -26,8 +26,11 @@ def descend(boxes: Boxes) -> None:
     lower, upper = boxes.lower.min(axis=0)[variables], boxes.upper.max(axis=0)[variables]
     centre = np.clip(0.0 if (best := keeper.best_point) is None else best.point[variables], lower, upper)
     sizes = np.maximum(np.abs(centre), 1.0)
-    is_near = (upper - lower > _WIDE * sizes) | (np.arange(_STARTS)[:, None] % 2 == 0)
-    reach = np.where(is_near, _SPREAD * sizes, np.inf)
+    # Half the starts are near the best point. It may be on a plateau, so in a wide range the rest are of any size.
+    is_near, is_wide = np.arange(_STARTS)[:, None] % 2 == 0, upper - lower > _WIDE * np.minimum(sizes, _WIDE)
+    centre = np.where(is_near, centre, np.clip(0.0, lower, upper))
+    any_size = np.maximum(np.abs(centre), 1.0) * 10 ** random.triangular(-2, 0, 4, centre.shape)
+    reach = np.where(is_near, _SPREAD * sizes, np.where(is_wide, any_size, np.inf))
     low, high = np.maximum(lower, centre - reach), np.minimum(upper, centre + reach)
     points = np.zeros((_STARTS, len(boxes.intervals.cost)))
     for wave in range(_WAVES):
@@ -37,7 +40,7 @@ def descend(boxes: Boxes) -> None:
         parents = points[np.arange(_STARTS) % (_STARTS // 10)]
         starts = np.where(is_redrawn, random.uniform(low, high), parents[:, variables])
         points = _ends(boxes, starts, lower, upper, 0.05 * (high - low))
-        cells = (points[:, variables] / (high[0] - low[0] + 1e-300)).round(1)
+        cells = (points[:, variables] / (np.median(high - low, axis=0) + 1e-300)).round(1)
         points = points[np.sort(np.unique(cells, return_index=True, axis=0)[1])]
         for point in points[: _OFFERS if wave == _WAVES - 1 else 1]:
             if not keeper.ended and np.isfinite(point).all():

@@ -96,7 +96,7 @@ def _leaders(lifted: Lifted, point: Floats, is_settled: bool) -> list[_Leader]:
 
 
 def _fall(lifted: Lifted, integer: Bools, program: PreciseProgram, curve: _Curve) -> PrecisePoint | None:
-    """The curve's last point, if the loss falls there by no less than before, as on a logarithm."""
+    """The curve's last point, if the loss falls there without limit."""
     last: list[PrecisePoint] = []
     is_whole = integer[program.variables]
     with precision():
@@ -113,8 +113,7 @@ def _fall(lifted: Lifted, integer: Bools, program: PreciseProgram, curve: _Curve
                         break
         if len(last := list(filter(None, (_rounded(program, is_whole, point) for point in last)))) < 3:
             return None
-        gains = -np.diff([point.objective for point in last])
-        return last[-1] if gains[1] > (1 - 1e-9) * gains[0] > 1e-30 else None
+        return last[-1] if program.falls_for_ever(last) else None
 
 
 def _rounded(program: PreciseProgram, is_whole: Bools, point: PrecisePoint) -> PrecisePoint | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -46,6 +46,9 @@ class Task:
     ipopt: Mapping[str, object] | None
     scip: Mapping[str, object]
     work: float  # the processor's seconds that SCIP may take
+
+
+Method = Callable[[MatrixProgram, Task, Floats | None], Answer]
 
 
 def ordinary_size(lifted: Lifted) -> float:
@@ -113,6 +116,7 @@ class LocalSearch:
             self.incumbent.follow([Answer("optimal", snapped, row_duals=best.duals)], 1)
         if not best.is_sharp and len(best.point) <= _SMALL and (vertex := self._vertex(best.point)) is not None:
             self.by_newton(vertex)
+        self.incumbent.settle()
 
     def _vertex(self, point: Floats) -> Floats | None:
         """The LP's optimum with the larger factor of each product fixed, and then the one with the smaller fixed.
@@ -222,8 +226,10 @@ class LocalSearch:
         best, variables = self.best_point, np.flatnonzero(~self.lifted.computed)
         return best is not None and best.stationary and bool(np.abs(best.point[variables]).max() < FAR)
 
-    def try_curves(self) -> None:
+    def try_curves(self, start: Floats | None = None) -> None:
         """Set the verdict if the objective falls for ever along a curve, from the best point or from a plain one."""
+        if self.best_point is None and start is not None and self.lifted.is_small and not self.ended:
+            self.incumbent.follow([Answer("optimal", self._feasible_near(start))], 1)
         lifted, best, is_settled = self.lifted, self.best_point, self.is_settled
         if self.ended or best is None or not self.has_objective or not lifted.is_small or is_settled in self._curves:
             return
@@ -252,6 +258,5 @@ class LocalSearch:
         found = Answer("optimal", best.point[: lifted.count], best.objective, duals)
         if not closed and (self.ended or not best.stationary):
             return replace(found, status="limit", row_duals=None, bound=bound)
-        anchor = np.clip(0.0, lifted.linear.lower, lifted.linear.upper)
-        receding = bool(len(lifted)) and self.has_objective and recedes(lifted, best.point, best.point - anchor)
+        receding = bool(len(lifted)) and self.has_objective and recedes(lifted, best.point)
         return replace(found, local=not closed, bound=None if closed else bound, receding=receding)

@@ -49,8 +49,9 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
     if found := solve_conic(search, hint) or solve_geometric(search, hint):
         return found
     points = starts(program, task.atoms, hint, convex=False)
+    has_failed = False
     if task.ipopt is not None:
-        _by_ipopt(search, points, _FAILURES)
+        has_failed = not _by_ipopt(search, points, _FAILURES)
     elif hint is not None:
         search.by_newton(search.lifted.start(next(points)))
     if search.ended or (incumbent.best and not search.has_objective):
@@ -67,6 +68,8 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
         if is_small and not proved and not search.ended:
             boxes = Boxes(search.lifted, program.integer, search)
             proved = boxes.search(_FIRST_LOOK)
+            if has_failed and not proved:
+                descend(boxes)
         if proved or not search.is_settled:  # boxes end at 1e30
             search.try_curves()
         if proved or search.ended:
@@ -92,7 +95,7 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
         _find_any_point(search)
     if is_open():
         _try_harder(search, points)
-    if boxes is not None and is_open():
+    if boxes is not None and is_open() and not has_failed:
         descend(boxes)
     if is_open() and wanted and not task.scip and incumbent.best is not split_at:
         proved = prove_by_blocks(search)
@@ -112,8 +115,8 @@ def _is_closed(search: LocalSearch, bound: float | None) -> bool:
     return best is not None and (not search.has_objective or closes(search.program, best.point, bound))
 
 
-def _by_ipopt(search: LocalSearch, points: Iterator[Floats], failures: int) -> None:
-    """Until the starts are used up, or so many have failed. Those that run away are slow."""
+def _by_ipopt(search: LocalSearch, points: Iterator[Floats], failures: int) -> bool:
+    """Until the starts are used up, or so many have failed, which gives False. Those that run away are slow."""
     columns, objectives = len(search.lifted.linear.cost), []
     for number, (start, tuning) in enumerate(zip(points, cycle(TUNINGS))):
         if found := search.by_ipopt(start, tuning):
@@ -125,7 +128,8 @@ def _by_ipopt(search: LocalSearch, points: Iterator[Floats], failures: int) -> N
             deque(points, 0)
         failures -= found is None or np.abs(found.point).max() > FAR
         if search.ended or (found and not search.has_objective) or not failures:
-            return
+            break
+    return failures > 0
 
 
 def _find_any_point(search: LocalSearch) -> None:

@@ -27,6 +27,8 @@ UNBOUNDED = {
     "whole (t, t^2)": "var x, y: integer; maximize o: x; constraint c: y == x^2",
     "m = 5, s nears 0": "var m; var s, t >= 0; "
     "maximize o: -log(s) - (5 - m)^2 / (2 * s^2) - sum(log(t) + (y - m)^2 / (2 * t^2) for y in [1, 2, 3])",
+    "y = e^x": "var x, y; maximize o: log(x); constraint c: exp(x) <= y",
+    "x = log(y)": "var x, y; maximize o: sqrt(x); constraint c: x <= log(y)",
     "from below": "var x >= 0 <= 5; minimize o: 1e4 * (x - 2.5)^2 + 1e-6 / (x^2 - 2)",
     "with any k": "var x >= 0 <= 5; var k: integer >= 0 <= 3; minimize o: (x - k)^2 + 0.001 * log((x^2 - 2)^2) - k",
 }
@@ -35,6 +37,16 @@ OPTIMA = {
     "ends at a bound": ("var x >= 0 <= 1e9; var y >= 0; maximize o: x + y" + HYPERBOLA, 2e9),
     "ends at 1e130": ("var x >= 1; var y >= -1 <= 1; maximize o: x + y^2; constraint c: log(x) <= 300", np.exp(300)),
     "a rounded third": ("var x; var y >= -1 <= 2; minimize o: (x / 3)^2 - x^2 / 9 - y^2", -4),
+    "at a cusp": ("var x, y >= 0; minimize o: (x - 2)^2 + y^2; constraint c: (1 - x)^3 >= y", 1),
+    "a likelihood": (
+        "var m; var s >= 0; minimize o: sum(log(s) + (y - m)^2 / (2 * s^2) for y in [1, 2, 6])",
+        1.5 * np.log(14 / 3) + 1.5,
+    ),
+    # The best b is q / 5 - 10, which leaves 49500 / q + 0.8 q + 20.
+    "backorders": (
+        "var q >= 0; var b; minimize o: 5e4 / q + (q - b)^2 / q + 4 * b^2 / q + 100 * b / q",
+        20 + 2 * 39600**0.5,
+    ),
     "misses its pole": ("var x >= 0 <= 5; minimize o: log((x - 1.3)^2 + 1e-10) + (x - 2)^2", np.log(1e-10) + 0.49),
 }
 
@@ -62,6 +74,17 @@ def test_a_fall_that_ends(name):
 )
 def test_an_objective_that_falls_does_not_hide_that_there_is_no_point(text):
     assert outcome(text).status == "infeasible"
+
+
+@pytest.mark.parametrize("rest", ["maximize o: x; constraint d: x <= 1e4", "maximize o: x - 1e-9 * x^2"])
+def test_a_fall_that_ends_beyond_all_floats_is_not_endless(rest):
+    assert outcome(f"var x, y; constraint c: x <= log(y); {rest}").status == "limit"
+
+
+def test_a_narrow_valley_is_seen_to_be_stationary():
+    text = "var m; var s >= 0; minimize o: sum(log(s) + (y - m)^2 / (2 * s^2) for y in [1.00001, 1.00002, 1.00003])"
+    result = outcome(text)
+    assert result.status in ("optimal", "local") and result.objective == pytest.approx([1.5 * np.log(2e-10 / 3) + 1.5])
 
 
 def test_no_whole_numbers_lie_on_an_irrational_line():

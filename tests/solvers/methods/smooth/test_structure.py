@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy import optimize
 
-from fuzzydsl.solvers.methods.smooth import spatial
+from fuzzydsl.solvers.matrix import Answer
+from fuzzydsl.solvers.methods.smooth import mixed_integer, spatial
 from tests.language import solve
 
 DOZEN = np.arange(1, 13)
@@ -105,6 +106,19 @@ PROVED = {
         np.prod((5000 * SHARES / DOZEN**2) ** SHARES),
     ),
     "a posynomial": ("var x, y, z >= 0\nminimize o: 40 / (x * y * z) + 40 * y * z + 20 * x * z + 10 * x * y", 100),
+    "sums inside a posynomial": (
+        "var x, y, z, w >= 0\nminimize o: (x + y) * (z + w)\nconstraint c: x * y * z * w >= 9",
+        12,
+    ),
+    "a profit near 5e37": (
+        "var k, l >= 0\nmaximize o: 5 * k^0.49 * l^0.5 - k - l",
+        0.01 * (5 * 0.49**0.49 * 0.5**0.5) ** 100,
+    ),
+    "the nearer of two depots": (
+        "var a, b, c, d\nminimize o: "
+        "sum(min(sqrt((a - p)^2 + (b - p)^2), sqrt((c - p)^2 + (d - p)^2)) for p in [0, 1, 3, 8, 9])",
+        4 * 2**0.5,
+    ),
     "a row that is no posynomial": ("var x, y >= 1 <= 9\nminimize o: x * y^2\nconstraint c: x + y >= 4", 3),
     "a 0 that logarithms miss": ("var x >= 0 <= 2\nminimize o: x^3 + x\nconstraint c: x^2 >= x", 0),
 }
@@ -134,6 +148,51 @@ def test_a_lagrangian_with_a_gap_proves_nothing(without_scip, monkeypatch):
 )
 def test_no_optimum(text, status, ipopt_or_not, without_scip):
     assert solve(text).status == status
+
+
+def test_constant_returns_leave_no_profit(without_scip):
+    assert outcome("var k, l >= 0\nmaximize o: 2 * sqrt(k * l) - k - l")[1] == pytest.approx(0, abs=1e-8)
+
+
+def test_a_maximum_that_is_squared_keeps_its_sign():
+    text = "var x >= 0 <= 2\nmaximize o: max(exp(x), 3 - x)^2 - 26 * x"
+    assert outcome(text) == ("optimal", pytest.approx(9))
+
+
+def test_a_curve_is_fitted_from_a_plateau(without_scip, monkeypatch):
+    """Rat43 of NIST's Statistical Reference Datasets, from Ratkowsky (1983), with its certified sum of squares."""
+    monkeypatch.setattr(spatial.Boxes, "search", lambda *_: False)
+    monkeypatch.setattr(spatial.LocalSearch, "try_curves", lambda *_: None)
+    y = [
+        16.08,
+        33.83,
+        65.8,
+        97.2,
+        191.55,
+        326.2,
+        386.87,
+        520.53,
+        590.03,
+        651.92,
+        724.93,
+        699.56,
+        689.96,
+        637.56,
+        717.41,
+    ]
+    fit = "minimize o: sum((y[t] - a / (1 + exp(b - c * t))^(1 / d))^2 for t in 1..15)"
+    assert outcome(f"param y[1..15]\nvar a, b, c\nvar d >= 0\n{fit}", y=y)[1] == pytest.approx(8786.404908)
+
+
+def test_whole_numbers_are_moved_where_scip_stops_short(monkeypatch):
+    def stopped(program, *_):
+        yield Answer("limit", np.zeros(len(program.cost)))
+
+    monkeypatch.setattr(mixed_integer, "scip_claims", stopped)
+    monkeypatch.setattr(mixed_integer, "_NODES", 0)
+    monkeypatch.setattr(spatial.Boxes, "search", lambda *_: False)
+    text = "var m, n: integer >= 0 <= 9\nvar x >= 0 <= 1\nmaximize o: m * n * x + m + n\nconstraint c: m + n <= 6"
+    assert outcome(text) == ("limit", pytest.approx(15))
 
 
 def test_no_gain_comes_from_a_breach_beside_a_pole():

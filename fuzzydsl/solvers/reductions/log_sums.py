@@ -1,0 +1,81 @@
+"""`log(c + sum(w exp(e)))` is at most t where `c exp(-t) + sum(w exp(e - t)) <= 1`, which is convex term by term."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzydsl.crisp.affine import Affine, joined
+from fuzzydsl.crisp.atoms import is_log_sum, with_atoms
+from fuzzydsl.crisp.problem import Atom
+from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows, offsets_of, owners_of, runs
+from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.reductions.base import Reduction
+
+_LARGEST = 600.0  # exponent
+
+
+class LogSums(Reduction):
+    """For a convex program, which pushes each down. Their columns become variables, and `atoms` has the new terms."""
+
+    def __init__(self, program: MatrixProgram, atoms: Sequence[Atom], logs: Sequence[Atom]) -> None:
+        self._original, self._count, self._rows = atoms, len(program.cost), len(program.rows)
+        exponentials = [atom for atom in atoms if atom.operation == "exp"]
+        columns, problem = _columns(exponentials), logs[0].arguments[0].problem
+        sums = Affine.of(problem, joined([atom.arguments[0] for atom in logs]))
+        places, shifted = np.searchsorted(columns, sums.terms.columns), np.flatnonzero(sums.constant)
+        self._exponents = Affine.of(problem, joined([atom.arguments[0] for atom in exponentials]).take(places))
+        exponents = self._exponents + np.log(sums.terms.weights)
+        owners = np.append(owners_of(sums.terms.counts), shifted)
+        exponents = Affine.columns(problem, _columns(logs)[owners]) * -1.0 + joined(
+            [exponents, np.log(sums.constant[shifted])]
+        )
+        self._sizes = np.bincount(owners)
+        shares = Atom(logs[0].origin, "exp", self._count, len(owners), (exponents.take(owners.argsort()).merged(),))
+        # An exponential that nothing else reads could only overflow.
+        others = [atom for atom in atoms if atom not in logs]
+        read = [program.rows, *(a.terms for atom in (*others, shares) for a in atom.arguments)]
+        read += [program.squares.terms] if program.squares else []
+        is_read = (program.cost != 0) | np.isfinite(program.lower) | np.isfinite(program.upper)
+        is_read[SparseRows.stack(read).columns] = True
+        self._idle = [atom for atom in exponentials if not is_read[_columns([atom])].any()]
+        self.atoms = [*(atom for atom in others if atom not in self._idle), shares]
+
+    def apply(self, program: MatrixProgram) -> MatrixProgram:
+        ends, ones = np.full(self._sizes.sum(), np.inf), np.ones(len(self._sizes))
+        rows = SparseRows.units(self._count + np.arange(len(ends))).grouped(offsets_of(self._sizes))
+        program = program.with_columns(-ends, ends).with_rows(rows, -np.inf * ones, ones)
+        program.lower[_columns(self._idle)] = program.upper[_columns(self._idle)] = 0.0
+        return program
+
+    def within_floats(self, program: MatrixProgram) -> MatrixProgram:
+        constant = self._exponents.constant
+        return program.with_rows(self._exponents.terms, -_LARGEST - constant, _LARGEST - constant)
+
+    def is_within_floats(self, values: Floats) -> bool:
+        return bool((np.abs(self._exponents.at(values)) <= _LARGEST).all())
+
+    def extended(self, values: Floats) -> Floats:
+        return with_atoms(self.atoms, np.pad(with_atoms(self._original, values.copy()), (0, self._sizes.sum())))
+
+    def restore(self, answer: Answer) -> Answer:
+        values, duals, ray = answer.values, answer.row_duals, answer.ray
+        return replace(
+            answer,
+            values=None if values is None else with_atoms(self._original, values[: self._count].copy()),
+            row_duals=None if duals is None else duals[: self._rows],
+            ray=ray[: self._count] if ray is not None and answer.status == "unbounded" else None,
+        )
+
+
+def log_sums(program: MatrixProgram, atoms: Sequence[Atom]) -> LogSums | None:
+    logs = [atom for atom in atoms if is_log_sum(atom, atoms)]
+    return LogSums(program, atoms, logs) if logs else None
+
+
+def _columns(atoms: Sequence[Atom]) -> Ints:
+    return runs(
+        np.array([atom.start for atom in atoms], dtype=int), np.array([atom.count for atom in atoms], dtype=int)
+    )
