@@ -15,6 +15,7 @@ from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import UsageError, suggestion
 from fuzzydsl.solvers.backends.scip.formulation import Formulation
+from fuzzydsl.solvers.backends.scip.isolation import isolated
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 
 _GAP = 1e-7  # a nonlinear gap never quite reaches 0
@@ -58,26 +59,35 @@ def run_scip(
     chosen = _DEFAULTS | (_NONLINEAR if atoms or program.squares else {}) | checked_options(options)
     solver = _Direct(monotonic() + min(seconds, chosen.pop("limits/time", math.inf)), work, patience, longest)
     formulation = Formulation(program, atoms, objective_unit, units)
-    try:
-        results = solver.solve(
-            formulation.model, load_solutions=False, raise_exception_on_nonoptimal_result=False, solver_options=chosen
+
+    def run() -> Answer | None:
+        try:
+            results = solver.solve(
+                formulation.model,
+                load_solutions=False,
+                raise_exception_on_nonoptimal_result=False,
+                solver_options=chosen,
+            )
+        except Exception:  # pyscipopt raises no narrower type when SCIP meets numerical trouble
+            return None
+        if solver.status == "userinterrupt":
+            raise KeyboardInterrupt
+        if solver.status == "infeasible":
+            return Answer("infeasible")
+        values = None
+        if results.solution_loader.get_number_of_solutions():
+            found = results.solution_loader.get_vars()
+            values = np.array([found.get(column, 0.0) for column in formulation.columns]) * formulation.units
+            values = np.where(program.integer, _whole(program, values), np.clip(values, program.lower, program.upper))
+        if solver.status in ("unbounded", "inforunbd"):
+            return Answer("unbounded", values)
+        bound = results.objective_bound * objective_unit
+        closed = solver.status == "optimal" or (
+            solver.status == "gaplimit" and not any("gap" in key for key in options)
         )
-    except Exception:  # pyscipopt raises no narrower type when SCIP meets numerical trouble
-        return None
-    if solver.status == "userinterrupt":
-        raise KeyboardInterrupt
-    if solver.status == "infeasible":
-        return Answer("infeasible")
-    values = None
-    if results.solution_loader.get_number_of_solutions():
-        found = results.solution_loader.get_vars()
-        values = np.array([found.get(column, 0.0) for column in formulation.columns]) * formulation.units
-        values = np.where(program.integer, _whole(program, values), np.clip(values, program.lower, program.upper))
-    if solver.status in ("unbounded", "inforunbd"):
-        return Answer("unbounded", values)
-    bound = results.objective_bound * objective_unit
-    closed = solver.status == "optimal" or (solver.status == "gaplimit" and not any("gap" in key for key in options))
-    return Answer("optimal" if closed else "limit", values, bound=bound if math.isfinite(bound) else None)
+        return Answer("optimal" if closed else "limit", values, bound=bound if math.isfinite(bound) else None)
+
+    return isolated(run) if atoms else run()
 
 
 def _whole(program: MatrixProgram, values: Floats) -> Floats:

@@ -7,13 +7,14 @@ integers, or where SCIP cannot be relied on, a short branch and bound over check
 from __future__ import annotations
 
 import heapq
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import count, permutations
-from time import monotonic, process_time
+from time import monotonic
 
 import numpy as np
 
@@ -172,6 +173,11 @@ def _unbounded_if_feasible(program: MatrixProgram, task: Task, root: Answer) -> 
     return root if feasible.status == "optimal" else Answer(feasible.status)
 
 
+def _processor_seconds() -> float:
+    """With those of SCIP's processes."""
+    return sum(os.times()[:4])
+
+
 class _ConvexTree:
     def __init__(self, program: MatrixProgram, task: Task) -> None:
         self.program, self.task = program, replace(task, work=min(task.work, _NODE_WORK), scip={})
@@ -253,11 +259,11 @@ class _ConvexTree:
 
     def try_neighbours(self) -> None:
         """Move one integer by 1, or one up and another down, for as long as that gains."""
-        program, end, centre = self.program, process_time() + _NODE_SECONDS, None
+        program, end, centre = self.program, _processor_seconds() + _NODE_SECONDS, None
         steps = np.eye(len(program.cost))[program.integer]
         while self.best.values is not centre and (centre := self.best.values) is not None:
             for values in centre + np.array([*steps, *-steps, *(up - down for up, down in permutations(steps, 2))]):
-                if self.ended or process_time() > end:
+                if self.ended or _processor_seconds() > end:
                     return
                 if ((program.lower <= values) & (values <= program.upper))[program.integer].all():
                     self.offer(values)
@@ -314,12 +320,12 @@ class _ConvexTree:
 
     def search(self, nodes: int) -> bool:
         """Best bound first. Returns whether every node was settled."""
-        order, integer, end = count(), self.program.integer, process_time() + _NODE_SECONDS
+        order, integer, end = count(), self.program.integer, _processor_seconds() + _NODE_SECONDS
         waiting: list[tuple[float, int, MatrixProgram, Floats | None]] = [(-np.inf, next(order), self.program, None)]
         for _ in range(nodes):
             if not waiting or self.is_unbounded or not self._improves(waiting[0][0]):
                 return True
-            if process_time() > end or not self.task.controls.seconds_left:
+            if _processor_seconds() > end or not self.task.controls.seconds_left:
                 break
             _, _, node, hint = heapq.heappop(waiting)
             found, free = self.relaxation(node, hint), integer & (node.lower < node.upper)
