@@ -165,6 +165,8 @@ class PreciseProgram:
                 if size > _MOST_BITS and any(abs(_share(each, point)) < 1e-20 for each in self._sums):
                     raise TooFar
                 shares = [(_share(each, point), is_equation) for each, is_equation in conditions]
+                if held:  # a difference near its pole has fewer digits
+                    shares[-1] = shares[-1][0] ** 2, True
                 is_met = not any((abs(share) if is_equation else share) > noise for share, is_equation in shares)
                 if is_met and (is_settled or steps - left >= _DESCENTS):
                     return point

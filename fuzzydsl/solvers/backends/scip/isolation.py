@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import faulthandler
 import os
 import signal
 import sys
@@ -12,10 +13,12 @@ from multiprocessing import Pipe
 
 from fuzzydsl.solvers.matrix import Answer
 
+_GRACE, _ENDLESS = 5.0, 1e6  # seconds
 
-def isolated(run: Callable[[], Answer | None]) -> Answer | None:
-    """None if it died. Only Linux forks safely, and a new interpreter would cost more than most runs."""
-    if sys.platform != "linux":
+
+def isolated(run: Callable[[], Answer | None], seconds: float) -> Answer | None:
+    """None if it died, or ran far past its seconds."""
+    if sys.platform != "linux":  # only it forks safely, and a new interpreter would cost more than most runs
         return run()
     ours, theirs = Pipe()
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # it uses none of the solvers' threads
@@ -23,13 +26,14 @@ def isolated(run: Callable[[], Answer | None]) -> Answer | None:
     if not child:
         try:
             ours.close()
+            faulthandler.disable()
             threading.Thread(target=lambda: (theirs.poll(None), os._exit(0))).start()  # it must not outlive us
             theirs.send(run())
         finally:
             os._exit(0)
     theirs.close()
     try:
-        answer: Answer | None = ours.recv()
+        answer: Answer | None = ours.recv() if ours.poll(seconds + _GRACE if seconds < _ENDLESS else None) else None
     except EOFError:
         answer = None
     finally:

@@ -87,7 +87,7 @@ def run_scip(
         )
         return Answer("optimal" if closed else "limit", values, bound=bound if math.isfinite(bound) else None)
 
-    return isolated(run) if atoms else run()
+    return isolated(run, seconds) if atoms else run()
 
 
 def _whole(program: MatrixProgram, values: Floats) -> Floats:

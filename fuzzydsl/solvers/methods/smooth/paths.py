@@ -55,7 +55,10 @@ def endless_fall(lifted: Lifted, integer: Bools, best: Floats, is_settled: bool,
         return None
     plain, growing = lifted.start(np.ones(lifted.count)), [leader for leader in leaders if leader.way > 0]
     ways: tuple[_Followers, ...] = ("still",) if is_settled else ("still", "lowest")
+    # A spike that narrows for ever must stand exactly on a number of the data.
+    rounded = np.array([float(f"{value:.7g}") for value in best])
     curves = [
+        *(_Curve(rounded, leader, "still") for leader in leaders[:1] if leader.way < 0 and not is_settled),
         *(_Curve(plain, leader, "in step") for leader in growing[:1]),
         *(_Curve(best, leader, way) for leader in leaders for way in ways),
         *(_Curve(plain, leader, way) for leader in (growing if is_settled else leaders) for way in ways),
@@ -133,7 +136,7 @@ def _points(program: PreciseProgram, is_whole: Bools, curve: _Curve) -> Iterator
     leader, size = curve.leader, abs(float(curve.start[curve.leader.column]))
     size = max(size, 1.0) if leader.way > 0 else min(size or 1.0, 1.0) / 10
     points: dict[float, PrecisePoint] = {}
-    variables = np.array([gmpy2.mpfr(value) for value in curve.start[program.variables]])
+    variables = np.array([gmpy2.mpfr(str(value)) for value in curve.start[program.variables]])
     is_leader = program.variables == leader.column
     for decades, stride in zip(accumulate(_STRIDES), _STRIDES, strict=True):
         before = [points[at] for k in (3, 2, 1) if (at := decades - k * stride) in points]

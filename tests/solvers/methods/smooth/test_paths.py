@@ -27,6 +27,8 @@ UNBOUNDED = {
     "whole (t, t^2)": "var x, y: integer; maximize o: x; constraint c: y == x^2",
     "m = 5, s nears 0": "var m; var s, t >= 0; "
     "maximize o: -log(s) - (5 - m)^2 / (2 * s^2) - sum(log(t) + (y - m)^2 / (2 * t^2) for y in [1, 2, 3])",
+    "g nears 2, m and s follow": "var g >= 1.9 <= 2; var m; var s >= 0; "
+    "minimize o: sum(log(s) + log(y - g) + (log(y - g) - m)^2 / (2 * s^2) for y in [2, 3, 7])",
     "y = e^x": "var x, y; maximize o: log(x); constraint c: exp(x) <= y",
     "x = log(y)": "var x, y; maximize o: sqrt(x); constraint c: x <= log(y)",
     "from below": "var x >= 0 <= 5; minimize o: 1e4 * (x - 2.5)^2 + 1e-6 / (x^2 - 2)",
@@ -85,6 +87,17 @@ def test_a_narrow_valley_is_seen_to_be_stationary():
     text = "var m; var s >= 0; minimize o: sum(log(s) + (y - m)^2 / (2 * s^2) for y in [1.00001, 1.00002, 1.00003])"
     result = outcome(text)
     assert result.status in ("optimal", "local") and result.objective == pytest.approx([1.5 * np.log(2e-10 / 3) + 1.5])
+
+
+def test_a_mixture_gains_without_end_from_a_spike():
+    terms = " + ".join(f"exp(-(y - {m})^2 / (2 * {s}^2)) / {s}" for m, s in ("ms", "nt"))
+    assert outcome(f"var m, n; var s, t >= 0; maximize o: sum(log({terms}) for y in [1, 2, 6])").status == "unbounded"
+
+
+def test_a_model_on_which_scip_aborts():
+    e = "(y - 0.1 * (x - y))"
+    result = outcome(f"var x; var y >= 0; minimize o: {e} * log({e}) * y + ({e} * log({e}))^2 + y^2")
+    assert result.status in ("optimal", "local") and result.objective == pytest.approx([0], abs=1e-9)
 
 
 def test_no_whole_numbers_lie_on_an_irrational_line():
