@@ -154,20 +154,21 @@ def is_delicate(program: MatrixProgram, proven: Answer) -> bool:
         return not proves_infeasible(program, proven.ray, 1e-9)
     if (values := proven.values) is None or (duals := proven.row_duals) is None:
         return False
-    here, objective = program, program.objective_at(values)
+    here, objective, sizes = program, program.objective_at(values), np.abs(values)
+    noise = 1e-13 * np.abs(program.cost).max(initial=0) * sizes.max(initial=0)
     if squares := program.squares:
-        if not program.cost.any() and objective <= ROUNDING.relative**2 * (squares.constant @ squares.constant):
-            return False  # a perfect fit
+        noise += ROUNDING.relative**2 * (squares.constant @ squares.constant)
         # With the point as the origin, what cancels inside a square does not count among the terms.
         here = replace(program, squares=Squares(squares.terms, squares.residuals(values)))
     reduced, terms = reduced_costs(here, 0 * values, duals)
     room = np.where(reduced > 0, values - program.lower, program.upper - values)
-    is_real, sizes = np.abs(reduced) > ROUNDING.relative * terms, np.abs(values)
+    is_real = np.abs(reduced) > ROUNDING.relative * terms
     limits = np.where(duals > 0, program.row_lower, np.where(duals < 0, program.row_upper, 0.0))
     misses = np.abs(program.rows.dot(values) - limits) + 1e-16 * magnitudes(program.rows).dot(sizes)
     doubt = np.abs(reduced[is_real]) @ room[is_real] + np.abs(duals) @ misses
-    noise = 1e-13 * np.abs(program.cost).max(initial=0) * sizes.max(initial=0)
-    return bool(doubt > 1e-9 * max(abs(objective), float(np.abs(program.cost) @ sizes)) + noise)
+    # Nothing beats the bounds alone, which spares a perfect fit.
+    floor = program.cost @ np.where(program.cost > 0, program.lower, np.where(program.cost < 0, program.upper, 0.0))
+    return bool(min(doubt, objective - floor) > 1e-9 * max(abs(objective), float(np.abs(program.cost) @ sizes)) + noise)
 
 
 def combined_row(program: MatrixProgram, multipliers: Floats) -> Floats:
