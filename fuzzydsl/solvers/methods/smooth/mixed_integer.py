@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import heapq
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import count, permutations
+from itertools import count, islice
 from time import monotonic
 
 import numpy as np
@@ -27,8 +27,9 @@ from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
 from fuzzydsl.solvers.methods.smooth.divergence import falls_along
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint, in_many_digits
-from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Method, Task, ordinary_size
+from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Method, Task, ordinary_size
 from fuzzydsl.solvers.methods.smooth.spatial import bound_of, closes, is_badly_scaled, scip_claims, solve_globally
+from fuzzydsl.solvers.methods.smooth.starts import starts
 from fuzzydsl.solvers.proofs.asymptotes import holds_only_in_a_limit, switch_to_a_limit
 from fuzzydsl.solvers.proofs.intervals import leaves_room
 from fuzzydsl.solvers.reductions.lifting import Lifted
@@ -143,9 +144,10 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
     if task.sample is None and not task.scip and tree.lifted.is_small:
         # Our own searches come after a short run of SCIP, and often save it a long one.
         claims = tree.by_scip(replace(task, work=min(task.work, _FIRST_WORK)), None)
+        if claims[-1].status == "limit" and not tree.ended:
+            tree.search(_NODES, tree.nearby_optimum)
         is_proved = tree.is_unbounded or Boxes(tree.lifted, program.integer, tree).search(_ROUNDS)
-        if not (is_proved or tree.is_closed(bound_of(claims, program, tree.best.values))):
-            tree.try_neighbours()
+        if not is_proved:
             tree.try_runaway()
         if tree.try_curves() or is_proved:  # boxes end at 1e30
             return tree.verdict
@@ -257,16 +259,16 @@ class _ConvexTree:
         if (values := self.best.values) is not None and np.abs(values[self.program.integer]).max() > FAR:
             self.try_ray(values)
 
-    def try_neighbours(self) -> None:
-        """Move one integer by 1, or one up and another down, for as long as that gains."""
-        program, end, centre = self.program, _processor_seconds() + _NODE_SECONDS, None
-        steps = np.eye(len(program.cost))[program.integer]
-        while self.best.values is not centre and (centre := self.best.values) is not None:
-            for values in centre + np.array([*steps, *-steps, *(up - down for up, down in permutations(steps, 2))]):
-                if self.ended or _processor_seconds() > end:
-                    return
-                if ((program.lower <= values) & (values <= program.upper))[program.integer].all():
-                    self.offer(values)
+    def nearby_optimum(self, node: MatrixProgram, hint: Floats | None) -> Answer:
+        """Of a relaxation. A search that takes these for bounds proves nothing, but finds good whole numbers."""
+        search = LocalSearch(node.relaxed(), self.task)
+        points = starts(node, self.task.atoms, self.best.values if hint is None else hint, convex=False)
+        for start in islice(points, 2 * leaves_room(search.lifted)):
+            if len(search.lifted) and (
+                search.polish(start) if self.task.ipopt is None else search.by_ipopt(start, TUNINGS[0])
+            ):
+                return replace(search.answer(closed=False), local=False)
+        return Answer("infeasible") if len(search.lifted) else self.relaxation(node, hint)
 
     def try_ray(self, values: Floats) -> None:
         """Whole numbers that run away, from a point at which they are drawn back. The others stay whole."""
@@ -318,7 +320,7 @@ class _ConvexTree:
     def _improves(self, objective: float) -> bool:
         return self.best.objective is None or objective < self.best.objective - _TIE * abs(self.best.objective)
 
-    def search(self, nodes: int) -> bool:
+    def search(self, nodes: int, relaxation: Callable[[MatrixProgram, Floats | None], Answer] | None = None) -> bool:
         """Best bound first. Returns whether every node was settled."""
         order, integer, end = count(), self.program.integer, _processor_seconds() + _NODE_SECONDS
         waiting: list[tuple[float, int, MatrixProgram, Floats | None]] = [(-np.inf, next(order), self.program, None)]
@@ -328,7 +330,7 @@ class _ConvexTree:
             if _processor_seconds() > end or not self.task.controls.seconds_left:
                 break
             _, _, node, hint = heapq.heappop(waiting)
-            found, free = self.relaxation(node, hint), integer & (node.lower < node.upper)
+            found, free = (relaxation or self.relaxation)(node, hint), integer & (node.lower < node.upper)
             if found.status == "infeasible":
                 continue
             proved = found.status == "optimal" and not found.local

@@ -184,15 +184,15 @@ def test_a_curve_is_fitted_from_a_plateau(without_scip, monkeypatch):
     assert outcome(f"param y[1..15]\nvar a, b, c\nvar d >= 0\n{fit}", y=y)[1] == pytest.approx(8786.404908)
 
 
-def test_whole_numbers_are_moved_where_scip_stops_short(monkeypatch):
+def test_whole_numbers_are_found_where_scip_stops_short(monkeypatch):
     def stopped(program, *_):
         yield Answer("limit", np.zeros(len(program.cost)))
 
     monkeypatch.setattr(mixed_integer, "scip_claims", stopped)
-    monkeypatch.setattr(mixed_integer, "_NODES", 0)
+    monkeypatch.setattr(mixed_integer, "solve_globally", lambda *_: Answer("limit"))
     monkeypatch.setattr(spatial.Boxes, "search", lambda *_: False)
-    text = "var m, n: integer >= 0 <= 9\nvar x >= 0 <= 1\nmaximize o: m * n * x + m + n\nconstraint c: m + n <= 6"
-    assert outcome(text) == ("limit", pytest.approx(15))
+    text = "var m, n: integer >= 0 <= 9\nvar x\nmaximize o: m * n * x * (2 - x) + m + n\nconstraint c: m + n <= 7"
+    assert outcome(text) == ("limit", pytest.approx(3 * 4 + 7))
 
 
 def test_no_gain_comes_from_a_breach_beside_a_pole():
