@@ -16,6 +16,8 @@ from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.evaluate.statements import relations, variables
 from fuzzydsl.evaluate.statements.objectives import priorities
+from fuzzydsl.solvers.algebra import magnitudes
+from fuzzydsl.solvers.program import PIECEWISE
 from fuzzydsl.solvers.proofs.whole_numbers import broken_rows, integer_columns, steps_of
 from fuzzydsl.solvers.solution import Solution
 from fuzzydsl.syntax import nodes
@@ -24,7 +26,7 @@ from fuzzydsl.values import coercion
 
 _RELATIVE, _ABSOLUTE = 1e-6, 1e-7
 # Where large terms cancel, a gap is judged against their size.
-_OF_TERMS = 1e-8
+_OF_TERMS, _ROUNDING = 1e-8, 1e-14
 _ADVICE = "the model may be badly scaled: bring the data nearer to 1, or try another `--solver`"
 
 
@@ -35,8 +37,14 @@ class _Checker:
 
     @cached_property
     def _columns(self) -> Floats:
-        """The point with its nonlinear terms, which count towards the size of a row."""
-        return np.nan_to_num(with_atoms(self._problem.atoms, self._values.copy()), posinf=0, neginf=0)
+        """The size of each column. Nonlinear terms count, and so does the rounding inside `abs` and `max`."""
+        sizes = np.abs(np.nan_to_num(with_atoms(self._problem.atoms, self._values.copy()), posinf=0, neginf=0))
+        for atom in (each for each in self._problem.atoms if each.operation in PIECEWISE):
+            inside = magnitudes(atom.arguments[0].terms).dot(sizes) * (_ROUNDING / _OF_TERMS)
+            sizes[atom.start :][: atom.count] += (
+                inside if atom.groups is None else np.maximum.reduceat(inside, atom.groups[:-1])
+            )
+        return sizes
 
     def require(self, origin: Origin, count: int, left: Crisp, sense: Sense, right: Crisp) -> None:
         if origin.name in self._missed:

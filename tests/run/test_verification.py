@@ -72,3 +72,9 @@ def test_nonlinear_terms_count_towards_the_size_of_a_row(claim):
     claim([9e7], 9e7)
     with pytest.raises(fuzzydsl.SolverError, match="breaks `c`"):
         solve(text)
+
+
+@pytest.mark.parametrize("term", ["abs(7001 * x - 3001 * y)", "max(7001 * x - 3001 * y, -x)"])
+def test_rounding_inside_a_piecewise_term_is_no_breach(term):
+    result = solve(f"var x >= 1e9 <= 2e9\nvar y\nminimize o: y\nconstraint c: {term} == 0.3")
+    assert result.objective == pytest.approx([(7001e9 - 0.3) / 3001], rel=1e-14)
