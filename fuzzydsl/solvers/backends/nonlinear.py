@@ -13,10 +13,11 @@ from fuzzydsl.solvers.backends.base import Backend
 from fuzzydsl.solvers.backends.choosing import has_ipopt
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.methods.smooth.continuous import solve_continuous
 from fuzzydsl.solvers.methods.smooth.fractional import solve_fractional
 from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
 from fuzzydsl.solvers.methods.smooth.log_sums import solve_log_sums
-from fuzzydsl.solvers.methods.smooth.mixed_integer import solve_continuous, solve_mixed
+from fuzzydsl.solvers.methods.smooth.mixed_integer import solve_mixed
 from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.starts import starts
 from fuzzydsl.solvers.program import Program

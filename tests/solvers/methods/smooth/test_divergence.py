@@ -59,7 +59,7 @@ def falls(text, start, move, monkeypatch):
         raise Tried(search.verdict is not None)
 
     for method in ("solve_convex", "solve_globally"):
-        monkeypatch.setattr(f"fuzzydsl.solvers.methods.smooth.mixed_integer.{method}", only_the_ray)
+        monkeypatch.setattr(f"fuzzydsl.solvers.methods.smooth.continuous.{method}", only_the_ray)
     with pytest.raises(Tried) as tried:
         outcome(text)
     return tried.value.args[0]
@@ -95,7 +95,7 @@ def test_a_ray_with_a_floor(text, start, move, monkeypatch):
     ("text", "start", "move"),
     [
         ("var x >= 2; maximize o: log(log(x))", [5], [1]),
-        ("var x, y; minimize o: log(1 + exp(x) + exp(y)) - 2 * x", [1, 1], [1, 0]),
+        ("var x, y; minimize o: log(1 + exp(x) + exp(y)) - 2 * x + y^3", [1, 1], [1, 0]),
         ("var x; maximize o: exp(x) - x^2", [5], [1]),
         ("var x >= 1; minimize o: x^2 - x^3", [5], [1]),
         ("var x, y; maximize o: x; constraint c: y >= exp(-x)", [1, 1], [1, 0]),

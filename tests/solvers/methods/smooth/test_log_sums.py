@@ -32,6 +32,10 @@ def test_no_optimum(rows, status, ipopt_or_not):
     assert outcome("var x, y; " + TWO + rows).status == status
 
 
+def test_a_fall_as_one_term_overtakes_the_rest():
+    assert outcome("var x, y; minimize o: log(1 + exp(x) + exp(y)) - 2 * x").status == "unbounded"
+
+
 def test_a_logistic_fit_in_mixed_units():
     random = np.random.default_rng(0)
     x = random.normal(size=(300, 4))

@@ -7,7 +7,7 @@ import pytest
 from scipy import optimize
 
 from fuzzydsl.solvers.matrix import Answer
-from fuzzydsl.solvers.methods.smooth import mixed_integer, spatial
+from fuzzydsl.solvers.methods.smooth import continuous, integer_tree, spatial
 from tests.language import solve
 
 DOZEN = np.arange(1, 13)
@@ -188,8 +188,8 @@ def test_whole_numbers_are_found_where_scip_stops_short(monkeypatch):
     def stopped(program, *_):
         yield Answer("limit", np.zeros(len(program.cost)))
 
-    monkeypatch.setattr(mixed_integer, "scip_claims", stopped)
-    monkeypatch.setattr(mixed_integer, "solve_globally", lambda *_: Answer("limit"))
+    monkeypatch.setattr(integer_tree, "scip_claims", stopped)
+    monkeypatch.setattr(continuous, "solve_globally", lambda *_: Answer("limit"))
     monkeypatch.setattr(spatial.Boxes, "search", lambda *_: False)
     text = "var m, n: integer >= 0 <= 9\nvar x\nmaximize o: m * n * x * (2 - x) + m + n\nconstraint c: m + n <= 7"
     assert outcome(text) == ("limit", pytest.approx(3 * 4 + 7))

@@ -1,0 +1,47 @@
+"""A smooth program without integers: linear once its fixed columns are known, convex, or neither."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.methods.dispatch import solve_within
+from fuzzydsl.solvers.methods.smooth.convex import solve_convex
+from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Method, Task
+from fuzzydsl.solvers.methods.smooth.spatial import solve_globally
+from fuzzydsl.solvers.proofs.asymptotes import holds_only_in_a_limit
+from fuzzydsl.solvers.reductions.repeats import SharedTerms
+from fuzzydsl.solvers.reductions.units import ordinary_units
+
+
+def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    search = LocalSearch(program, task)
+    lifted = search.lifted
+    if not len(lifted) or (lifted.linear.lower > lifted.linear.upper).any():
+        found = solve_within(lifted.matrix, task.controls, hint)
+        duals = None if found.row_duals is None else found.row_duals[: len(program.rows)]
+        ray = None if found.status == "infeasible" and task.atoms else found.ray
+        return replace(found, row_duals=duals, ray=ray)
+    if holds_only_in_a_limit(program, task.atoms):
+        return Answer("infeasible")
+    if lifted.convex:
+        return solve_convex(search, hint)
+    return simplified(lambda each, own, start: solve_globally(LocalSearch(each, own), start), program, task, hint)
+
+
+def simplified(solve: Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    if task.sample is not None:
+        return solve(program, task, hint)
+    shared = SharedTerms(program, task.atoms)
+    start = None if hint is None else hint[shared.kept]
+    return shared.restore(_in_ordinary_units(solve, shared.apply(program), replace(task, atoms=shared.atoms), start))
+
+
+def _in_ordinary_units(solve: Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    if (ordinary := ordinary_units(program, task.atoms)) is None:
+        return solve(program, task, hint)
+    units, atoms = ordinary
+    start = None if hint is None else hint / units.columns
+    found = units.restore(solve(units.apply(program), replace(task, atoms=atoms), start))
+    return found if found.values is None else replace(found, objective=program.objective_at(found.values))
