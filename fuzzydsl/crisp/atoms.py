@@ -130,7 +130,7 @@ def power(base: Crisp, exponent: Crisp) -> Crisp:
 def exp(value: Crisp) -> Crisp:
     value = simplified(value)
     if not isinstance(value, Affine):
-        refuse(value > 709, "exp({}) is too large to be a number", "rescale the data", value)
+        refuse(value > np.log(np.finfo(float).max), "exp({}) is too large to be a number", "rescale the data", value)
         return np.exp(value)
     # Only the side of 1 on which it lies is kept: enough for the sign of `1 - exp(e)`, and never a badly scaled bound.
     low, high = value.problem.bounds_of(value)

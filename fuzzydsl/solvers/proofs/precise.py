@@ -141,11 +141,11 @@ class PreciseProgram:
         variables: Numbers,
         held: tuple[int, Any] | None = None,
         minimise: bool = False,
-        or_converging: bool = False,
+        locally: bool = False,
     ) -> PrecisePoint | None:
         """Newton's method, with a column `held` at a value. With `minimise` it seeks a stationary point.
 
-        Towards a cusp it is slow, and `or_converging` takes a point that is well on its way.
+        On a curve any descent will do. `locally` it must come to rest or, towards a cusp, be well on its way.
         """
         size = abs(gmpy2.get_exp(held[1])) if held else 0
         # Towards a double root, as of `x^2 + y^2`, a step only halves the distance.
@@ -168,9 +168,9 @@ class PreciseProgram:
                 if held:  # a difference near its pole has fewer digits
                     shares[-1] = shares[-1][0] ** 2, True
                 is_met = not any((abs(share) if is_equation else share) > noise for share, is_equation in shares)
-                if is_met and (is_settled or steps - left >= _DESCENTS):
+                if is_met and (is_settled or (steps - left >= _DESCENTS and not locally)):
                     return point
-                if or_converging:
+                if locally and not minimise:
                     sums = [(each[1] @ point.values[each[0]], is_equation) for each, is_equation in conditions]
                     misses.append(max((abs(miss) if is_equation else miss for miss, is_equation in sums), default=0))
                     if not left and misses[-1] < _CONVERGED * misses[0]:
@@ -181,7 +181,7 @@ class PreciseProgram:
                 tries = (point.variables + step * units / 2**k for k in range(_HALVINGS))
                 tries = (np.where(np.abs(each) < noise * units, gmpy2.mpfr(0), each) for each in tries)
                 points = filter(None, map(self.at, tries))
-                if minimise and is_met and not is_settled:
+                if minimise and is_met and not (is_settled or locally):
                     last, point = point, next((each for each in points if each.objective < point.objective), None)
                     if point is None:
                         return last
@@ -253,12 +253,10 @@ def point_nearby(lifted: Lifted, point: Floats, stationary: bool = False) -> tup
     program, values = PreciseProgram(lifted), point[: lifted.count].copy()
     start = values[program.variables]
     with suppress(TooFar):
-        found = program.feasible_near(np.array(list(map(gmpy2.mpfr, start))), minimise=stationary, or_converging=True)
+        found = program.feasible_near(np.array(list(map(gmpy2.mpfr, start))), minimise=stationary, locally=True)
         if found and np.allclose(ends := found.variables.astype(float), start, _NEAR, _NEAR):
-            again = program.feasible_near(found.variables, minimise=True) if stationary else found
             values[program.variables] = ends
-            if again and np.allclose(again.variables.astype(float), ends, 1e-12, 0):
-                return values, float(found.objective)
+            return values, float(found.objective)
     return None
 
 

@@ -15,12 +15,13 @@ from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.methods.smooth.incumbent import CheckedPoint, cutoff_of
 from fuzzydsl.solvers.proofs.intervals import ROUNDING, Intervals
-from fuzzydsl.solvers.reductions.lifting import POWER, Lifted
+from fuzzydsl.solvers.reductions.lifting import EXP, POWER, Lifted
 
 # Open sides end at the first in atoms, so a point beyond the second proves nothing, and at the third outside them.
 _FARTHEST, _FAR, _ENDLESS = 1e30, 1e20, 1e140
 _DEEPEST = 1e12
 _ORDINARY = 1e6  # for a bound that helps SCIP
+_MODEST = 1e4  # for a variable with no bound
 _BATCH = 8_000  # boxes times entries in a round
 _FEW = 1000  # open boxes
 _ENOUGH = 5.0  # times the gap that is aimed for
@@ -142,6 +143,16 @@ class Boxes:
         upper = np.where(np.isinf(program.upper), ends.max(axis=0) + room, program.upper)
         return replace(program, lower=lower, upper=upper)
 
+    def may_exceed(self, size: float) -> bool:
+        """Whether a term may be larger than that in an open box, though the variables are of ordinary size."""
+        intervals, is_open = self.intervals, self.bounds < self.proved_bound
+        reach = np.full(len(intervals.cost), np.inf)
+        reach[self.variables] = _MODEST
+        lower = np.where(np.isinf(intervals.lower), np.maximum(self.lower[is_open], -reach), self.lower[is_open])
+        upper = np.where(np.isinf(intervals.upper), np.minimum(self.upper[is_open], reach), self.upper[is_open])
+        ends = np.abs(intervals.tightened(lower, upper, self._cutoff(), intervals.depth + 1))
+        return bool((ends[:, :, intervals.results[~intervals.functions.has_pole & ~intervals.is_product]] > size).any())
+
     def least(self, lower: Floats, upper: Floats) -> Floats:
         """The greater of two bounds: the objective's own, and the Lagrangian's with the best point's multipliers."""
         intervals, best = self.intervals, self.keeper.best_point
@@ -206,7 +217,8 @@ class Boxes:
         activity = (finite := np.nan_to_num(points)) @ self.rows[: self.stated].T
         holds = (self.row_lower <= activity) & (activity <= self.row_upper)
         losses = finite @ intervals.cost + ROUNDING * np.abs(finite) @ np.abs(intervals.cost)
-        losses[~holds.all(axis=1) | np.isnan(points).any(axis=1) | np.isnan(losses)] = np.inf
+        overflows = np.isinf(points[:, intervals.results[intervals.functions.kinds == EXP]]).any(axis=1)
+        losses[~holds.all(axis=1) | overflows | np.isnan(points).any(axis=1) | np.isnan(losses)] = np.inf
         if losses.min() < cutoff:
             polish = self.polishes < _POLISHES + self.rounds // 10
             self.polishes += polish

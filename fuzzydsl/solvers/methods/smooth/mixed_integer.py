@@ -19,7 +19,7 @@ from fuzzydsl.solvers.methods.smooth.continuous import simplified
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, in_many_digits
 from fuzzydsl.solvers.methods.smooth.integer_tree import IntegerTree
 from fuzzydsl.solvers.methods.smooth.search import Task
-from fuzzydsl.solvers.methods.smooth.spatial import bound_of, is_badly_scaled
+from fuzzydsl.solvers.methods.smooth.spatial import SCIP_INFINITY, bound_of, is_badly_scaled
 from fuzzydsl.solvers.proofs.asymptotes import holds_only_in_a_limit, switch_to_a_limit
 from fuzzydsl.solvers.reductions.lifting import Lifted
 
@@ -96,11 +96,14 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
         claims = tree.by_scip(replace(task, work=min(task.work, _FIRST_WORK)), None)
         if claims[-1].status == "limit" and not tree.ended:
             tree.search(_NODES, tree.nearby_optimum)
-        is_proved = tree.is_unbounded or Boxes(tree.lifted, program.integer, tree).search(_ROUNDS)
+        boxes = Boxes(tree.lifted, program.integer, tree)
+        is_proved = tree.is_unbounded or boxes.search(_ROUNDS)
         if not is_proved:
             tree.try_runaway()
         if tree.try_curves() or is_proved:  # boxes end at 1e30
             return tree.verdict
+        if boxes.may_exceed(SCIP_INFINITY):  # where SCIP does not look
+            claims = [Answer("limit")]
     if not claims or (claims[-1].status == "limit" and claims[-1].bound is not None and not tree.ended):
         claims += tree.by_scip(task, root.values)
         tree.try_runaway()

@@ -83,6 +83,13 @@ def test_a_fall_that_ends_beyond_all_floats_is_not_endless(rest):
     assert outcome(f"var x, y; constraint c: x <= log(y); {rest}").status == "limit"
 
 
+@pytest.mark.parametrize("kind", ["real", "integer"])
+def test_a_gain_beyond_what_scip_takes_for_infinite(kind):
+    """The best is 20, at y = 2000, where the exponential overflows. The peak near y = 4 is below 3."""
+    result = outcome(f"var y >= 0 <= 2000; var z: {kind} >= 0 <= 1; maximize o: y / (1 + exp(y - 5)) + 0.01 * y - z")
+    assert result.status == "limit" and result.objective[0] > 3
+
+
 def test_a_narrow_valley_is_seen_to_be_stationary():
     text = "var m; var s >= 0; minimize o: sum(log(s) + (y - m)^2 / (2 * s^2) for y in [1.00001, 1.00002, 1.00003])"
     result = outcome(text)
