@@ -27,6 +27,7 @@ def isolated(run: Callable[[], Answer | None], seconds: float) -> Answer | None:
         try:
             ours.close()
             faulthandler.disable()
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
             threading.Thread(target=lambda: (theirs.poll(None), os._exit(0))).start()  # it must not outlive us
             theirs.send(run())
         finally:
