@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +19,13 @@ from fuzzydsl.errors import ModelError
 DOMAIN_ROUNDING = 1e-9
 
 
-class LogarithmError(ModelError):
+class RangeError(ModelError):
+    """A number is infinite, perhaps only in floats. Unless this `is_final`, what surrounds it may have a value."""
+
+    is_final = False
+
+
+class LogarithmError(RangeError):
     """A product may yet cancel a logarithm of 0."""
 
 
@@ -101,9 +109,47 @@ def _arguments_behind(problem: Problem, columns: Ints, operation: Operation) -> 
 def divide(numerator: Crisp, denominator: Crisp) -> Crisp:
     denominator = simplified(denominator)
     if isinstance(denominator, Affine):
-        return multiply(numerator, power(denominator, np.array([-1.0])))
-    refuse(denominator == 0, "division by zero", "guard it, as in `a / b if b != 0 else 0`")
+        share = _logistic_quotient(simplified(numerator), denominator)
+        return multiply(numerator, power(denominator, np.array([-1.0]))) if share is None else share
+    refuse(denominator == 0, "division by zero", "guard it, as in `a / b if b != 0 else 0`", error=RangeError)
     return numerator / denominator
+
+
+def _logistic_quotient(numerator: Crisp, denominator: Affine) -> Crisp | None:
+    """Over `exp(a) + exp(b)` or `1 + exp(a)`, in terms that do not overflow. None for another form."""
+    below = _exponentials(denominator)
+    if len(below) != 2 or not all((weights > 0).all() for weights, _ in below):
+        return None
+    a, b = (exponent + np.log(weights) for weights, exponent in below)
+    gaps = [[simplified(exponent - each) for each in (a, b)] for _, exponent in _exponentials(numerator)]
+    sides = [next((k for k, gap in enumerate(each) if not isinstance(gap, Affine)), None) for each in gaps]
+    if not sides or None in sides:
+        return None if isinstance(b, Affine) else multiply(numerator, logistic(b - a)) / below[1][0]
+    terms = zip(_exponentials(numerator), gaps, sides, strict=True)
+    return reduce(add, (logistic(b - a if k else a - b) * (w * exp(gap[k or 0])) for (w, _), gap, k in terms))
+
+
+def _exponentials(value: Crisp) -> list[tuple[Floats, Crisp]]:
+    """The weight and the exponent of each term, and last of the constant. Empty unless all entries are such sums."""
+    if not isinstance(value, Affine):
+        return [(value, np.zeros(1))]
+    terms, found = value.terms, list[tuple[Floats, Crisp]]()
+    if (width := terms.counts.max()) > 2 or terms.counts.min() < width:
+        return []
+    for k in range(width):
+        if not (parts := list(_arguments_behind(value.problem, terms.columns[k::width], "exp"))):
+            return []
+        if len(places := np.concatenate([own for own, _ in parts])) < len(value):
+            return []
+        found.append((terms.weights[k::width], joined([each[0] for _, each in parts]).take(places.argsort())))
+    return found + [(value.constant, np.zeros(1))] * bool(value.constant.any())
+
+
+def logistic(value: Crisp) -> Crisp:
+    """`1 / (1 + exp(-e))`"""
+    if not isinstance(value := simplified(value), Affine):
+        return sigmoid(value)
+    return value.problem.add_atom("logistic", [value], (np.zeros(len(value)), np.ones(len(value))))
 
 
 def power(base: Crisp, exponent: Crisp) -> Crisp:
@@ -130,7 +176,13 @@ def power(base: Crisp, exponent: Crisp) -> Crisp:
 def exp(value: Crisp) -> Crisp:
     value = simplified(value)
     if not isinstance(value, Affine):
-        refuse(value > np.log(np.finfo(float).max), "exp({}) is too large to be a number", "rescale the data", value)
+        refuse(
+            value > np.log(np.finfo(float).max),
+            "exp({}) is too large to be a number",
+            "rescale the data",
+            value,
+            RangeError,
+        )
         return np.exp(value)
     # Only the side of 1 on which it lies is kept: enough for the sign of `1 - exp(e)`, and never a badly scaled bound.
     low, high = value.problem.bounds_of(value)
@@ -243,6 +295,8 @@ def value_of(atom: Atom, values: Floats) -> Floats:
                 return first**atom.exponents
             case "entropy":
                 return times_log(first)
+            case "logistic":
+                return sigmoid(first)
             case _:
                 return {"abs": np.abs, "square": np.square, "exp": np.exp, "log": np.log}[atom.operation](first)
 
@@ -254,6 +308,11 @@ def is_log_sum(atom: Atom, atoms: Sequence[Atom]) -> bool:
         return False
     ends = [end for each in atoms if each.operation == "exp" for end in (each.start, each.start + each.count)]
     return bool((np.searchsorted(ends, terms.columns, side="right") % 2 == 1).all())
+
+
+@np.errstate(over="ignore")
+def sigmoid(values: Floats) -> Floats:
+    return 1 / (1 + np.exp(-values))
 
 
 def times_log(values: Floats) -> Floats:

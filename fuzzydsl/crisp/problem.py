@@ -15,7 +15,7 @@ from fuzzydsl.errors import ModelError, Span
 
 Label = str | int | float
 Sense = Literal["<=", ">=", "=="]
-Operation = Literal["max", "abs", "positive", "square", "product", "power", "exp", "log", "entropy"]
+Operation = Literal["max", "abs", "positive", "square", "product", "power", "exp", "log", "entropy", "logistic"]
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Atom:
     """The columns `start, ..., start + count - 1` stand for an operation on merged arguments.
 
     `max` has one argument, and `groups` are the offsets of each column's entries in it. `positive` is max(e, 0),
-    and `entropy` is e log(e), which is 0 at 0.
+    `entropy` is e log(e), which is 0 at 0, and `logistic` is 1 / (1 + exp(-e)).
     `product` has two arguments. `power` has a constant exponent for each column. The others act on each entry.
     An argument uses only columns below `start`.
     """

@@ -27,6 +27,7 @@ class Notation:
         "exp": "exp({0})",
         "log": "log({0})",
         "entropy": "({0}) * log({0})",
+        "logistic": "1 / (1 + exp(-({0})))",
     }
 
     def words(self, text: str) -> str:
@@ -99,6 +100,7 @@ class Latex(Notation):
         "exp": r"\exp({0})",
         "log": r"\log({0})",
         "entropy": r"({0}) \cdot \log({0})",
+        "logistic": r"1 / (1 + \exp(-({0})))",
     }
 
     def words(self, text: str) -> str:

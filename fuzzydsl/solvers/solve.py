@@ -78,6 +78,7 @@ def _solve(reading: Reading, settings: Settings, hint: Floats | None) -> Solutio
         return _with_bound(blank, program, found)
     values = moved(found.values, program.variables, problem.variables, problem.column_count, 0.0)
     exact = program.completed(found.values) if stopped else found.values
+    exact = exact if np.isfinite(exact).all() else found.values
     objective = tuple(priority.sign * priority.loss(exact) + 0.0 for priority in program.priorities)
     solution = replace(blank, values=values, objective=objective)
     return _with_bound(solution if stopped else _analysed(solution, program, found, backend, settings), program, found)

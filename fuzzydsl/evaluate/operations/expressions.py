@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from fuzzydsl import limits
-from fuzzydsl.crisp.atoms import LogarithmError
+from fuzzydsl.crisp.atoms import RangeError
 from fuzzydsl.crisp.sparse import Bools, Ints, offsets_of, runs
 from fuzzydsl.errors import FuzzyError, ModelError
 from fuzzydsl.evaluate.iteration import keys, loops
 from fuzzydsl.evaluate.iteration.comparison import as_key, compare, equated, is_member
 from fuzzydsl.evaluate.iteration.joins import parts_of
-from fuzzydsl.evaluate.operations import calls, indexing, infinity, logarithms, operators
+from fuzzydsl.evaluate.operations import calls, extremes, indexing, infinity, operators
 from fuzzydsl.evaluate.operations.auxiliaries import recorded
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.fuzzy import arithmetic
@@ -45,6 +45,13 @@ def evaluate(node: nodes.Expr, scope: Scope) -> Value:
     try:
         return _EVALUATORS[type(node)](node, scope)
     except FuzzyError as error:
+        is_formula = isinstance(node, nodes.Arithmetic | nodes.Call)
+        if (
+            isinstance(error, RangeError)
+            and is_formula
+            and (value := extremes.recovered(node, scope, error, _operated)) is not None
+        ):
+            return value
         scope.locate(error, node)
         raise
 
@@ -64,15 +71,6 @@ def _negative(node: nodes.Negative, scope: Scope) -> Value:
 
 
 def _arithmetic(node: nodes.Arithmetic, scope: Scope) -> Value:
-    try:
-        return _from_the_left(node, scope)
-    except LogarithmError as error:
-        if "*" not in node.operators or (value := logarithms.vanishing(node, scope, error, _operated)) is None:
-            raise
-        return value
-
-
-def _from_the_left(node: nodes.Arithmetic, scope: Scope) -> Value:
     result = scope.value(node.operands[0])
     if isinstance(result, Sets) or node.operators[0] in "|&":
         return _set_arithmetic(node, result, scope)

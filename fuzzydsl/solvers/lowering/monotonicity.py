@@ -77,6 +77,8 @@ class Monotonicity:
                 return _YES, _NO, _YES, _NO
             case "log":
                 return (_YES, _NO, _YES, _NO) if is_log_sum(atom, self._atoms) else (_YES, _NO, _NO, _YES)
+            case "logistic":
+                return _YES, _NO, _NO, _NO
             case "entropy":
                 return _YES, _YES, _YES, _NO
             case "abs" | "product":

@@ -38,6 +38,8 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
         for k in range(atom.count):
             entry = Functions(np.full(len(a), functions.kinds[k]), np.full(len(a), functions.exponents[k]))
             points[:, atom.start + k] = entry.values(a[:, k], b[:, k])
+        if atom.operation == "exp" and np.isinf(points).any():
+            return None  # such a point is not undefined
         points = points[np.isfinite(points).all(axis=1)]
     activity, room = _at(program.rows, points), _ROUNDING * _at(magnitudes(program.rows), np.abs(points))
     holds = ((program.row_lower - room <= activity) & (activity <= program.row_upper + room)).all(axis=1)

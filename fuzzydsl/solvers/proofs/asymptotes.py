@@ -1,6 +1,7 @@
 """Rows that hold only in a limit, as `1 / (1 + exp(-x)) >= 1` does. Far enough out they pass any tolerance.
 
 They confine a term that is never 0 to what rounding leaves of 0, which shows when the allowance for rounding is varied.
+The same shows where rows only touch.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.proofs.intervals import ROUNDING, Intervals, images
-from fuzzydsl.solvers.reductions.lifting import EXP, Functions, Lifted
+from fuzzydsl.solvers.reductions.lifting import POWER, Functions, Lifted
 from fuzzydsl.solvers.reductions.repeats import SharedTerms
 
 _COARSER, _FOLLOWS = 100.0, 70.0  # a factor on the allowance, and the least by which a size that is owed to it grows
@@ -25,13 +26,15 @@ _SMALL, _ABSORBED, _UNDERFLOWED = 1e-4, 1e-12, 1e-200
 
 
 def holds_only_in_a_limit(program: MatrixProgram, atoms: Sequence[Atom]) -> bool:
+    """Or not even there, as where the bounds stop short of it."""
     if not len(program.rows) or not any(_is_never_zero(Functions.of(atom)).any() for atom in atoms):
         return False
-    if (lifted := Lifted(program.without_objective(), atoms)).is_small:
+    if Lifted(program := program.without_objective(), atoms).is_small:
         shared = SharedTerms(program, atoms)
-        lifted = Lifted(*_with_remainders(shared.apply(program.without_objective()), shared.atoms))
+        program, atoms = _with_remainders(shared.apply(program), shared.atoms)
+    lifted = Lifted(*_with_complements(program, atoms))
     if (box := _narrowed(lifted, ROUNDING)) is None:
-        return False
+        return _narrowed(lifted, _COARSER * ROUNDING) is None
     never_zero, sizes = _never_zero(lifted, *box), np.abs(box).max(axis=0)
     if not (sizes[never_zero] < _SMALL).any() or (coarse := _narrowed(lifted, _COARSER * ROUNDING)) is None:
         return False
@@ -40,6 +43,18 @@ def holds_only_in_a_limit(program: MatrixProgram, atoms: Sequence[Atom]) -> bool
     reach = np.abs(images(lifted.functions, *box[:, lifted.first], *box[:, lifted.second])).max(axis=0)
     is_lost = ((sizes < _ABSORBED) & ~is_rounding).any() or (reach < _UNDERFLOWED)[never_zero[lifted.results]].any()
     return bool((never_zero & is_rounding & (sizes < _SMALL)).any() and not is_lost)
+
+
+def vanishing_bases(lifted: Lifted) -> Floats:
+    """The sums, as weights and a constant, whose even powers the rows leave no room for. So at the peak of a bell."""
+    exponents = lifted.functions.exponents
+    is_even = (lifted.functions.kinds == POWER) & (exponents > 0) & (exponents % 2 == 0)
+    if is_even.any() and lifted.is_small and lifted.stated and (box := _narrowed(lifted, ROUNDING)) is not None:
+        is_even &= (sizes := box[1, lifted.results]) < _SMALL
+        if is_even.any() and (coarse := _narrowed(lifted, _COARSER * ROUNDING)) is not None:
+            is_even &= (coarse[1, lifted.results] >= _FOLLOWS * sizes) & (box[0, lifted.results] <= 0)
+            return np.array([lifted.definition(column) for column in lifted.first[is_even]])
+    return np.zeros(0)
 
 
 def switch_to_a_limit(program: MatrixProgram, atoms: Sequence[Atom], values: Floats) -> int | None:
@@ -62,7 +77,7 @@ def switch_to_a_limit(program: MatrixProgram, atoms: Sequence[Atom], values: Flo
 
 
 def _is_never_zero(functions: Functions) -> Bools:
-    return (functions.kinds == EXP) | (functions.exponents < 0)
+    return functions.may_underflow | (functions.exponents < 0)
 
 
 def _never_zero(lifted: Lifted, lower: Floats, upper: Floats) -> Bools:
@@ -77,9 +92,19 @@ def _never_zero(lifted: Lifted, lower: Floats, upper: Floats) -> Bools:
 
 
 def _narrowed(lifted: Lifted, rounding: float) -> Floats | None:
-    intervals = Intervals(lifted, lifted.matrix.integer, rounding)
+    intervals = Intervals(lifted, np.zeros(lifted.count, dtype=bool), rounding)
     lower, upper = intervals.tightened(intervals.lower[None], intervals.upper[None], np.inf, 3 * intervals.depth + 4)
     return np.array([lower[0], upper[0]]) if len(lower) else None
+
+
+def _with_complements(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[MatrixProgram, Sequence[Atom]]:
+    """A logistic is never 1, since what it leaves of 1 is another."""
+    for atom in [each for each in atoms if each.operation == "logistic"]:
+        atoms = [*atoms, replace(atom, start=len(program.cost), arguments=(-atom.arguments[0],))]
+        own, other = (SparseRows.units(start + np.arange(atom.count)) for start in (atom.start, len(program.cost)))
+        ends, ones = np.full(atom.count, np.inf), np.ones(atom.count)
+        program = program.with_columns(-ends, ends).with_rows(own.plus(other), ones, ones)
+    return program, atoms
 
 
 def _with_remainders(program: MatrixProgram, atoms: list[Atom]) -> tuple[MatrixProgram, list[Atom]]:

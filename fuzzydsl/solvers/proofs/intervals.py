@@ -12,7 +12,7 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.solvers.proofs.propagation import HUGE, Propagation
-from fuzzydsl.solvers.reductions.lifting import ENTROPY, EXP, LOG, POWER, PRODUCT, Functions, Lifted
+from fuzzydsl.solvers.reductions.lifting import ENTROPY, EXP, LOG, LOGISTIC, POWER, PRODUCT, Functions, Lifted
 
 ROUNDING = 1e-15
 
@@ -74,6 +74,10 @@ class Intervals:
             narrow(self._twins[0], *_ends(lower, upper, self._twins[1]), 0.0)
         if len(own := np.flatnonzero(kinds == EXP)):  # whose upper end may have underflowed
             narrow(self.first[own], np.log(t0[:, own]), np.log(t1[:, own] + 1 / HUGE))
+        if len(own := np.flatnonzero(kinds == LOGISTIC)):
+            shares = t0[:, own] * (1 - self._rounding), t1[:, own] * (1 + self._rounding) + 1 / HUGE
+            low, high = (np.log(t / np.maximum(1 - t, 0.0)) for t in shares)
+            narrow(self.first[own], low, high)
         if len(own := np.flatnonzero(kinds == LOG)):
             narrow(self.first[own], np.exp(t0[:, own]), np.exp(t1[:, own]) + 1 / HUGE)
         if len(own := np.flatnonzero(kinds == ENTROPY)):

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.solvers.proofs.intervals import Intervals
-from fuzzydsl.solvers.reductions.lifting import ENTROPY, EXP, LOG, PRODUCT, Lifted
+from fuzzydsl.solvers.reductions.lifting import ENTROPY, EXP, LOG, LOGISTIC, PRODUCT, Lifted
 
 Numbers = NDArray[np.object_]  # of gmpy2
 Sum = tuple[Ints, Numbers]  # columns and weights. The last column is the constant 1.
@@ -103,7 +103,7 @@ class PreciseProgram:
             if not gmpy2.is_finite(values[result]):
                 return None
             is_lost[result] = not values[result] and (
-                is_lost[[first, second]].any() or atoms.functions.kinds[entry] == EXP
+                is_lost[[first, second]].any() or atoms.functions.may_underflow[entry]
             )
             gradients[result] = gradients[first] * slope + (gradients[second] * values[first] if first != second else 0)
         if is_lost.any() and any(is_lost[own].any() and not weights @ values[own] for own, weights in self._rows):
@@ -130,6 +130,9 @@ class PreciseProgram:
             return a * values[atoms.second[entry]], values[atoms.second[entry]], 1
         if kind == EXP:
             return (gmpy2.exp(a),) * 3
+        if kind == LOGISTIC:
+            value, rest = 1 / (1 + gmpy2.exp(-a)), 1 / (1 + gmpy2.exp(a))
+            return value, value * rest, value * rest * (rest - value)
         if kind == ENTROPY:
             return (a * gmpy2.log(a), gmpy2.log(a) + 1, 1 / a) if a else (a, 0, 0)
         if kind == LOG:

@@ -10,9 +10,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.solvers.algebra import magnitudes
-from fuzzydsl.solvers.reductions.lifting import EXP, POWER, Functions, Lifted
+from fuzzydsl.solvers.reductions.lifting import POWER, Functions, Lifted
 
 FEASIBLE = 1e-9  # of a row's terms
 ROUNDING = 4e-16
@@ -50,11 +50,20 @@ def breach(lifted: Lifted, point: Floats) -> float:
     return float(shares.max(initial=0.0))
 
 
-def has_a_tight_row(lifted: Lifted, point: Floats) -> bool:
-    """One that holds by no more than rounding, if at all."""
+def tight_rows(lifted: Lifted, point: Floats) -> Bools:
+    """Those that hold by no more than rounding, if at all."""
     matrix, values = lifted.matrix, point[: lifted.count]
     activity, sizes = matrix.rows.dot(values), magnitudes(matrix.rows).dot(np.abs(values))
-    return bool((np.minimum(activity - matrix.row_lower, matrix.row_upper - activity) < 10 * ROUNDING * sizes).any())
+    return np.minimum(activity - matrix.row_lower, matrix.row_upper - activity) < 10 * ROUNDING * sizes
+
+
+def has_a_flat_row(lifted: Lifted, point: Floats) -> bool:
+    """A tight one that moves by less than its tolerance when the variables move a lot, as far out on a logistic."""
+    rows, values = magnitudes(lifted.matrix.rows), point[: lifted.count]
+    if not (is_tight := tight_rows(lifted, point) & (rows.dot(1.0 * ~lifted.computed) == 0)).any():
+        return False
+    moves = rows.dot(propagated_errors(lifted, values, 1e-3 * np.maximum(np.abs(values), 1.0)))
+    return bool((is_tight & (moves < FEASIBLE * rows.dot(np.abs(values)))).any())
 
 
 def straddles_a_pole(lifted: Lifted, point: Floats, share: float) -> bool:
@@ -69,18 +78,23 @@ def straddles_a_pole(lifted: Lifted, point: Floats, share: float) -> bool:
 def rests_on_underflow(lifted: Lifted, point: Floats) -> bool:
     """Whether nothing is left of a row or a pole's argument, as of `exp(x) <= exp(y)` at x = -800, y = -900."""
     is_tiny = np.abs(point) < _UNDERFLOWED
-    if not is_tiny[lifted.results[lifted.functions.kinds == EXP]].any():
+    if not is_tiny[lifted.results[lifted.functions.may_underflow]].any():
         return False
     values, lost = point[: lifted.count], np.zeros(lifted.count)
     for atom in lifted.atoms:
         own = slice(atom.start, atom.start + atom.count)
         marks = np.array([magnitudes(each.terms).dot(lost) > 0 for each in atom.arguments])
         is_zero = (np.array([each.at(values) == 0 for each in atom.arguments]) & ~marks).any(axis=0)
-        lost[own] = is_tiny[own] & (marks.any(axis=0) | (atom.operation == "exp")) & ~is_zero
+        lost[own] = is_tiny[own] & (marks.any(axis=0) | Functions.of(atom).may_underflow) & ~is_zero
     # A variable in the row could make up for what is lost.
     matrix, rows = lifted.matrix, magnitudes(lifted.matrix.rows)
     is_void = (rows.dot(lost) > 0) & (rows.dot(1.0 * ~(lifted.computed & is_tiny[: lifted.count])) == 0)
-    return bool((is_void & ((matrix.row_lower == 0) | (matrix.row_upper == 0))).any() or is_tiny[lifted.poles].any())
+    # `exp(x) >= 0` holds all the same.
+    signs = np.zeros(lifted.count)
+    signs[lifted.results] = lifted.functions.may_underflow
+    pulls = matrix.rows.dot(signs) / rows.dot(np.ones(lifted.count))
+    is_doubtful = ((matrix.row_lower == 0) & (pulls < 1)) | ((matrix.row_upper == 0) & (pulls > -1))
+    return bool((is_void & is_doubtful).any() or is_tiny[lifted.poles].any())
 
 
 def swamps_a_side(lifted: Lifted, point: Floats, share: float) -> bool:

@@ -21,6 +21,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "exp": pyo.exp,
     "log": pyo.log,
     "entropy": lambda a: a * pyo.log(a),
+    "logistic": lambda a: 1 / (1 + pyo.exp(-a)),
     "product": lambda a, b: a * b,
 }
 

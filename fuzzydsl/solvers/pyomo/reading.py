@@ -32,6 +32,7 @@ _SMOOTH: dict[str, Callable[..., Crisp]] = {
     "exp": atoms.exp,
     "log": atoms.log,
     "entropy": atoms.entropy,
+    "logistic": atoms.logistic,
     "product": atoms.multiply,
 }
 

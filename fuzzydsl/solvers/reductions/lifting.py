@@ -13,15 +13,23 @@ from functools import cached_property
 
 import numpy as np
 
-from fuzzydsl.crisp.atoms import times_log
+from fuzzydsl.crisp.atoms import sigmoid, times_log
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 
-POWER, EXP, LOG, ENTROPY, PRODUCT = range(5)
+POWER, EXP, LOG, ENTROPY, PRODUCT, LOGISTIC = range(6)
 _MOST_VARIABLES, _MOST_ENTRIES = 16, 800
-TRANSCENDENTAL = ("exp", "log", "entropy")  # a factor of the argument is no factor of the result
-_KINDS = {"square": POWER, "power": POWER, "exp": EXP, "log": LOG, "entropy": ENTROPY, "product": PRODUCT}
+TRANSCENDENTAL = ("exp", "log", "entropy", "logistic")  # a factor of the argument is no factor of the result
+_KINDS = {
+    "square": POWER,
+    "power": POWER,
+    "exp": EXP,
+    "log": LOG,
+    "entropy": ENTROPY,
+    "product": PRODUCT,
+    "logistic": LOGISTIC,
+}
 
 
 @dataclass(frozen=True)
@@ -38,17 +46,17 @@ class Functions:
 
     def values(self, a: Floats, b: Floats) -> Floats:
         formulas = lambda a, p: a**p, lambda a, _: np.exp(a), lambda a, _: np.log(a), lambda a, _: times_log(a)
-        return self._by_kind(a, b, *formulas, np.multiply)
+        return self._by_kind(a, b, *formulas, np.multiply, lambda a, _: sigmoid(a))
 
     def slopes(self, a: Floats, b: Floats) -> Floats:
         """Each function's derivative in `a`. That of a product in `b` is `a`."""
         formulas = lambda a, p: p * a ** (p - 1), lambda a, _: np.exp(a), lambda a, _: 1 / a
-        return self._by_kind(a, b, *formulas, lambda a, _: np.log(a) + 1, lambda _, b: b)
+        return self._by_kind(a, b, *formulas, lambda a, _: np.log(a) + 1, lambda _, b: b, _logistic_slope)
 
     def curvatures(self, a: Floats) -> Floats:
         """The second derivative in `a`; for a product, in `a` and `b`."""
         formulas = lambda a, p: p * (p - 1) * a ** (p - 2), lambda a, _: np.exp(a), lambda a, _: -1 / a**2
-        return self._by_kind(a, a, *formulas, lambda a, _: 1 / a, lambda a, _: a**0)
+        return self._by_kind(a, a, *formulas, lambda a, _: 1 / a, lambda a, _: a**0, _logistic_bend)
 
     def _by_kind(self, a: Floats, b: Floats, *formulas: Callable[[Floats, Floats], Floats]) -> Floats:
         """Each formula gets only its own entries, since powers are slow, and for a power its exponents as `b`."""
@@ -59,13 +67,17 @@ class Functions:
 
     @cached_property
     def _present(self) -> list[tuple[int, Ints | slice]]:
-        entries = [(kind, own) for kind in range(5) if len(own := np.flatnonzero(self.kinds == kind))]
+        entries = [(kind, own) for kind in range(6) if len(own := np.flatnonzero(self.kinds == kind))]
         return [(kind, slice(None) if len(entries) == 1 else own) for kind, own in entries]
 
     @property
     def has_pole(self) -> Bools:
         """The functions that are undefined at 0."""
         return (self.kinds == LOG) | (self.exponents < 0)
+
+    @property
+    def may_underflow(self) -> Bools:
+        return (self.kinds == EXP) | (self.kinds == LOGISTIC)
 
     @property
     def one_sided(self) -> Bools:
@@ -219,6 +231,14 @@ def _without_constants(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[M
                 program = program.with_rows(rows, -scaled.constant, -scaled.constant)
         kept.append(np.flatnonzero((a != a_high) & (b != b_high)))
     return program, kept
+
+
+def _logistic_slope(a: Floats, _: Floats) -> Floats:
+    return sigmoid(a) * sigmoid(-a)
+
+
+def _logistic_bend(a: Floats, _: Floats) -> Floats:
+    return -_logistic_slope(a, a) * np.tanh(a / 2)
 
 
 def _in_domain(functions: Functions, a: Floats) -> Floats:

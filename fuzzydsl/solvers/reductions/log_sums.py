@@ -15,6 +15,7 @@ from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.reductions.base import Reduction
 
 _LARGEST = 600.0  # exponent
+_NESTING = 3
 
 
 class LogSums(Reduction):
@@ -32,7 +33,7 @@ class LogSums(Reduction):
         exponents = Affine.columns(problem, _columns(logs)[owners]) * -1.0 + joined(
             [exponents, np.log(sums.constant[shifted])]
         )
-        self._sizes = np.bincount(owners)
+        self._sizes, self._logs = np.bincount(owners), _columns(logs)
         shares = Atom(logs[0].origin, "exp", self._count, len(owners), (exponents.take(owners.argsort()).merged(),))
         # An exponential that nothing else reads could only overflow.
         others = [atom for atom in atoms if atom not in logs]
@@ -58,13 +59,22 @@ class LogSums(Reduction):
         return bool((np.abs(self._exponents.at(values)) <= _LARGEST).all())
 
     def extended(self, values: Floats) -> Floats:
-        return with_atoms(self.atoms, np.pad(with_atoms(self._original, values.copy()), (0, self._sizes.sum())))
+        """A point of the reduced program at which each logarithm has its value, found without overflow."""
+        point = np.pad(values[: self._count], (0, self._sizes.sum()))
+        point[self._logs] = 0.0
+        for _ in range(_NESTING):
+            exponents = self.atoms[-1].arguments[0].at(with_atoms(self.atoms, point))
+            point[self._logs] += np.logaddexp.reduceat(exponents, offsets_of(self._sizes)[:-1])
+        return with_atoms(self.atoms, point)
 
     def restore(self, answer: Answer) -> Answer:
         values, duals, ray = answer.values, answer.row_duals, answer.ray
+        if values is not None:
+            exact = with_atoms(self._original, values[: self._count].copy())
+            values = exact if self.is_within_floats(values) else values[: self._count]
         return replace(
             answer,
-            values=None if values is None else with_atoms(self._original, values[: self._count].copy()),
+            values=values,
             row_duals=None if duals is None else duals[: self._rows],
             ray=ray[: self._count] if ray is not None and answer.status == "unbounded" else None,
         )

@@ -23,6 +23,7 @@ from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 from fuzzydsl.solvers.methods.dispatch import solve_matrix
 from fuzzydsl.solvers.pyomo.expressions import FUNCTIONS
 
+_SATURATED = 30.0  # for the argument of a logistic, whose exponential SCIP would soon take for infinite
 _RANGING_WORK = 30_000  # sums times entries of the rows, for two LPs each
 
 
@@ -36,7 +37,7 @@ class Formulation:
     def __init__(
         self, program: MatrixProgram, atoms: Sequence[Atom], objective_unit: float, units: Floats | None
     ) -> None:
-        self._scaled = units is not None
+        self._scaled, self._bounds = units is not None, (program.lower, program.upper)
         self.units = np.ones(len(program.cost)) if units is None else units
         self.model = model = pyo.ConcreteModel()
         model.columns, model.sums, model.rows = pyo.VarList(), pyo.VarList(), pyo.ConstraintList()
@@ -90,6 +91,9 @@ class Formulation:
         arguments = [self._arguments(each.terms, each.constant, self._sizes(each.terms)) for each in atom.arguments]
         if atom.operation == "entropy":
             arguments = [list(map(self._bare, arguments[0]))]
+        if atom.operation == "logistic":
+            is_wide = np.abs(atom.arguments[0].bounds(*self._bounds)).max(axis=0) > _SATURATED
+            arguments = [[_clipped(each) if wide else each for each, wide in zip(arguments[0], is_wide, strict=True)]]
         if atom.operation not in FUNCTIONS:
             arguments.append([2] * atom.count if atom.exponents is None else atom.exponents.tolist())
         for column, value in enumerate(map(FUNCTIONS.get(atom.operation, pow), *arguments), atom.start):
@@ -119,6 +123,10 @@ class Formulation:
             ceilings.append(self.model.sums.add())
             self.model.rows.add(ceilings[-1] >= term**2)
         return ceilings
+
+
+def _clipped(expression: Any) -> Any:
+    return 0.5 * (abs(expression + _SATURATED) - abs(expression - _SATURATED))
 
 
 def _range(program: MatrixProgram, row: SparseRows) -> Floats:

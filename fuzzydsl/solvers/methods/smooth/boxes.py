@@ -15,7 +15,7 @@ from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.methods.smooth.incumbent import CheckedPoint, cutoff_of
 from fuzzydsl.solvers.proofs.intervals import ROUNDING, Intervals
-from fuzzydsl.solvers.reductions.lifting import EXP, POWER, Lifted
+from fuzzydsl.solvers.reductions.lifting import EXP, LOGISTIC, POWER, Lifted
 
 # Open sides end at the first in atoms, so a point beyond the second proves nothing, and at the third outside them.
 _FARTHEST, _FAR, _ENDLESS = 1e30, 1e20, 1e140
@@ -167,7 +167,7 @@ class Boxes:
         reduced[:, results] = 0.0
         parts = _least_products(reduced, lower, upper)
         (a0, a1), (b0, b1) = ((lower[:, columns], upper[:, columns]) for columns in (first, second))
-        mirrored = np.where(functions.kinds == POWER, np.clip(-a, a0, a1), a)  # where an odd power is level too
+        mirrored = np.where(np.isin(functions.kinds, (POWER, LOGISTIC)), np.clip(-a, a0, a1), a)  # level there too
         p, q = prices[:, first], prices[:, second] * intervals.is_product
         points = [(a0, b0), (a0, b1), (a1, b0), (a1, b1), (a, b), (mirrored, b)]
         parts[:, results] = np.min([weights * functions.values(s, t) - p * s - q * t for s, t in points], axis=0)

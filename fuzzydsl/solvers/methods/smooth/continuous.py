@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.crisp.sparse import Floats, SparseRows
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Method, Task
 from fuzzydsl.solvers.methods.smooth.spatial import solve_globally
-from fuzzydsl.solvers.proofs.asymptotes import holds_only_in_a_limit
+from fuzzydsl.solvers.proofs.asymptotes import holds_only_in_a_limit, vanishing_bases
 from fuzzydsl.solvers.reductions.repeats import SharedTerms
 from fuzzydsl.solvers.reductions.units import ordinary_units
 
@@ -25,7 +25,16 @@ def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) ->
         return replace(found, row_duals=duals, ray=ray)
     if holds_only_in_a_limit(program, task.atoms):
         return Answer("infeasible")
-    if lifted.convex:
+    if not len(bases := vanishing_bases(lifted)):
+        return _solve_curved(search, hint)
+    # Where rows touch they have no multipliers, and a breach would be worth its root.
+    pinned = program.with_rows(SparseRows.from_dense(bases[:, :-1]), -bases[:, -1], -bases[:, -1])
+    return replace(_solve_curved(LocalSearch(pinned, task), hint), row_duals=None)
+
+
+def _solve_curved(search: LocalSearch, hint: Floats | None) -> Answer:
+    program, task = search.program, search.task
+    if search.lifted.convex:
         return solve_convex(search, hint)
     return simplified(lambda each, own, start: solve_globally(LocalSearch(each, own), start), program, task, hint)
 

@@ -27,7 +27,7 @@ def _is_proved(search: LocalSearch) -> bool:
 
 def _attempts(search: LocalSearch, hint: Floats | None) -> Iterator[object]:
     lifted, incumbent, task = search.lifted, search.incumbent, search.task
-    points = starts(search.program, task.atoms, hint, convex=True)
+    points = map(task.restart, starts(search.program, task.atoms, hint, convex=True))
     start = next(points)
     if task.ipopt is None:
         yield search.by_newton(lifted.start(start) if hint is None else start)

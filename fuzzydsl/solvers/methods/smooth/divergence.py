@@ -20,7 +20,7 @@ from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.proofs.intervals import images, implied_ends
 from fuzzydsl.solvers.proofs.smooth import FEASIBLE, ROUNDING, propagated_errors, rests_on_underflow
-from fuzzydsl.solvers.reductions.lifting import EXP, Functions, Lifted
+from fuzzydsl.solvers.reductions.lifting import Functions, Lifted
 
 _STEPS = (1e1, 1e2, 1e3, 1e5, 1e10, 1e20, 1e40, 1e80, 1e150)
 _APPROACH = (1e-3, 1e-6, 1e-9)  # distances from a pole
@@ -83,7 +83,7 @@ def recedes(lifted: Lifted, point: Floats) -> bool:
     """Whether the objective goes on falling, however slightly, as some variables grow without end."""
     # An exponential that has underflowed still falls.
     underflows = (
-        (lifted.functions.kinds == EXP) & (point[lifted.results] == 0) & (lifted.linear.cost[lifted.results] > 0)
+        lifted.functions.may_underflow & (point[lifted.results] == 0) & (lifted.linear.cost[lifted.results] > 0)
     ).any()
     for ray in directions(lifted, point - np.clip(0.0, lifted.linear.lower, lifted.linear.upper)):
         path = _straight(lifted, point, _in_sizes_of(point, ray))

@@ -14,11 +14,12 @@ from fuzzydsl.solvers.proofs.smooth import (
     FEASIBLE,
     allowed_gap,
     breach,
-    has_a_tight_row,
+    has_a_flat_row,
     objective_error,
     optimality_gap,
     straddles_a_pole,
     swamps_a_side,
+    tight_rows,
 )
 from fuzzydsl.solvers.reductions.lifting import Lifted
 
@@ -56,7 +57,7 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
     if (
         not lifted.convex
         and lifted.is_small
-        and swamps_a_side(lifted, point, share)
+        and (swamps_a_side(lifted, point, share) or has_a_flat_row(lifted, point))
         and not _all_but_holds(lifted, point)
     ):
         return None
@@ -86,7 +87,7 @@ def _confirmed(lifted: Lifted, new: CheckedPoint) -> CheckedPoint | None:
     if new.stationary or lifted.convex or not lifted.is_small or not len(lifted.matrix.rows):
         return new
     is_far = np.abs(new.point[: lifted.count][~lifted.computed]).max() > FAR
-    if not is_far and not has_a_tight_row(lifted, new.point):
+    if not is_far and not tight_rows(lifted, new.point).any():
         return new
     if (found := in_many_digits(lifted, new.point)) is None:
         return None

@@ -18,7 +18,7 @@ def solve_log_sums(solve: Method, program: MatrixProgram, task: Task, hint: Floa
     """None for another form."""
     if task.sample is None or (sums := log_sums(program, task.atoms)) is None:
         return None
-    own = replace(task, atoms=sums.atoms, sample=sums.extended(task.sample))
+    own = replace(task, atoms=sums.atoms, sample=sums.extended(task.sample), restart=sums.extended)
     found = sums.restore(solve(sums.apply(program), own, None if hint is None else sums.extended(hint)))
     if found.values is None or found.objective is None:
         return found
@@ -29,6 +29,4 @@ def solve_log_sums(solve: Method, program: MatrixProgram, task: Task, hint: Floa
     near = sums.restore(solve(sums.apply(sums.within_floats(program)), own, None))
     if near.objective is not None and np.isclose(near.objective, found.objective, 1e-7, 1e-9):
         return replace(near, status=found.status, receding=True)
-    if near.values is None or np.isfinite(found.values).all():
-        return found
-    return Answer("limit", near.values, near.objective, bound=found.objective if found.status == "optimal" else None)
+    return found

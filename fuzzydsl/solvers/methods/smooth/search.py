@@ -20,7 +20,7 @@ from fuzzydsl.solvers.methods.linear import recession_cone
 from fuzzydsl.solvers.methods.smooth.divergence import approach, directions, pole_near, recedes, unbounded_ray
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint, Incumbent
 from fuzzydsl.solvers.methods.smooth.newton import newton_claims
-from fuzzydsl.solvers.reductions.lifting import EXP, Lifted
+from fuzzydsl.solvers.reductions.lifting import Lifted
 
 if TYPE_CHECKING:
     from fuzzydsl.solvers.backends.ipopt.callbacks import Callbacks
@@ -46,6 +46,7 @@ class Task:
     ipopt: Mapping[str, object] | None
     scip: Mapping[str, object]
     work: float  # the processor's seconds that SCIP may take
+    restart: Callable[[Floats], Floats] = np.copy  # mends a start in which variables stand for terms
 
 
 Method = Callable[[MatrixProgram, Task, Floats | None], Answer]
@@ -53,7 +54,7 @@ Method = Callable[[MatrixProgram, Task, Floats | None], Answer]
 
 def ordinary_size(lifted: Lifted) -> float:
     """To which variables that ran away are drawn back."""
-    return 10.0 if (lifted.functions.kinds == EXP).any() else 1e4
+    return 10.0 if lifted.functions.may_underflow.any() else 1e4
 
 
 class LocalSearch:

@@ -232,7 +232,9 @@ def _units(program: MatrixProgram, task: Task, point: Floats | None) -> Floats:
             units[own] = np.clip(Functions.of(atom).values(a, b), 1e-100, 1e100)
         else:
             units[own] = (
-                1.0 if point is None else np.maximum(np.abs(point[own]), 1e-9 if atom.operation == "exp" else 1.0)
+                1.0
+                if point is None
+                else np.maximum(np.abs(point[own]), 1e-9 if atom.operation in ("exp", "logistic") else 1.0)
             )
     return units
 

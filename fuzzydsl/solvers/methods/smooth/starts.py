@@ -35,6 +35,6 @@ def _reach(count: int, atoms: Sequence[Atom]) -> Floats:
     """How far each column can move before the argument of some exponential changes by 1."""
     steepest = np.ones(count)
     for atom in atoms:
-        if atom.operation == "exp":
+        if atom.operation in ("exp", "logistic"):
             np.maximum.at(steepest, atom.arguments[0].terms.columns, np.abs(atom.arguments[0].terms.weights))
     return 1 / steepest

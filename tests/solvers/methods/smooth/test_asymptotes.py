@@ -48,6 +48,26 @@ def test_a_binary_cannot_choose_the_limit(kind):
     assert optimum(text) == pytest.approx(-1)
 
 
+def test_a_binary_cannot_choose_what_the_bounds_stop_short_of():
+    assert optimum(
+        "var x >= 0 <= 100; var b: binary; minimize o: x + 1000 * b; constraint c: exp(-x) <= b"
+    ) == pytest.approx(1000)
+
+
+@pytest.mark.parametrize("bell", ["exp(-(x - 3)^2)", "1 / (1 + (x - 3)^4)"])
+def test_a_bell_is_one_only_at_its_peak(bell):
+    assert optimum(f"var x; minimize o: x; constraint c: {bell} >= 1") == pytest.approx(3, abs=1e-9)
+
+
+def test_a_bell_is_above_zero_where_it_underflows():
+    assert optimum("var x >= 0 <= 100; maximize o: x; constraint c: exp(-(x - 10)^2 / 2) >= 0") == pytest.approx(100)
+
+
+def test_discs_that_only_touch():
+    text = "var x, y; minimize o: y; constraint a: (x - 1)^2 + y^2 <= 1; constraint b: (x + 1)^2 + y^2 <= 1"
+    assert optimum(text) == pytest.approx(0, abs=1e-9)
+
+
 @pytest.mark.parametrize(
     "row",
     [f"{LOGISTIC} >= 1 / (1 + exp(-b))", "exp(-20 * a) <= exp(-20 * b)", "exp(-a) <= 1e-30", "exp(-(a - b)^2) >= 1"],

@@ -14,6 +14,9 @@ TWO = "minimize o: log(exp(x) + 2 * exp(y)); constraint c: "
     [
         ("var x, y; " + TWO + "x + y >= 2", 1 + 1.5 * np.log(2)),
         ("var x, y; " + TWO + "x + y >= 600", 300 + 1.5 * np.log(2)),
+        ("var x, y; " + TWO + "x + y >= 2000", 1000 + 1.5 * np.log(2)),
+        ("var x, y; " + TWO + "x + y >= -2000", -1000 + 1.5 * np.log(2)),
+        ("var x >= 0 <= 1000; maximize o: x - 0.5 * log(1 + exp(x - 100))", 550),
         ("var x, y: integer; " + TWO + "x + y >= 3", np.log(np.e**2 + 2 * np.e)),
         ("var x; minimize o: log(1 + exp(log(1 + exp(x)))) - x / 2", 1.5 * np.log(2)),
         ("var x; let u = exp(x); minimize o: log(1 + u) + u - 1.5 * x", np.log(2) + 1),

@@ -1,0 +1,138 @@
+"""Expressions that have a value though a part of them has none: `0 * log(0)` is 0, and so is `1 / (1 + exp(900))`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzydsl.crisp.atoms import DOMAIN_ROUNDING, LogarithmError, RangeError
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.errors import FuzzyError
+from fuzzydsl.evaluate.operations import definitions
+from fuzzydsl.evaluate.scope import Scope
+from fuzzydsl.fuzzy.number import unified
+from fuzzydsl.fuzzy.parts import points
+from fuzzydsl.syntax import nodes
+from fuzzydsl.values import coercion
+from fuzzydsl.values.alignment import cellwise
+from fuzzydsl.values.value import Value
+
+_Logs = NDArray[np.complex128]  # the logarithm of each number, so that of a negative one is not real
+_CANCELLED = 1e-12
+
+
+def recovered(node: nodes.Expr, scope: Scope, error: RangeError, operated: Callable[..., Value]) -> Value | None:
+    """The value of an expression that gave the error, if it has one."""
+    is_product = isinstance(error, LogarithmError) and isinstance(node, nodes.Arithmetic) and "*" in node.operators
+    attempts = [partial(_vanishing, operated=operated)] * is_product + [_in_logarithms]
+    for attempt in attempts if not error.is_final else ():
+        with suppress(FuzzyError), np.errstate(all="ignore"):
+            return attempt(node, scope, error)
+    return None
+
+
+@dataclass(frozen=True)
+class _Algebra:
+    """Another way to work out operators and some built-ins, also inside a `def`."""
+
+    failed: nodes.Expr
+    error: RangeError
+    number: Callable[[Value], Value]
+    operated: Callable[..., Value]
+    functions: Mapping[str, Callable[[Value], Value]]
+
+    def value(self, node: nodes.Expr, scope: Scope) -> Value:
+        match node:
+            case nodes.Call(function=nodes.Name() as name, arguments=arguments, keywords=()):
+                if function := scope.frame.function(name):
+                    given = [self._plain(each, scope) for each in arguments]
+                    match definitions.callee(scope.frame, name.name, function, given, {}):
+                        case owner, nodes.Def() as chosen, values:
+                            return self.value(chosen.body, definitions.enter(owner, chosen, values, scope, node))
+                if name.name in self.functions and len(arguments) == 1:
+                    return cellwise(self.functions[name.name], [self.value(arguments[0], scope)])
+            case nodes.Negative():
+                return cellwise(
+                    partial(self.operated, "*", self.number(-np.ones(1))), [self.value(node.operand, scope)]
+                )
+            case nodes.Arithmetic() if not {"|", "&"} & set(node.operators):
+                result = self.value(node.operands[0], scope)
+                for symbol, operand in zip(node.operators, node.operands[1:], strict=True):
+                    result = cellwise(partial(self.operated, symbol), [result, self.value(operand, scope)])
+                return result
+        return cellwise(self.number, [self._plain(node, scope)])
+
+    def _plain(self, node: nodes.Expr, scope: Scope) -> Value:
+        was_final, self.error.is_final = self.error.is_final, True  # if this fails, so would any try further out
+        if node is self.failed:
+            raise self.error
+        value = scope.value(node)
+        self.error.is_final = was_final
+        return value
+
+
+def _vanishing(product: nodes.Expr, scope: Scope, error: RangeError, operated: Callable[..., Value]) -> Value:
+    """The product, if it is the same whatever numbers stand in for the logarithms of 0."""
+    noise = scope.frame.slack
+
+    def logarithm(stand_ins: Iterator[float], cells: Value) -> Value:
+        nonlocal noise
+        if not isinstance(numbers := coercion.quantity(cells), np.ndarray) or numbers.min() < -DOMAIN_ROUNDING:
+            raise error
+        noise = max(noise, DOMAIN_ROUNDING * (numbers.min() < 0))  # the other factor is then 0 only to as much
+        return np.where(numbers <= 0, next(stand_ins), np.log(numbers))
+
+    def agreed(*cells: Value) -> Value:
+        pairs = zip(*map(points, unified(*map(coercion.quantity, cells))), strict=True)
+        if not all(isinstance(a, np.ndarray) and np.allclose(a, np.asarray(b), 0, noise) for a, b in pairs):
+            raise error
+        return cells[0]
+
+    tries = ({"log": partial(logarithm, count(step, step**3))} for step in (-np.e, -np.pi))
+    return cellwise(
+        agreed, [_Algebra(product, error, lambda cells: cells, operated, each).value(product, scope) for each in tries]
+    )
+
+
+def _in_logarithms(node: nodes.Expr, scope: Scope, error: RangeError) -> Value:
+    """With every number held as its logarithm, so that none overflows or underflows."""
+
+    def sound(numbers: Any) -> Any:
+        if not isinstance(numbers, np.ndarray) or not (numbers.real < np.inf).all():
+            raise error
+        return numbers
+
+    def plain(logs: Any) -> Any:
+        return sound(np.exp(logs.real)) * _signs(logs)
+
+    def number(cells: Value) -> Any:
+        return sound(np.log(sound(coercion.quantity(cells)) + 0j))
+
+    def operated(symbol: str, a: Any, b: Any) -> Any:
+        if symbol == "^":
+            return number(_signs(a) ** plain(b).round(12)) + sound(a.real * plain(b))
+        return sound(a + b if symbol == "*" else a - b if symbol == "/" else _sum(a, b, -1 if symbol == "-" else 1))
+
+    functions = {
+        "exp": lambda logs: plain(logs) + 0j,
+        "log": lambda logs: number(logs.real + np.log(_signs(logs))),
+        "sqrt": lambda logs: operated("^", logs, number(np.array([0.5]))),
+    }
+    return cellwise(plain, [_Algebra(node, error, number, operated, functions).value(node, scope)])
+
+
+def _signs(logs: _Logs) -> Floats:
+    return np.sign(np.cos(logs.imag))
+
+
+def _sum(a: _Logs, b: _Logs, sign: int) -> _Logs:
+    largest = np.nan_to_num(np.maximum(a.real, b.real), neginf=0.0)
+    total = _signs(a) * np.exp(a.real - largest) + sign * _signs(b) * np.exp(b.real - largest)
+    return np.log(np.where(np.abs(total) < _CANCELLED, 0.0, total) + 0j) + largest

@@ -1,0 +1,49 @@
+"""Formulas that have a value though a part of them overflows or underflows."""
+
+import numpy as np
+import pytest
+
+from fuzzydsl.errors import ModelError
+from tests.language import solve
+
+
+def value(formula):
+    return solve(f"def soft(u) = 1 + exp(u)\nparam u[1..3] = [-900, 0, 900]\nlet a = {formula}\nshow a")["a"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("1 / (1 + exp(900))", 0),
+        ("sum(-2 * exp(u) / (1 + exp(u)))", -3),
+        ("sum(log(soft(u)))", 900 + np.log(2)),
+        ("log(exp(-900) + 3 * exp(-900))", np.log(4) - 900),
+        ("exp(-900) / (exp(-900) - exp(-901))", 1 / (1 - np.exp(-1))),
+        ("sqrt(exp(1000)) / exp(499)", np.e),
+        ("(-exp(800))^3 / exp(2400)", -1),
+    ],
+)
+def test_values(formula, expected):
+    assert value(formula) == pytest.approx(expected, rel=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("1 + exp(900)", "too large"),
+        ("1 / (1 / 0)", "division by zero"),
+        ("1 / (0.1 * 10 - 1)", "division by zero"),
+        ("exp(log(0))", "logarithm of 0"),
+        ("log(-exp(900))", "too large"),
+        ("sqrt(-exp(900)) / exp(450)", "too large"),
+        ("tri(1, 2, 3) * exp(900) / exp(900)", "too large"),
+    ],
+)
+def test_what_has_no_value_stays_an_error(formula, message):
+    with pytest.raises(ModelError, match=message):
+        value(formula)
+
+
+def test_an_error_deep_in_nested_calls_is_not_tried_at_every_level():
+    with pytest.raises(ModelError, match="division by zero"):
+        solve("def f(a) = a + 1\nlet a = " + "f(" * 25 + "1 / 0" + ")" * 25 + "\nshow a")

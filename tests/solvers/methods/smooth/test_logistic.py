@@ -1,0 +1,52 @@
+"""Logistic terms so steep that their exponentials overflow within the bounds."""
+
+import numpy as np
+import pytest
+
+import fuzzydsl
+from tests.solvers.methods.solving import optimum
+
+# Each falls from 1 to 0 as u rises.
+SPELLINGS = [
+    "1 / (1 + exp(U))",
+    "(1 - 1 / (1 + exp(-U)))",
+    "exp(-U) / (1 + exp(-U))",
+    "(0.5 - 0.5 * (exp(U / 2) - exp(-U / 2)) / (exp(U / 2) + exp(-U / 2)))",
+    "3 * exp(1) / (3 * exp(U + 1) + 3 * exp(1))",
+]
+
+
+@pytest.mark.parametrize("term", SPELLINGS)
+@pytest.mark.parametrize(
+    ("text", "best"),
+    [
+        ("var x >= 0 <= 1000; maximize o: 0.01 * x + TERM", 10),
+        ("var x >= 0 <= 1000; minimize o: 0.1 * x + 7 * TERM", 7),
+        ("var x >= 0 <= 1000; minimize o: x; constraint c: TERM <= 0.2", 100 + np.log(4) / 10),
+        ("var x >= 0 <= 10; maximize o: x; constraint c: TERM >= 0.5", 10),
+        ("var x: integer >= 0 <= 1000; maximize o: x; constraint c: TERM <= 0.1", 1000),
+    ],
+)
+def test_a_steep_membership(text, best, term):
+    assert optimum(text.replace("TERM", term.replace("U", "(10 * (x - 100))"))) == pytest.approx(best)
+
+
+def test_a_budget_that_lifts_only_one_of_two(ipopt_or_not):
+    text = (
+        "param w[1..2] = [0.6, 0.7]; var x[1..2] >= 0; "
+        "maximize o: sum(w / (1 + exp(-0.9 * (x - 900)))); constraint c: sum(x) <= 1000"
+    )
+    assert optimum(text) == pytest.approx(0.7)
+
+
+def test_a_variable_numerator_and_a_price():
+    """The best price p has (p - 1) exp(p - 2) = 1, and a revenue of p - 1."""
+    assert optimum("var p >= 0 <= 5000; maximize o: p / (1 + exp(p - 2))") == pytest.approx(1)
+
+
+def test_an_edited_pyomo_model_keeps_the_logistic():
+    model = fuzzydsl.parse("var x >= 0 <= 1000\nmaximize o: 0.01 * x + 1 / (1 + exp(x - 100))")
+    edited = model.to_pyomo()
+    edited.x.setub(900)
+    result = model.solve_pyomo(edited)
+    assert (result.status, result.objective) == ("optimal", pytest.approx([9]))
