@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from operator import add
 
@@ -11,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl.crisp.affine import Affine, Crisp, expanded, joined, select, simplified
-from fuzzydsl.crisp.problem import Atom, Operation, Problem
+from fuzzydsl.crisp.forms import beside_own_logarithm, exponentials, term_of
+from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, offsets_of, owners_of
 from fuzzydsl.errors import ModelError
 
@@ -51,7 +51,7 @@ def multiply(left: Crisp, right: Crisp) -> Crisp:
     if not isinstance(gap := simplified(left - right), Affine) and not gap.any():
         return _square(left)
     for factor, other in ((left, right), (right, left)):
-        for places, inner, ratios, cofactor in _beside_own_logarithm(factor, other):
+        for places, inner, ratios, cofactor in beside_own_logarithm(factor, other):
             is_taken, weights = np.isin(np.arange(len(other.terms.columns)), places), other.terms.weights[places]
             is_entropy = other.terms.row_sums(1.0 * is_taken) > 0
             rest = Affine(other.problem, other.terms.keeping(~is_taken), other.constant)
@@ -69,46 +69,13 @@ def multiply(left: Crisp, right: Crisp) -> Crisp:
     return _placed(both, left.problem.add_atom("product", factors, (corners.min(0), corners.max(0))), linear)
 
 
-def _beside_own_logarithm(factor: Affine, other: Affine) -> Iterator[tuple[Ints, Affine, Floats, Crisp]]:
-    """Terms `log(e f)` of `other`, at most one in an entry, where `factor` is `r e`: their places, `e`, `r` and `f`."""
-    for places, inner, cofactor in _logarithms(other):
-        owners = np.searchsorted(other.terms.starts, places, "right") - 1
-        leading = [np.append(each.terms.columns, -1)[each.terms.starts[:-1]] for each in (factor, inner)]
-        near = np.flatnonzero(leading[0][owners] == leading[1])
-        outer, inner = factor.take(owners[near]), inner.take(near)
-        ratios = np.divide(*(np.append(each.terms.weights, 1)[each.terms.starts[:-1]] for each in (outer, inner)))
-        rest = (outer - inner * ratios).merged().terms
-        sizes = [terms.row_sums(np.abs(terms.weights)) for terms in (rest, outer.terms)]
-        is_alike = np.isclose(outer.constant, ratios * inner.constant, 1e-15, 0) & (sizes[0] <= 1e-15 * sizes[1])
-        if len(kept := np.flatnonzero(is_alike)[np.unique(owners[near][is_alike], return_index=True)[1]]):
-            yield places[near[kept]], inner.take(kept), ratios[kept], cofactor.take(near[kept])
-
-
-def _logarithms(value: Affine) -> Iterator[tuple[Ints, Affine, Crisp]]:
-    """The places of its terms `log(e f)`, with `e` and `f`, which are positive wherever their product is."""
-    for places, (inner,) in _arguments_behind(value.problem, value.terms.columns, "log"):
-        yield places, inner, np.ones(len(inner))
-        plain = np.flatnonzero((inner.terms.counts == 1) & (inner.constant == 0))
-        terms = inner.terms.take(plain)
-        for own, factors in _arguments_behind(value.problem, terms.columns * (terms.weights > 0), "product"):
-            kept = np.flatnonzero(np.any([each.problem.bounds_of(each)[0] >= 0 for each in factors], axis=0))
-            for first, second in (factors, factors[::-1]):
-                yield places[plain[own[kept]]], first.take(kept), (second * terms.weights[own]).take(kept)
-
-
-def _arguments_behind(problem: Problem, columns: Ints, operation: Operation) -> Iterator[tuple[Ints, list[Affine]]]:
-    """For each atom of that operation, where its columns are among these, and their arguments."""
-    if not len(columns):
-        return
-    first, last = (bisect(problem.atoms, end, key=lambda atom: atom.start) for end in (columns.min(), columns.max()))
-    for atom in (each for each in problem.atoms[max(first - 1, 0) : last] if each.operation == operation):
-        if len(own := np.flatnonzero((columns >= atom.start) & (columns < atom.start + atom.count))):
-            yield own, [each.take(columns[own] - atom.start) for each in atom.arguments]
-
-
 def divide(numerator: Crisp, denominator: Crisp) -> Crisp:
     denominator = simplified(denominator)
     if isinstance(denominator, Affine):
+        if not (varies := denominator.terms.counts > 0).all():
+            entries, numerator = np.flatnonzero(varies), expanded(numerator, len(varies))
+            rest = divide(numerator, np.where(varies, 1.0, denominator.constant))
+            return _placed(varies, divide(numerator.take(entries), denominator.take(entries)), rest)
         share = _logistic_quotient(simplified(numerator), denominator)
         return multiply(numerator, power(denominator, np.array([-1.0]))) if share is None else share
     refuse(denominator == 0, "division by zero", "guard it, as in `a / b if b != 0 else 0`", error=RangeError)
@@ -116,33 +83,35 @@ def divide(numerator: Crisp, denominator: Crisp) -> Crisp:
 
 
 def _logistic_quotient(numerator: Crisp, denominator: Affine) -> Crisp | None:
-    """Over `exp(a) + exp(b)` or `1 + exp(a)`, in terms that do not overflow. None for another form."""
-    below = _exponentials(denominator)
-    if len(below) != 2 or not all((weights > 0).all() for weights, _ in below):
+    """Over `exp(a) + exp(b)`, or `1 + exp(a)` or a power of it, in terms that do not overflow. Otherwise None."""
+    if not denominator.constant.any():
+        for base, *exponents in filter(None, (term_of(denominator, each) for each in ("square", "power"))):
+            exponent = np.asarray(exponents[0]) if exponents else np.array([2.0])
+            if (exponent > 0).all() and (share := _logistic_quotient(np.ones(1), Affine.of(denominator.problem, base))):
+                return multiply(numerator, power(share, exponent)) / denominator.terms.weights
+    below = exponentials(denominator)
+    if len(below) != 2 or not (below[0][0] * below[1][0] > 0).all():
         return None
-    a, b = (exponent + np.log(weights) for weights, exponent in below)
-    gaps = [[simplified(exponent - each) for each in (a, b)] for _, exponent in _exponentials(numerator)]
+    a, b = (exponent + np.log(np.abs(weights)) for weights, exponent in below)
+    gaps = [[simplified(exponent - each) for each in (a, b)] for _, exponent in exponentials(numerator)]
     sides = [next((k for k, gap in enumerate(each) if not isinstance(gap, Affine)), None) for each in gaps]
     if not sides or None in sides:
         return None if isinstance(b, Affine) else multiply(numerator, logistic(b - a)) / below[1][0]
-    terms = zip(_exponentials(numerator), gaps, sides, strict=True)
-    return reduce(add, (logistic(b - a if k else a - b) * (w * exp(gap[k or 0])) for (w, _), gap, k in terms))
+    terms, sign = zip(exponentials(numerator), gaps, sides, strict=True), np.sign(below[0][0])
+    return reduce(add, (logistic(b - a if k else a - b) * (sign * w * exp(gap[k or 0])) for (w, _), gap, k in terms))
 
 
-def _exponentials(value: Crisp) -> list[tuple[Floats, Crisp]]:
-    """The weight and the exponent of each term, and last of the constant. Empty unless all entries are such sums."""
-    if not isinstance(value, Affine):
-        return [(value, np.zeros(1))]
-    terms, found = value.terms, list[tuple[Floats, Crisp]]()
-    if (width := terms.counts.max()) > 2 or terms.counts.min() < width:
-        return []
-    for k in range(width):
-        if not (parts := list(_arguments_behind(value.problem, terms.columns[k::width], "exp"))):
-            return []
-        if len(places := np.concatenate([own for own, _ in parts])) < len(value):
-            return []
-        found.append((terms.weights[k::width], joined([each[0] for _, each in parts]).take(places.argsort())))
-    return found + [(value.constant, np.zeros(1))] * bool(value.constant.any())
+def _log_of_share(value: Affine) -> Crisp | None:
+    """Of a logistic, of 1 less one, or of `exp(a) / d`, as a likelihood has them. Its curvature then shows."""
+    weights = value.terms.weights
+    if (found := term_of(value, "logistic")) and (value.constant == np.maximum(-weights, 0)).all():
+        return np.log(np.abs(weights)) - log(1 + exp(found[0] * -np.sign(weights)))
+    if not value.constant.any() and (factors := term_of(value, "product")):
+        top, inverse = exponentials(factors[0]), Affine.of(value.problem, factors[1])
+        below = None if inverse.constant.any() else term_of(inverse, "power")
+        if len(top) == 1 and below and (np.asarray(below[1]) == -1).all():
+            return top[0][1] - log(below[0] / (weights * top[0][0] * inverse.terms.weights))
+    return None
 
 
 def logistic(value: Crisp) -> Crisp:
@@ -158,6 +127,8 @@ def power(base: Crisp, exponent: Crisp) -> Crisp:
         return exp(multiply(exponent, log(base)))
     if not isinstance(base, Affine):
         return _number_power(base, exponent)
+    if (exponent < 0).all() and (share := _logistic_quotient(np.ones(1), base)):
+        return power(share, -exponent)
     count = max(len(base), len(exponent))
     base, exponent = base.expanded(count), np.broadcast_to(exponent, count)
     constant = base.terms.counts == 0
@@ -195,6 +166,8 @@ def log(value: Crisp) -> Crisp:
     refuse(numbers <= 0, "the logarithm of {} is undefined", "`log` needs a number above 0", numbers, LogarithmError)
     if not isinstance(value, Affine):
         return np.log(value)
+    if (split := _log_of_share(value)) is not None:
+        return split
     symbolic = value.terms.counts > 0
     unbounded = np.full(symbolic.sum(), np.inf)
     atom = value.problem.add_atom("log", [value.take(symbolic.nonzero()[0])], (-unbounded, unbounded))
@@ -299,15 +272,6 @@ def value_of(atom: Atom, values: Floats) -> Floats:
                 return sigmoid(first)
             case _:
                 return {"abs": np.abs, "square": np.square, "exp": np.exp, "log": np.log}[atom.operation](first)
-
-
-def is_log_sum(atom: Atom, atoms: Sequence[Atom]) -> bool:
-    """Whether each entry is the logarithm of a sum of exponentials, and so convex."""
-    terms, constant = atom.arguments[0].terms, atom.arguments[0].constant
-    if atom.operation != "log" or (terms.weights <= 0).any() or (constant < 0).any():
-        return False
-    ends = [end for each in atoms if each.operation == "exp" for end in (each.start, each.start + each.count)]
-    return bool((np.searchsorted(ends, terms.columns, side="right") % 2 == 1).all())
 
 
 @np.errstate(over="ignore")

@@ -121,7 +121,7 @@ def _in_logarithms(node: nodes.Expr, scope: Scope, error: RangeError) -> Value:
         return sound(a + b if symbol == "*" else a - b if symbol == "/" else _sum(a, b, -1 if symbol == "-" else 1))
 
     functions = {
-        "exp": lambda logs: plain(logs) + 0j,
+        "exp": lambda logs: sound(np.exp(logs.real) * _signs(logs)) + 0j,
         "log": lambda logs: number(logs.real + np.log(_signs(logs))),
         "sqrt": lambda logs: operated("^", logs, number(np.array([0.5]))),
     }

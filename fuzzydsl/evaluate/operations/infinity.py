@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine, Crisp
-from fuzzydsl.crisp.atoms import refuse
+from fuzzydsl.crisp.atoms import RangeError, refuse
 from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity, corners, is_symbolic
 from fuzzydsl.values.array import Group
@@ -42,7 +42,7 @@ def check_operation(left: Quantity, symbol: str, right: Quantity) -> None:
     if symbol in "+-":
         refuse(first * second == (1 if symbol == "-" else -1), "`inf - inf` has no value", ADVICE)
     elif symbol in "*/":
-        refuse((second != 0) & (symbol == "/"), "a number cannot be divided by `inf`", ADVICE)
+        refuse((second != 0) & (symbol == "/"), "a number cannot be divided by `inf`", ADVICE, error=RangeError)
         for infinite, factor in ((first, right), (second, left)):
             if is_symbolic(factor):
                 has_terms = factor.terms.counts > 0 if isinstance(factor, Affine) else True

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine
-from fuzzydsl.crisp.atoms import is_log_sum
+from fuzzydsl.crisp.forms import is_log_sum
 from fuzzydsl.crisp.problem import Atom, Problem
 from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.solvers.program import PIECEWISE, ProgramObjective

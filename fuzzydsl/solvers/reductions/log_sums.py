@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine, joined
-from fuzzydsl.crisp.atoms import is_log_sum, with_atoms
+from fuzzydsl.crisp.atoms import with_atoms
+from fuzzydsl.crisp.forms import is_log_sum
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows, offsets_of, owners_of, runs
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram

@@ -75,7 +75,9 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
         if proved or search.ended:
             search.sharpen()
             return search.answer(closed=proved)
-    is_blind = boxes is not None and boxes.may_exceed(SCIP_INFINITY)
+    is_blind = search.lifted.is_small and (boxes or Boxes(search.lifted, program.integer, search)).may_exceed(
+        SCIP_INFINITY
+    )
     confined = boxes.confined(program) if boxes else program
     claims = list(_polished(search, confined, _LONGEST if boxes else 0.0)) if wanted or incumbent.best is None else []
 

@@ -12,6 +12,8 @@ SPELLINGS = [
     "(1 - 1 / (1 + exp(-U)))",
     "exp(-U) / (1 + exp(-U))",
     "(0.5 - 0.5 * (exp(U / 2) - exp(-U / 2)) / (exp(U / 2) + exp(-U / 2)))",
+    "(-1 / (-1 - exp(U)))",
+    "(1 + exp(U))^(-1)",
     "3 * exp(1) / (3 * exp(U + 1) + 3 * exp(1))",
 ]
 
@@ -37,6 +39,29 @@ def test_a_budget_that_lifts_only_one_of_two(ipopt_or_not):
         "maximize o: sum(w / (1 + exp(-0.9 * (x - 900)))); constraint c: sum(x) <= 1000"
     )
     assert optimum(text) == pytest.approx(0.7)
+
+
+@pytest.mark.parametrize("power", [0.5, 2, 3])
+def test_a_power_of_one(power):
+    assert optimum(f"var x >= 0 <= 1000; maximize o: 0.001 * x + 0.1 / (1 + exp(x - 500))^{power}") == pytest.approx(1)
+
+
+def test_a_weight_of_zero():
+    text = "var x[1..2] >= 0 <= 100; maximize o: sum(x[i] + 1 / (1 + (i - 1) * exp(20 * x[i] - 1000)) for i in 1..2)"
+    assert optimum(text) == pytest.approx(201)
+
+
+@pytest.mark.parametrize(
+    ("shares", "counts"),
+    [
+        ("3 * log(p) + 5 * log(1 - p); let p = 1 / (1 + exp(-u[1]))", [3, 5]),
+        ("sum(k * log(exp(u[k]) / sum(exp(u))) for k in 1..3)", [1, 2, 3]),
+    ],
+)
+def test_a_likelihood_of_shares_is_convex(shares, counts):
+    """The best shares are those of the counts. Nothing bounds `u`, so only convexity can prove it."""
+    best = counts @ np.log(np.divide(counts, sum(counts)))
+    assert optimum(f"var u[1..3]; maximize o: {shares}") == pytest.approx(best)
 
 
 def test_a_variable_numerator_and_a_price():

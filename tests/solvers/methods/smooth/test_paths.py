@@ -86,7 +86,9 @@ def test_a_fall_that_ends_beyond_all_floats_is_not_endless(rest):
 @pytest.mark.parametrize("kind", ["real", "integer"])
 def test_a_gain_beyond_what_scip_takes_for_infinite(kind):
     """The best is 20, at y = 2000, where the exponential overflows. The peak near y = 4 is below 3."""
-    result = outcome(f"var y >= 0 <= 2000; var z: {kind} >= 0 <= 1; maximize o: y / (1 + exp(y - 5))^2 + 0.01 * y - z")
+    result = outcome(
+        f"var y >= 0 <= 2000; var z: {kind} >= 0 <= 1; maximize o: y / (1 + exp(y - 5) + exp(y - 9)) + 0.01 * y - z"
+    )
     assert result.status == "limit" and result.objective[0] > 3
 
 
