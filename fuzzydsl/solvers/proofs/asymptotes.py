@@ -51,6 +51,7 @@ def vanishing_bases(lifted: Lifted) -> Floats:
     is_even = (lifted.functions.kinds == POWER) & (exponents > 0) & (exponents % 2 == 0)
     if is_even.any() and lifted.is_small and lifted.stated and (box := _narrowed(lifted, ROUNDING)) is not None:
         is_even &= (sizes := box[1, lifted.results]) < _SMALL
+        is_even &= np.abs(box[:, lifted.first]).max(axis=0) > _UNDERFLOWED**0.5
         if is_even.any() and (coarse := _narrowed(lifted, _COARSER * ROUNDING)) is not None:
             is_even &= (coarse[1, lifted.results] >= _FOLLOWS * sizes) & (box[0, lifted.results] <= 0)
             return np.array([lifted.definition(column) for column in lifted.first[is_even]])

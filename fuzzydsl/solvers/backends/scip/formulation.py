@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pyomo.core as pyo
+from pyomo.core.expr import UnaryFunctionExpression
 
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats, SparseRows
@@ -126,7 +127,9 @@ class Formulation:
 
 
 def _clipped(expression: Any) -> Any:
-    return 0.5 * (abs(expression + _SATURATED) - abs(expression - _SATURATED))
+    # Pyomo's interface to SCIP knows `abs` only as a named function.
+    above, below = (UnaryFunctionExpression((expression + shift,), "abs", abs) for shift in (_SATURATED, -_SATURATED))
+    return 0.5 * (above - below)
 
 
 def _range(program: MatrixProgram, row: SparseRows) -> Floats:

@@ -46,6 +46,17 @@ def test_a_power_of_one(power):
     assert optimum(f"var x >= 0 <= 1000; maximize o: 0.001 * x + 0.1 / (1 + exp(x - 500))^{power}") == pytest.approx(1)
 
 
+def test_a_square_that_underflows_is_not_held_at_zero():
+    assert optimum(
+        "var x >= 90 <= 100; maximize o: x; constraint c: 1 / (1 + exp(20 * x - 1000))^2 <= 0.5"
+    ) == pytest.approx(100)
+
+
+def test_scip_bounds_a_steep_one(monkeypatch):
+    monkeypatch.setattr("fuzzydsl.solvers.methods.smooth.boxes.Boxes.search", lambda *_: False)
+    assert optimum("var x >= 0 <= 1000; maximize o: 0.01 * x + 1 / (1 + exp(x - 100))") == pytest.approx(10)
+
+
 def test_a_weight_of_zero():
     text = "var x[1..2] >= 0 <= 100; maximize o: sum(x[i] + 1 / (1 + (i - 1) * exp(20 * x[i] - 1000)) for i in 1..2)"
     assert optimum(text) == pytest.approx(201)
