@@ -5,8 +5,10 @@ import json
 import os
 import pty
 import select
+import signal
 import subprocess
 import sys
+import time
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,6 +85,13 @@ class Terminal:
     def answer(self, prompt, keys):
         self.wait_for(prompt)
         os.write(self.master, keys.encode())
+
+    def interrupt(self, prompt):
+        """Ctrl-C once the process sleeps: Python leaves a signal unhandled if it comes just before a blocking read."""
+        self.wait_for(prompt)
+        while Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(") ")[2].startswith("R"):
+            time.sleep(0.01)
+        self.process.send_signal(signal.SIGINT)
 
     def outcome(self):
         out = self.process.stdout.read().decode()

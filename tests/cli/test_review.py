@@ -1,5 +1,4 @@
 import io
-import signal
 
 from tests.cli.commands import Terminal, command, model_file
 
@@ -35,8 +34,7 @@ def test_on_a_terminal_changes_survive_ctrl_c_and_the_review_resumes(tmp_path):
         terminal.answer("grade[ann] = low > ", "middling\n")
         terminal.wait_for("type one of low, high")
         terminal.answer("grade[ann] = low > ", "HIGH\n")
-        terminal.wait_for("grade[=bob] = high > ")
-        terminal.process.send_signal(signal.SIGINT)
+        terminal.interrupt("grade[=bob] = high > ")
         assert terminal.outcome().status == 130
     assert (tmp_path / "changes.csv").read_text() == "Person,grade\nann,high\n"
     with Terminal(*arguments) as terminal:
