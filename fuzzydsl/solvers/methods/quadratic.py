@@ -1,7 +1,7 @@
 """Solve a convex QP as it stands.
 
-HiGHS's QP solver can stall, or stop early and call the point optimal. With few columns its answer is therefore only
-the start of the dense active-set method. With many, the program stays sparse and goes to an interior-point method.
+With few columns, a dense active-set method finishes the answer of an interior-point method. With many, the program
+stays sparse. HiGHS's QP solver is not used: it can stall, and it corrupts memory on nearly parallel rows.
 """
 
 from __future__ import annotations
@@ -14,7 +14,6 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.algebra import DENSE_COLUMNS, is_dense
 from fuzzydsl.solvers.backends.highs.options import Controls
-from fuzzydsl.solvers.backends.highs.runner import run_highs
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.active_set import descend
 from fuzzydsl.solvers.methods.exact_simplex import confirmed, is_small, solve_exactly
@@ -90,16 +89,11 @@ def _starts(program: MatrixProgram, controls: Controls) -> Iterator[Floats]:
         if certificates.is_feasible(program, origin, unscaled(program), certificates.PASSABLE):
             yield origin
         return
-    claim = run_highs(program, controls, _iteration_cap(program))
-    if claim and (point := certificates.best_so_far(program, claim.values, unscaled(program)).values) is not None:
+    claim = solve_interior(program, controls, len(origin))
+    if (point := certificates.best_so_far(program, claim.values, unscaled(program)).values) is not None:
         yield point
     if (vertex := solve_linear(program.without_objective(), controls).values) is not None:
         yield vertex
-
-
-def _iteration_cap(program: MatrixProgram) -> dict[str, int]:
-    size = len(program.cost) + len(program.rows)
-    return {"qp_iteration_limit": 2 << max(8, size.bit_length())}
 
 
 def _interior_claims(program: MatrixProgram, controls: Controls) -> Iterator[Answer]:

@@ -77,19 +77,18 @@ def test_many_columns(own_risk):
 
 
 @pytest.mark.parametrize("count", [50, 400])
-def test_a_point_that_highs_wrongly_calls_optimal_is_improved(monkeypatch, count):
+def test_a_point_that_is_wrongly_called_optimal_is_improved(monkeypatch, count):
     qp = portfolio(0, count, 3, own_risk=False)
 
     def stalled(given, *_):
         return Answer("optimal", solve_matrix(given.without_objective()).values, None, np.zeros(len(given.rows)))
 
-    monkeypatch.setattr(quadratic, "run_highs", stalled)
+    monkeypatch.setattr(quadratic, "solve_interior", stalled)
     assert_optimal(qp, solve_matrix(qp))
 
 
-def test_many_squares_get_a_second_run_with_a_diagonal_hessian(monkeypatch):
-    qp, claims, run = portfolio(0, 320, 3, own_risk=True), [None], quadratic.run_highs
-    monkeypatch.setattr(quadratic, "run_highs", lambda *given: claims.pop() if claims else run(*given))
+def test_many_columns_need_no_dense_copy(monkeypatch):
+    qp = portfolio(0, 320, 3, own_risk=True)
     monkeypatch.delattr(quadratic, "descend")
     assert_optimal(qp, solve_matrix(qp))
 

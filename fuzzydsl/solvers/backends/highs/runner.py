@@ -1,4 +1,4 @@
-"""One run of HiGHS on a program exactly as given. Nothing that it returns has been checked."""
+"""One run of HiGHS on an LP or a MILP exactly as given. Nothing that it returns has been checked."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.solvers.backends.highs.options import Controls, OptionValue
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
-from fuzzydsl.solvers.reductions.squares import hessian
 
 TOLERANCES: Mapping[str, OptionValue] = {"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9}
 _DEFAULTS: Mapping[str, OptionValue] = {
@@ -22,7 +21,6 @@ _DEFAULTS: Mapping[str, OptionValue] = {
     "mip_feasibility_tolerance": 1e-9,
     "mip_rel_gap": 0.0,
     "mip_abs_gap": 0.0,
-    "qp_regularization_value": 1e-12,
     # The search for dependent equations takes twenty times the solve on a large network, and simplex does not need it.
     "presolve_rule_off": 1 << 10,
     "small_matrix_value": 1e-12,
@@ -42,7 +40,7 @@ _PLACES = np.array([_Place.kBasic, _Place.kLower, _Place.kUpper], dtype=object)
 _BRIEF = 20_000
 _BRIEF_ROWS = 500
 _TINY = 200  # entries, which are solved sooner than a basis is worked out
-_ROW_WISE, _MINIMISE, _TRIANGULAR = 2, 1, 1
+_ROW_WISE, _MINIMISE = 2, 1
 
 _per_thread = threading.local()
 
@@ -55,7 +53,6 @@ def run_highs(
         return Answer("limit")
     discrete = bool(program.integer.any())
     brief = not discrete and len(program.rows.columns) < _BRIEF and len(program.rows) < _BRIEF_ROWS
-    brief = brief and (program.squares is None or len(program.cost) < 100)
     options = {**({"presolve": "off"} if brief or _is_network(program) else {}), **controls.options, **overrides}
 
     def solve(highs: Any) -> Answer | None:
@@ -73,9 +70,8 @@ def run_highs(
         elif start is not None and len(program.rows.columns) > _TINY:
             highs.setBasis(_basis_at(program, start))
         highs.run()
-        linear = not discrete and program.squares is None
-        stalled = linear and highs.getModelStatus() == _Status.kIterationLimit and not _has_iteration_limit(controls)
-        return None if stalled else _claim(highs, linear, discrete)
+        stalled = highs.getModelStatus() == _Status.kIterationLimit and not (discrete or _has_iteration_limit(controls))
+        return None if stalled else _claim(highs, discrete)
 
     return solve(_reused(options)) if brief and not controls.options else _interruptibly(solve, options)
 
@@ -83,7 +79,7 @@ def run_highs(
 def _is_network(program: MatrixProgram) -> bool:
     """Whether it is an LP of flows, on which presolve finds little and takes as long as the solve."""
     rows, count = program.rows, len(program.cost)
-    if len(rows.columns) > 2 * count or program.squares or program.integer.any():
+    if len(rows.columns) > 2 * count or program.integer.any():
         return False
     return bool((np.abs(rows.weights) == 1).all() and np.bincount(rows.columns).max(initial=0) <= 2)
 
@@ -136,25 +132,20 @@ def _interruptibly(solve: Callable[[Any], Answer | None], options: Mapping[str, 
             worker.join(0.1)
     except BaseException:
         stopped.set()
-        # Presolve and the QP solver never poll, so the wait has an end.
+        # Presolve never polls, so the wait has an end.
         wait([outcome], timeout=1.0)
         raise
     return outcome.result()
 
 
 def pass_program(highs: Any, program: MatrixProgram) -> bool:
+    assert not program.squares
     count, rows, cost = len(program.cost), program.rows, program.cost
-    if squares := program.squares:
-        cost = cost + 2 * squares.terms.column_sums(squares.constant, count)
     status = highs.passModel(
         count, len(rows), len(rows.columns), _ROW_WISE, _MINIMISE, 0.0, cost, program.lower, program.upper,
         program.row_lower, program.row_upper, rows.starts.astype(np.int32), rows.columns, rows.weights,
         program.integer.astype(np.int32),
     )  # fmt: skip
-    if squares and status != highspy.HighsStatus.kError:
-        half = hessian(squares, count)
-        starts = half.starts.astype(np.int32)
-        status = highs.passHessian(count, len(half.columns), _TRIANGULAR, starts, half.columns, half.weights)
     return bool(status != highspy.HighsStatus.kError)
 
 
@@ -173,10 +164,10 @@ def _places(values: Floats, lower: Floats, upper: Floats) -> list[Any]:
     return list(_PLACES[np.where(at_lower, 1, 2 * (np.abs(values - upper) <= reach))])
 
 
-def _claim(highs: Any, linear: bool, discrete: bool) -> Answer | None:
+def _claim(highs: Any, discrete: bool) -> Answer | None:
     status = highs.getModelStatus()
     if status == _Status.kInfeasible:
-        return Answer("infeasible", ray=_ray(highs.getDualRay()) if linear else None)
+        return Answer("infeasible", ray=None if discrete else _ray(highs.getDualRay()))
     if status in (_Status.kUnbounded, _Status.kUnboundedOrInfeasible):
         return Answer("unbounded")
     found = highs.getSolution()
@@ -185,7 +176,7 @@ def _claim(highs: Any, linear: bool, discrete: bool) -> Answer | None:
     if status in _LIMITS:
         return Answer("limit", values, bound=bound)
     # `unknown` is an optimum that misses HiGHS's absolute tolerances, and may still pass our relative ones.
-    if values is None or not (status == _Status.kOptimal or (linear and status == _Status.kUnknown)):
+    if values is None or not (status == _Status.kOptimal or (not discrete and status == _Status.kUnknown)):
         return None
     return Answer("optimal", values, row_duals=np.array(found.row_dual) if found.dual_valid else None, bound=bound)
 
