@@ -214,7 +214,7 @@ def _image(operation: Callable[..., Ends], *operands: Fuzzy) -> Fuzzy:
         opened = reduce(np.logical_or, (_is_infinite(each.upper[end]) for each in endless for end in (0, -1)))
         ends = np.where(opened, np.inf, 0.0)
         return of_layers([(layer[0] - ends, *layer[1:-1], layer[-1] + ends) for layer in finite.layers])
-    with np.errstate(all="ignore"):
+    with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
         image = of_layers([_nested(operation, layers) for layers in zip(*map(layers_of, operands), strict=True)])
     return map_points(image, lambda point: np.where(np.isnan(point), 0, point)) if endless else image  # type: ignore[arg-type]
 

@@ -79,6 +79,8 @@ def _arithmetic(node: nodes.Arithmetic, scope: Scope) -> Value:
         values = result, scope.read(operand, _operand)
         act = partial(operators.entrywise, symbol, values, partial(_operated, symbol), scope, node)
         result = act() if symbol in "+-" else recorded(scope, node.span, act)
+        if symbol == "^":
+            extremes.check_root(node.operands[0], scope, values)
     return result
 
 

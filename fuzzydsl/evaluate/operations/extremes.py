@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from typing import Any
@@ -13,19 +13,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl.crisp.atoms import DOMAIN_ROUNDING, LogarithmError, RangeError
-from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.crisp.sparse import Floats, group_sums
 from fuzzydsl.errors import FuzzyError
+from fuzzydsl.evaluate.iteration import loops
 from fuzzydsl.evaluate.operations import definitions
 from fuzzydsl.evaluate.scope import Scope
-from fuzzydsl.fuzzy.number import unified
+from fuzzydsl.fuzzy.number import Fuzzy, unified
 from fuzzydsl.fuzzy.parts import points
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values import coercion
 from fuzzydsl.values.alignment import cellwise
+from fuzzydsl.values.array import Array, Group
+from fuzzydsl.values.sample import is_weighted
 from fuzzydsl.values.value import Value
 
 _Logs = NDArray[np.complex128]  # the logarithm of each number, so that of a negative one is not real
 _CANCELLED = 1e-12
+_TINY, _HIGH_ROOT = np.finfo(float).tiny, 0.1
 
 
 def recovered(node: nodes.Expr, scope: Scope, error: RangeError, operated: Callable[..., Value]) -> Value | None:
@@ -38,6 +42,25 @@ def recovered(node: nodes.Expr, scope: Scope, error: RangeError, operated: Calla
     return None
 
 
+def check_root(base: nodes.Expr, scope: Scope, values: Sequence[Value]) -> None:
+    """A high root would bring back what has underflowed, as in the geometric mean of 200 small numbers."""
+    exponent = values[1].cells if isinstance(values[1], Array) else values[1]
+    is_high = isinstance(exponent, np.ndarray) and exponent.dtype == float and (np.abs(exponent) < _HIGH_ROOT).any()
+    if is_high and _has_zero(values[0]):
+        try:
+            with np.errstate(under="raise"):
+                scope.value(base)
+        except FloatingPointError:
+            advice = "take the root of each factor, as in `prod(a[i]^(1 / n) for i in I)`, or rescale the data"
+            raise RangeError("the number under this root is too small to hold", help=advice) from None
+
+
+def _has_zero(value: Value) -> bool:
+    cells = value.cells if isinstance(value, Array) else value
+    parts = cells.points if isinstance(cells, Fuzzy) else [cells]
+    return any(isinstance(each, np.ndarray) and each.dtype == float and (np.abs(each) < _TINY).any() for each in parts)
+
+
 @dataclass(frozen=True)
 class _Algebra:
     """Another way to work out operators and some built-ins, also inside a `def`."""
@@ -47,6 +70,7 @@ class _Algebra:
     number: Callable[[Value], Value]
     operated: Callable[..., Value]
     functions: Mapping[str, Callable[[Value], Value]]
+    aggregates: Mapping[str, Callable[[Group], Value]] = field(default_factory=dict)
 
     def value(self, node: nodes.Expr, scope: Scope) -> Value:
         match node:
@@ -58,6 +82,8 @@ class _Algebra:
                             return self.value(chosen.body, definitions.enter(owner, chosen, values, scope, node))
                 if name.name in self.functions and len(arguments) == 1:
                     return cellwise(self.functions[name.name], [self.value(arguments[0], scope)])
+                if name.name in self.aggregates and len(arguments) == 1:
+                    return scope.projected(node, partial(self._aggregate, name.name, arguments[0]))
             case nodes.Negative():
                 return cellwise(
                     partial(self.operated, "*", self.number(-np.ones(1))), [self.value(node.operand, scope)]
@@ -68,6 +94,16 @@ class _Algebra:
                     result = cellwise(partial(self.operated, symbol), [result, self.value(operand, scope)])
                 return result
         return cellwise(self.number, [self._plain(node, scope)])
+
+    def _aggregate(self, name: str, node: nodes.Expr, scope: Scope) -> Value:
+        if isinstance(node, nodes.ListFor):
+            expansion = loops.expanded(scope, node.loops)
+            terms: Value = Array.of(expansion.group(self.value(node.item, expansion.scope)))
+        else:
+            terms = self.value(node, scope)
+        if not isinstance(terms, Array) or is_weighted(terms):
+            raise self.error
+        return self.aggregates[name](terms.group().leaves())
 
     def _plain(self, node: nodes.Expr, scope: Scope) -> Value:
         was_final, self.error.is_final = self.error.is_final, True  # if this fails, so would any try further out
@@ -125,14 +161,34 @@ def _in_logarithms(node: nodes.Expr, scope: Scope, error: RangeError) -> Value:
         "log": lambda logs: number(logs.real + np.log(_signs(logs))),
         "sqrt": lambda logs: operated("^", logs, number(np.array([0.5]))),
     }
-    return cellwise(plain, [_Algebra(node, error, number, operated, functions).value(node, scope)])
+    aggregates: dict[str, Callable[[Group], Value]] = {
+        "sum": _total,
+        "mean": lambda logs: sound(_total(logs) - np.log(logs.counts)),
+        "prod": _product,
+    }
+    return cellwise(plain, [_Algebra(node, error, number, operated, functions, aggregates).value(node, scope)])
 
 
 def _signs(logs: _Logs) -> Floats:
     return np.sign(np.cos(logs.imag))
 
 
+def _product(group: Group) -> _Logs:
+    logs = np.asarray(group.full_items())
+    return group_sums(logs.real, group.offsets) + 1j * group_sums(logs.imag, group.offsets)
+
+
+def _total(group: Group) -> _Logs:
+    logs, largest = np.asarray(group.full_items()), np.full(len(group), -np.inf)
+    np.maximum.at(largest, group.owners, logs.real)
+    largest[largest == -np.inf] = 0.0
+    return _scaled(group_sums(_signs(logs) * np.exp(logs.real - largest[group.owners]), group.offsets), largest)
+
+
 def _sum(a: _Logs, b: _Logs, sign: int) -> _Logs:
     largest = np.nan_to_num(np.maximum(a.real, b.real), neginf=0.0)
-    total = _signs(a) * np.exp(a.real - largest) + sign * _signs(b) * np.exp(b.real - largest)
+    return _scaled(_signs(a) * np.exp(a.real - largest) + sign * _signs(b) * np.exp(b.real - largest), largest)
+
+
+def _scaled(total: Floats, largest: Floats) -> _Logs:
     return np.log(np.where(np.abs(total) < _CANCELLED, 0.0, total) + 0j) + largest

@@ -51,7 +51,7 @@ def check_operation(left: Quantity, symbol: str, right: Quantity) -> None:
             holds_zero = (low <= 0) & (high >= 0)
             refuse((infinite != 0) & holds_zero, f"`inf {symbol} 0` has no value", ADVICE)
     else:
-        refuse((first != 0) | (second != 0), "`inf` cannot stand in a power", ADVICE)
+        refuse((first != 0) | (second != 0), "`inf` cannot stand in a power", ADVICE, error=RangeError)
 
 
 def check_argument(function: str, argument: object) -> None:
