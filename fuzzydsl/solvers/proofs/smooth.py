@@ -20,7 +20,7 @@ _GAP_ABSOLUTE, _GAP_RELATIVE = 5e-10, 5e-7
 _NOISE = 1e-11  # in a variable that should be 0. It only excuses a row whose right side is 0.
 _MOST_ROUNDING = 1e-6  # of a row's terms. Far enough out, rounding would excuse anything.
 _CANCELLED = 1e-9  # of its terms, for a reduced cost
-_SWAMPED = 1e-3
+_SWAMPED, _DOUBTFUL = 1e-3, 1e-5
 _FAR, _UNDERFLOWED = 1e150, 1e-300
 _PASSES = 8
 
@@ -95,6 +95,15 @@ def rests_on_underflow(lifted: Lifted, point: Floats) -> bool:
     pulls = matrix.rows.dot(signs) / rows.dot(np.ones(lifted.count))
     is_doubtful = ((matrix.row_lower == 0) & (pulls < 1)) | ((matrix.row_upper == 0) & (pulls > -1))
     return bool((is_void & is_doubtful).any() or is_tiny[lifted.poles].any())
+
+
+def rests_on_rounding(lifted: Lifted, point: Floats, duals: Floats) -> bool:
+    """Whether the last digit of a curved row is worth much of the objective, as where `1 + exp(-a) <= 1` holds."""
+    rows, values = magnitudes(lifted.matrix.rows), np.abs(point[: lifted.count])
+    is_curved = rows.dot(1.0 * lifted.computed) > 0
+    worth = ROUNDING * np.abs(duals[: len(rows)]) @ (rows.dot(values) * is_curved)
+    sizes = np.maximum(np.abs(point), 1.0)
+    return bool(worth > _DOUBTFUL * (np.abs(lifted.linear.cost) @ sizes + (sizes[lifted.squared] ** 2).sum()))
 
 
 def swamps_a_side(lifted: Lifted, point: Floats, share: float) -> bool:

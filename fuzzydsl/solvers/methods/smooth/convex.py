@@ -9,6 +9,7 @@ from fuzzydsl.solvers.matrix import Answer
 from fuzzydsl.solvers.methods.smooth.outer_approximation import relaxed_answers
 from fuzzydsl.solvers.methods.smooth.search import PATIENT, TUNINGS, LocalSearch
 from fuzzydsl.solvers.methods.smooth.starts import starts
+from fuzzydsl.solvers.proofs.smooth import rests_on_rounding
 
 _POLISHED = (4, 8, 16, 32)  # the rounds of cutting planes after which Newton's method is tried
 
@@ -18,7 +19,11 @@ def solve_convex(search: LocalSearch, hint: Floats | None) -> Answer:
         if search.ended or _is_proved(search):
             break
     search.sharpen()
-    return search.answer(closed=_is_proved(search))
+    found, best = search.answer(closed=_is_proved(search)), search.best_point
+    is_priced = found.status == "optimal" and search.has_objective
+    if is_priced and best and best.duals is not None and rests_on_rounding(search.lifted, best.point, best.duals):
+        return Answer("limit", found.values, found.objective)
+    return found
 
 
 def _is_proved(search: LocalSearch) -> bool:

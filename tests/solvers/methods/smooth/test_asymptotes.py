@@ -30,6 +30,13 @@ def test_a_level_just_below_one_is(term):
     assert optimum(text) == pytest.approx(RISING[term](1e-4))
 
 
+def test_a_convex_row_that_holds_only_by_rounding_is_not_optimal():
+    """Its tangents are nearly parallel, too."""
+    assert outcome("var a; minimize o: a^2; constraint c: log(1 + exp(a)) <= a").status in ("infeasible", "limit")
+    near = optimum("var a; minimize o: a^2; constraint c: log(1 + exp(a)) <= a + 1e-6")
+    assert near == pytest.approx(np.log(np.expm1(1e-6)) ** 2)
+
+
 @pytest.mark.parametrize("most", ["50", "inf"])
 def test_spares_never_make_a_system_certain(most):
     text = f"var a, b: integer >= 1 <= {most}; minimize o: a + b; constraint c: (1 - 0.2^a) * (1 - 0.1^b) >= "
