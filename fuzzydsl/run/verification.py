@@ -27,7 +27,7 @@ from fuzzydsl.values import coercion
 _RELATIVE, _ABSOLUTE = 1e-6, 1e-7
 # Where large terms cancel, a gap is judged against their size.
 _OF_TERMS, _ROUNDING = 1e-8, 1e-14
-_ADVICE = "the model may be badly scaled: bring the data nearer to 1, or try another `--solver`"
+_ADVICE = "the model may be badly scaled: centre the data or bring them nearer to 1, or try another `--solver`"
 
 
 class _Checker:

@@ -59,6 +59,13 @@ def greatest(scores: Floats, count: int) -> Ints:
     return np.argpartition(scores, -count)[-count:] if count < len(scores) else np.arange(len(scores))
 
 
+def spread_sample(count: int, size: int) -> Ints:
+    """Rows spread by the golden ratio, which no period in the order of the rows can keep step with."""
+    marked = np.zeros(count, dtype=bool)
+    marked[(np.arange(size) * 0.6180339887498949 % 1 * count).astype(np.int64)] = True
+    return np.flatnonzero(marked)
+
+
 def right_singular(matrix: Floats) -> tuple[Floats, Floats]:
     """The singular values, and a full square of right singular vectors as rows."""
     _, values, vectors = np.linalg.svd(matrix, full_matrices=len(matrix) < matrix.shape[1])

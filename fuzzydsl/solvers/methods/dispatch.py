@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.methods.collinear import collinear_columns, solve_collinear
 from fuzzydsl.solvers.methods.direct import solve_directly
 from fuzzydsl.solvers.methods.linear import UnprovenError
 from fuzzydsl.solvers.methods.row_generation import has_many_rows, solve_by_row_generation
@@ -29,7 +31,10 @@ def solve_matrix(
 ) -> Answer:
     """`options` are HiGHS's own. `hint` is a point of a similar program, NaN where unknown; it only saves time."""
     _require_solvable(program)
-    return solve_within(program, Controls.of(time_limit, options), hint)
+    controls = Controls.of(time_limit, options)
+    if not program.squares and len(columns := collinear_columns(program)):
+        return solve_collinear(program, columns, partial(solve_within, controls=controls))
+    return solve_within(program, controls, hint)
 
 
 def solve_within(program: MatrixProgram, controls: Controls, hint: Floats | None = None) -> Answer:

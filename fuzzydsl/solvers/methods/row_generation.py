@@ -11,7 +11,7 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
-from fuzzydsl.solvers.algebra import activities, greatest, magnitudes
+from fuzzydsl.solvers.algebra import activities, greatest, magnitudes, spread_sample
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.direct import solve_directly
@@ -28,7 +28,7 @@ def has_many_rows(program: MatrixProgram) -> bool:
 def solve_by_row_generation(program: MatrixProgram, controls: Controls, hint: Floats | None = None) -> Answer:
     count = len(program.cost)
     if hint is None or np.isnan(hint).all():
-        chosen = _sample(len(program.rows), 4 * count + 10)
+        chosen = spread_sample(len(program.rows), 4 * count + 10)
     else:
         chosen = greatest(np.nan_to_num(_excess(program, hint), nan=-np.inf), 3 * count + 10)
     solution, chosen = _grow(program, chosen, solve_directly(program.only_rows(chosen), controls, hint), controls)
@@ -56,15 +56,10 @@ def _grow(program: MatrixProgram, chosen: Ints, solution: Answer, controls: Cont
         chosen = np.append(chosen, violated)
         solution = solve_directly(program.only_rows(chosen), controls, solution.values)
         if pooled:
-            pool = _union(len(excess), chosen, greatest(excess, pool_size), _sample(len(excess), pool_size))
+            pool = _union(len(excess), chosen, greatest(excess, pool_size), spread_sample(len(excess), pool_size))
             solution, taken = _grow(program.only_rows(pool), np.searchsorted(pool, chosen), solution, controls)
             chosen = pool[taken]
     return solution, chosen
-
-
-def _sample(count: int, size: int) -> Ints:
-    """Rows spread by the golden ratio, which no period in the order of the rows can keep step with."""
-    return _union(count, (np.arange(size) * 0.6180339887498949 % 1 * count).astype(np.int64))
 
 
 def _union(count: int, *subsets: Ints) -> Ints:

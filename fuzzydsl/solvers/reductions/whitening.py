@@ -1,4 +1,4 @@
-"""Replace the free columns of a QP by orthogonal combinations of them.
+"""Replace the free columns of a QP, or some columns of an LP, by orthogonal combinations of them.
 
 Stack the free columns of the squares, the rows and the cost, bring each to length 1, and decompose the result as
 `U S V'`. With `x = V S^-1 w` the columns of `w` are those of `U`, however nearly the old ones repeat each other.
@@ -20,6 +20,15 @@ from fuzzydsl.solvers.reductions.base import Reduction
 _DELICATE = 1e10  # the condition number from which the original columns may be unable to express an answer
 
 
+class CollinearError(SolverError):
+    def __init__(self) -> None:
+        super().__init__(
+            "some columns so nearly repeat others that rounding would spoil the optimum",
+            help="centre the column before taking its powers or products, as in `(year - 2000)^2`, "
+            "or drop a column that the others determine",
+        )
+
+
 @dataclass(frozen=True)
 class Whitening(Reduction):
     """The `kept` columns come first, unchanged, and the `mixed` ones are `basis` times the rest.
@@ -38,13 +47,14 @@ class Whitening(Reduction):
     doubtful: bool
 
     @classmethod
-    def of(cls, program: MatrixProgram, units: Floats) -> Whitening:
-        assert program.squares
-        count, free = len(program.cost), np.isinf(program.lower) & np.isinf(program.upper)
-        if np.count_nonzero(free) > DENSE_COLUMNS:
-            free[:] = False
-        kept, mixed = np.flatnonzero(~free), np.flatnonzero(free)
-        blocks = [only_columns(rows, mixed, count).dense(len(mixed)) for rows in (program.squares.terms, program.rows)]
+    def of(cls, program: MatrixProgram, units: Floats, mixed: Ints | None = None) -> Whitening:
+        """Columns that are named as `mixed` lose their bounds."""
+        if mixed is None:
+            free = np.flatnonzero(np.isinf(program.lower) & np.isinf(program.upper))
+            mixed = free if len(free) <= DENSE_COLUMNS else free[:0]
+        count, parts = len(program.cost), [*([program.squares.terms] if program.squares else []), program.rows]
+        kept = np.delete(np.arange(count), mixed)
+        blocks = [only_columns(rows, mixed, count).dense(len(mixed)) for rows in parts]
         stacked = np.vstack([block / (np.linalg.norm(block) or 1.0) for block in (*blocks, program.cost[None, mixed])])
         lengths = np.linalg.norm(stacked, axis=0)
         lengths[lengths == 0] = 1.0
@@ -58,8 +68,7 @@ class Whitening(Reduction):
         return cls(kept, mixed, basis, _echelon(vectors[rank:]) / lengths, units, condition, doubtful)
 
     def apply(self, program: MatrixProgram) -> MatrixProgram:
-        assert program.squares
-        free = np.full(self.basis.shape[1], np.inf)
+        free, squares = np.full(self.basis.shape[1], np.inf), program.squares
         return MatrixProgram(
             np.append(program.cost[self.kept], program.cost[self.mixed] @ self.basis),
             self._transformed(program.rows),
@@ -67,16 +76,16 @@ class Whitening(Reduction):
             program.row_upper,
             np.append(program.lower[self.kept], -free),
             np.append(program.upper[self.kept], free),
-            np.zeros(len(self.kept) + len(free), dtype=bool),
-            Squares(self._transformed(program.squares.terms), program.squares.constant),
+            np.pad(program.integer[self.kept], (0, len(free))),
+            squares and Squares(self._transformed(squares.terms), squares.constant),
         )
 
     def restore(self, answer: Answer) -> Answer:
         """Of the equivalent points, the one that is shortest in the user's units."""
-        if (point := answer.values) is None:
-            return replace(answer, ray=None)
-        values = np.empty(len(self.units))
-        values[self.kept], values[self.mixed] = point[: len(self.kept)], self.basis @ point[len(self.kept) :]
+        if answer.values is None:
+            is_of_columns = answer.ray is not None and answer.status == "unbounded"
+            return replace(answer, ray=self._unmixed(np.asarray(answer.ray))) if is_of_columns else answer
+        values = self._unmixed(answer.values)
         if len(self.idle):
             own = self.units[self.mixed]
             directions = self.idle / np.linalg.norm(self.idle * own, axis=1, keepdims=True)
@@ -92,11 +101,12 @@ class Whitening(Reduction):
         rounding = 2e-16 * np.linalg.norm(magnitudes(squares.terms).dot(np.abs(values)))
         misfit, slight = np.linalg.norm(squares.residuals(values)), 1e-7 * np.linalg.norm(squares.constant)
         if rounding > 1e-4 * misfit + slight or (self.doubtful and misfit > slight):
-            raise SolverError(
-                "some columns so nearly repeat others that rounding would spoil the optimum",
-                help="centre the column before taking its powers or products, as in `(year - 2000)^2`, "
-                "or drop a column that the others determine",
-            )
+            raise CollinearError
+
+    def _unmixed(self, point: Floats) -> Floats:
+        values = np.empty(len(self.units))
+        values[self.kept], values[self.mixed] = point[: len(self.kept)], self.basis @ point[len(self.kept) :]
+        return values
 
     def _transformed(self, rows: SparseRows) -> SparseRows:
         count = len(self.kept) + len(self.mixed)

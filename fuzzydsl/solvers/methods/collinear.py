@@ -1,0 +1,84 @@
+"""An LP or MILP with columns that nearly repeat others, as the powers of a year do.
+
+Along what tells them apart, a reduced cost looks like rounding, so a proof passes far from the optimum. They are made
+orthogonal, which takes their bounds away. A column that then breaks its bound is left as it was.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Bools, Ints, SparseRows
+from fuzzydsl.solvers.algebra import SINGULAR, magnitudes, only_columns, right_singular, spread_sample
+from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.reductions.scaling import balanced
+from fuzzydsl.solvers.reductions.whitening import CollinearError, Whitening
+
+_SAMPLE, _MOST_COLUMNS = 300, 100
+_INVOLVED = 1e-4  # a column's share in a direction
+_HIDDEN = 1e9  # the condition number from which a proof overlooks a direction
+
+
+def collinear_columns(program: MatrixProgram) -> Ints:
+    """Continuous ones, of which a combination all but cancels in the rows of a sample."""
+    rows, count = program.rows, len(program.cost)
+    if len(rows) > _SAMPLE:
+        rows = rows.take(spread_sample(len(rows), _SAMPLE))
+    is_dense = np.bincount(rows.columns, minlength=count) >= max(3, len(rows) // 20)
+    columns = np.flatnonzero(is_dense & ~program.integer & (program.lower < program.upper))
+    for _ in range(2):  # the second time without the other columns, beside which these might only be small
+        if not 2 <= len(columns) <= min(_MOST_COLUMNS, len(rows) - 1):
+            return columns[:0]
+        own = only_columns(rows, columns, count)
+        if len(block := own.dense(len(columns))[_is_full(own)]) <= len(columns):
+            return columns[:0]
+        block /= np.maximum(np.abs(block).max(axis=0), np.finfo(float).tiny)
+        values, vectors = right_singular(block / np.abs(block).max(axis=1, keepdims=True))
+        is_weak = values < SINGULAR**0.5 * values[0]
+        if not (values[is_weak] > SINGULAR * values[0]).any():
+            return columns[:0]
+        columns = columns[np.abs(vectors[is_weak]).max(axis=0) > _INVOLVED]
+    return columns
+
+
+def _is_full(rows: SparseRows) -> Bools:
+    """The rows of the data. One more, such as `b[4] <= 0`, tells the columns apart only while it is tight."""
+    return 2 * rows.counts > np.median(rows.spread(rows.counts))
+
+
+def solve_collinear(program: MatrixProgram, columns: Ints, solve: Callable[[MatrixProgram], Answer]) -> Answer:
+    if len(columns) < 2:
+        return solve(program)
+    scaling = balanced(program)
+    scaled = scaling.apply(program)
+    is_full = _is_full(own := only_columns(program.rows, columns, len(program.cost)))
+    whitening = Whitening.of(scaled.only_rows(np.flatnonzero(is_full)), scaling.columns, columns)
+    if len(whitening.idle) and own.counts[~is_full].any():  # a direction that is left out would change those rows
+        whitening = Whitening.of(scaled, scaling.columns, columns)
+    found = scaling.restore(whitening.restore(solve(whitening.apply(scaled))))
+    lower, upper = program.lower[columns], program.upper[columns]
+    is_broken = np.isfinite([lower, upper]).any(axis=0) & (found.status == "unbounded")
+    if found.values is not None:
+        is_broken = (found.values[columns] < lower) | (found.values[columns] > upper)
+    # Left as it was, a column stays at whichever bound the solver tries first. That is safe only if it has no other.
+    has_choice = len(whitening.idle) or (is_broken & np.isfinite(lower) & np.isfinite(upper)).any()
+    if is_broken.any() and not (has_choice and whitening.condition > _HIDDEN):
+        return solve_collinear(program, columns[~is_broken], solve)
+    if is_broken.any() or _is_spoilt(program, own, columns, found, whitening.doubtful):
+        raise CollinearError
+    return found if found.values is None else replace(found, objective=program.objective_at(found.values))
+
+
+def _is_spoilt(program: MatrixProgram, rows: SparseRows, columns: Ints, found: Answer, is_doubtful: bool) -> bool:
+    """By the rounding of terms that cancel, or since a direction that was left out may be real."""
+    if found.values is None:
+        return is_doubtful and found.status == "infeasible"
+    values = found.values[columns]
+    rounding, size = 2e-16 * magnitudes(rows).dot(np.abs(values)), np.abs(rows.dot(values)[_is_full(rows)]).max()
+    misfit = np.abs(program.cost) @ np.abs(found.values)
+    worth = 0.0 if found.row_duals is None else np.abs(found.row_duals) @ rounding
+    is_perfect = misfit <= 1e-7 * size * np.abs(program.cost).max()
+    return bool(rounding.max() > 1e-6 * size or (not is_perfect and (is_doubtful or worth > 1e-5 * misfit)))

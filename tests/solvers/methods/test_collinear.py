@@ -1,0 +1,62 @@
+"""Linear fits on the powers of a year, against the same fit on centred years."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize
+
+import fuzzydsl
+from tests.solvers.methods.solving import optimum, outcome
+
+YEARS = np.arange(1981.0, 2021.0)
+SERIES = np.round(100 + 0.8 * (YEARS - 1981) + 10 * np.sin((YEARS - 1981) / 3.2), 2)
+
+
+def model(degree, statements, bounds=""):
+    data = f"set I = 1..40; param t[I] = {YEARS.tolist()}; param y[I] = {SERIES.tolist()}"
+    miss = f"let miss[i in I] = abs(sum(b[j] * t[i]^j for j in 0..{degree}) - y[i])"
+    return f"{data}; var b[0..{degree}] {bounds}; {miss}; {statements}"
+
+
+def least(degree, spreads, cost):
+    """Of `cost . s`, where `spreads . s` covers each residual."""
+    powers = np.vander((YEARS - 2000) / 20, degree + 1)
+    rows, bounds = np.block([[powers, -spreads], [-powers, -spreads]]), [(None, None)] * (degree + 1)
+    cost, bounds = np.append(np.zeros(degree + 1), cost), bounds + [(0, None)] * len(cost)
+    return optimize.linprog(cost, rows, np.append(SERIES, -SERIES), bounds=bounds).fun
+
+
+def largest_miss(degree):
+    return least(degree, np.ones((40, 1)), [1])
+
+
+@pytest.mark.parametrize("degree", [3, 4])
+def test_the_least_sum_of_misses(degree):
+    assert optimum(model(degree, "minimize o: sum(miss)")) == pytest.approx(least(degree, np.eye(40), np.ones(40)))
+
+
+@pytest.mark.parametrize(("bounds", "row"), [("", ""), (">= -1e12 <= 1e12", ""), ("", "; constraint c: b[0] <= 1e12")])
+def test_the_least_largest_miss(bounds, row):
+    assert optimum(model(4, "minimize o: max(miss)" + row, bounds)) == pytest.approx(largest_miss(4))
+
+
+def test_a_miss_in_whole_hundredths():
+    text = model(4, "var z: integer; minimize o: z; constraint c[i in I]: miss[i] <= z / 100")
+    assert optimum(text) == np.ceil(100 * largest_miss(4))
+
+
+@pytest.mark.parametrize(("share", "status"), [(1.002, "solved"), (0.998, "infeasible")])
+def test_a_band_is_wide_enough_or_not(share, status):
+    assert outcome(model(4, f"constraint c[i in I]: miss[i] <= {share * largest_miss(4)}")).status == status
+
+
+def test_spreads_keep_their_bound():
+    fit = fuzzydsl.load("tanaka").fit(pd.DataFrame({"t": YEARS, "y": SERIES}), "y ~ t + t^2 + t^3 + t^4")
+    spreads = np.vander(YEARS / 2000, 5)
+    assert fit.objective[0] == pytest.approx(least(4, spreads, spreads.sum(axis=0)))
+
+
+@pytest.mark.parametrize("statements", ["minimize o: max(miss)", "constraint c[i in I]: miss[i] <= 5"])
+def test_what_rounding_would_spoil_says_to_centre(statements):
+    with pytest.raises(fuzzydsl.SolverError, match="centre the column"):
+        outcome(model(6, statements))
