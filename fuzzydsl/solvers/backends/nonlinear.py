@@ -14,6 +14,7 @@ from fuzzydsl.solvers.backends.choosing import has_ipopt
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.continuous import solve_continuous
+from fuzzydsl.solvers.methods.smooth.faint import magnified
 from fuzzydsl.solvers.methods.smooth.fractional import solve_fractional
 from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
 from fuzzydsl.solvers.methods.smooth.log_sums import solve_log_sums
@@ -43,6 +44,8 @@ class _Nonlinear(Backend):
             answer = ratio or solve_log_sums(self._solve, matrix, task, hint) or self._solve(matrix, task, hint)
             if not ratio and (shift := _cancelling(program, matrix, answer)):
                 answer = self._shifted(matrix, task, answer, shift)
+            elif not ratio:
+                answer = magnified(self._solve, matrix, task, answer)
         if answer.local:
             self._open.append(Answer("limit"))
         return answer

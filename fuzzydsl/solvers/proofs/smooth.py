@@ -130,10 +130,9 @@ def propagated_errors(lifted: Lifted, values: Floats, errors: Floats) -> Floats:
     return errors
 
 
-def objective_error(lifted: Lifted, point: Floats, share: float) -> float:
-    """How far the objective may be off, if each variable is off by a share of itself."""
-    matrix, values = lifted.matrix, point[: lifted.count]
-    errors = propagated_errors(lifted, values, max(share, ROUNDING) * np.abs(values))
+def objective_error(lifted: Lifted, point: Floats, errors: Floats) -> float:
+    """How far the objective may be off, if the variables are off by the errors."""
+    matrix, errors = lifted.matrix, propagated_errors(lifted, point[: lifted.count], errors)
     error = np.abs(matrix.cost) @ errors
     if matrix.squares:
         moves = magnitudes(matrix.squares.terms).dot(errors)

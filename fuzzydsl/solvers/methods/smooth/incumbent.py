@@ -12,6 +12,7 @@ from fuzzydsl.solvers.algebra import column_norms
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.proofs.smooth import (
     FEASIBLE,
+    ROUNDING,
     allowed_gap,
     breach,
     has_a_flat_row,
@@ -63,7 +64,8 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
         return None
     duals = np.zeros(len(linear.rows)) if claim.row_duals is None else claim.row_duals
     gap = optimality_gap(lifted, point, duals) if linear.cost.any() or linear.squares else 0.0
-    if gap > allowed and not objective_error(lifted, point, share) <= allowed:
+    errors = max(share, ROUNDING) * np.abs(point[: lifted.count])
+    if gap > allowed and not objective_error(lifted, point, errors) <= allowed:
         return None
     return CheckedPoint(point, linear.objective_at(point), claim.row_duals, share, gap, gap <= allowed)
 
