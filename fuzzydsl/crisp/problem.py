@@ -16,6 +16,7 @@ from fuzzydsl.errors import ModelError, Span
 Label = str | int | float
 Sense = Literal["<=", ">=", "=="]
 Operation = Literal["max", "abs", "positive", "square", "product", "power", "exp", "log", "entropy", "logistic"]
+_RECENT = 100  # atoms, among which an equal one is looked for
 
 
 @dataclass(frozen=True)
@@ -187,8 +188,10 @@ class Problem:
     ) -> Affine:
         count = len(bounds[0])
         arguments = tuple(self._canonical(argument, self.site) for argument in arguments)
-        start = self._add_columns(*bounds)
-        self.atoms.append(Atom(self.site, operation, start, count, arguments, groups, exponents))
+        start = self._same_maximum(arguments[0], groups) if groups is not None else None
+        if start is None:
+            start = self._add_columns(*bounds)
+            self.atoms.append(Atom(self.site, operation, start, count, arguments, groups, exponents))
         return Affine.columns(self, np.arange(start, start + count))
 
     def add_rows(
@@ -222,6 +225,18 @@ class Problem:
         if not isinstance(value, Affine):
             return value, value
         return value.bounds(self.lower, self.upper)
+
+    def _same_maximum(self, argument: Affine, groups: Ints) -> int | None:
+        """The first column of an equal `max`. One that is written twice would double the depth of a search."""
+
+        def arrays(value: Affine, offsets: Ints) -> tuple[NDArray[Any], ...]:
+            return value.constant, value.terms.columns, value.terms.weights, value.terms.starts, offsets
+
+        own = arrays(argument, groups)
+        for atom in self.atoms[-_RECENT:]:
+            if atom.groups is not None and all(map(np.array_equal, own, arrays(atom.arguments[0], atom.groups))):
+                return atom.start
+        return None
 
     def _add_columns(self, lower: Floats, upper: Floats) -> int:
         start = self.column_count

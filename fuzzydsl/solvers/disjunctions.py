@@ -5,6 +5,8 @@ children, so it is discarded unless it beats the best answer. No bound on any va
 not end quickly starts again with the bounds that can be derived, and with binaries where those suffice. Each one
 is still tested on the continuous values, so a binary that is not quite whole costs a branching and nothing more.
 
+Where the nodes are not convex, each is first bounded in interval arithmetic, and most are never solved.
+
 A margin must not decide more than the last digits. So the search is repeated with the narrowest margins, for an answer
 that beats even the limit that the first one approaches.
 """
@@ -30,8 +32,10 @@ from fuzzydsl.solvers.program import Disjunction, Program
 from fuzzydsl.solvers.proofs.whole_numbers import steps_of
 
 _PLAIN_NODES = 60  # before bounds are derived
+_FEW_PIECES = 5000  # up to which a non-convex node is split unsolved
+_TIE_NODES = 3  # after which a non-convex node that can only tie is not worth its solve
 _KEPT_POINTS = 20  # of the latest nodes, from which a search that is stopped may take its answer
-_TOLERANCE, _LOOSE = 1e-9, 1e-7
+_TOLERANCE, _LOOSE, _TIE = 1e-9, 1e-7, 1e-7
 
 Taken = Mapping[int, int]  # the alternative taken for each disjunction branched on
 
@@ -94,6 +98,12 @@ class DisjunctionTable:
     def first_open(self, taken: Taken) -> int | None:
         order = np.argsort(~self._structural, kind="stable")
         return next((disjunction for disjunction in order.tolist() if disjunction not in taken), None)
+
+    def pieces(self, taken: Taken) -> float:
+        """The most leaves that the open disjunctions of atoms can make."""
+        counts = np.where(self._structural, np.diff(self._alternatives), 1.0)
+        counts[list(taken)] = 1.0
+        return float(np.exp2(min(np.log2(counts).sum(), 100)))
 
     def alternatives(self, disjunction: int, shortfalls: Floats | None) -> list[int]:
         """The alternatives in the order to try: the nearest first for an atom, else the last, which is the tie."""
@@ -186,7 +196,8 @@ class _Tree:
         self.best: Outcome | None = None
         self._ties: list[Floats] = []
         self._branched: dict[str, Origin] = {}
-        self._nodes, self._local = 0, False
+        self._nodes = 0
+        self._unproved: list[float] = []  # the bounds of nodes that were closed or split without a global optimum
         self._waiting: list[_Branch] = []
         self._latest: deque[Outcome] = deque(maxlen=_KEPT_POINTS)
         self._least = np.inf  # the least bound of the nodes that are closed
@@ -201,14 +212,15 @@ class _Tree:
         if self._waiting:
             self._offer_latest()
         best = self.best or Outcome("infeasible", program, Answer("infeasible"))
-        stopped = bool(self._waiting) or (self._local and self.best is None)
-        if stopped or self._local:
+        local = bool(self._unproved) and min(self._unproved) <= self._tying()[1]
+        stopped = bool(self._waiting) or (local and self.best is None)
+        if stopped or local:
             best = replace(best, bounds=(min([self._least, *(node.bound for node in self._waiting)]),))
         return replace(
             best,
             status="limit" if stopped else best.status,
             values=None if best.values is None or best.status == "unbounded" else best.values[: len(program.lower)],
-            local=self._local,
+            local=local,
             disjunctions=program.disjunctions,
             nodes=self._nodes,
             ties=tuple(self._ties),
@@ -221,19 +233,61 @@ class _Tree:
         while self._waiting:
             if self._is_settled(self._waiting[-1]):
                 self._least = min(self._least, self._waiting.pop().bound)
+            elif not root.convex and not self.backend.deadline.passed and self._screen(root):
+                continue
             elif self._nodes >= node_limit or not self._visit(root, self._waiting.pop()):
                 return
+
+    def _of(self, root: Program, taken: Taken) -> Program:
+        if not taken:
+            return root
+        chosen = self.table.rows(np.array(list(taken.values())))
+        if root.convex:
+            return root.with_rows(chosen)
+        from fuzzydsl.solvers.screening import with_caps
+
+        return with_caps(root.with_rows(chosen), chosen)
+
+    def _screen(self, root: Program) -> bool:
+        """Discard the next node or, if it has few leaves, split it. False if it has to be solved."""
+        from fuzzydsl.solvers.screening import least_loss
+
+        node, table, (better, worse) = self._waiting[-1], self.table, self._tying()
+        least = least_loss(self._of(root, node.taken), worse)
+        is_tie = least >= better and len(root.priorities) == 1
+        if least == np.inf or (is_tie and self._nodes >= _TIE_NODES):
+            self._waiting.pop()
+            return True
+        if is_tie or not 1 < table.pieces(node.taken) <= _FEW_PIECES:
+            return False
+        disjunction = table.first_open(node.taken)
+        assert disjunction is not None
+        self._branched.setdefault(table.origin(disjunction).name, table.origin(disjunction))
+        choices = ({**node.taken, disjunction: k} for k in table.alternatives(disjunction, None))
+        children = [
+            _Branch(each, node.optima, max(node.bound, least_loss(self._of(root, each), worse))) for each in choices
+        ]
+        self._waiting[-1:] = [each for each in children if each.bound < np.inf]
+        self._waiting.sort(key=lambda each: -float(f"{each.bound:.2g}"))  # depth first among bounds that are alike
+        return True
+
+    def _tying(self) -> tuple[float, float]:
+        """The losses of the first priority between which a point may tie with the best one."""
+        if self.best is None or not self.best.optima or (point := self.best.optima[0]) is None:
+            return np.inf, np.inf
+        loss, terms = self.program.priorities[0].loss(point), self.program.priorities[0].value.terms
+        size = float(np.abs(terms.weights) @ (np.abs(point[terms.columns]) + 0.1))
+        return loss - _TIE * abs(loss), loss + _TIE * (abs(loss) + size)
 
     def _visit(self, root: Program, node: _Branch) -> bool:
         """Solve one branch, and split it if need be. False if a limit stopped the solve."""
         table, taken = self.table, node.taken
         self._nodes += 1
-        program = root.with_rows(table.rows(np.array(list(taken.values())))) if taken else root
-        outcome = solve_priorities(program, self.backend, None, lambda optima: self._order(optima) > 0)
+        outcome = solve_priorities(self._of(root, taken), self.backend, None, lambda optima: self._order(optima) > 0)
         if outcome.status == "infeasible":
             return True
-        self._local |= outcome.local
         bound = max(node.bound, _first_bound(outcome))
+        self._unproved += [bound] if outcome.local else []
         shortfalls = None if outcome.values is None else table.shortfalls(outcome.values)
         disjunction = None if shortfalls is None else table.worst_broken(shortfalls, taken)
         if disjunction is not None:
@@ -245,7 +299,7 @@ class _Tree:
                 self._waiting.append(replace(node, bound=bound))
                 return False
             # A local solver found nothing here, which says nothing about the other branches.
-            self._local = True
+            self._unproved.append(bound)
         elif outcome.status != "worse":
             if disjunction is None and outcome.status == "unbounded":
                 disjunction = table.first_open(taken)

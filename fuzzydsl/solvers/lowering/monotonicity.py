@@ -26,9 +26,9 @@ class Monotonicity:
         self.up = np.zeros(problem.column_count, dtype=bool)
         self.convex, self._atoms = True, problem.atoms
         self._first_atom = min(atom.start for atom in problem.atoms)
-        self._lower, self._upper = problem.lower, problem.upper.copy()
+        self._lower, self._upper, self._ceilings = problem.lower, problem.upper.copy(), problem.upper
         for atom in problem.atoms:
-            if atom.operation in PIECEWISE:  # an epigraph has no ceiling
+            if atom.operation in PIECEWISE:  # in a convex program an epigraph has no ceiling
                 self._upper[atom.start : atom.start + atom.count] = np.inf
         self._mark_from_statements(problem, priorities)
         for atom in reversed(problem.atoms):
@@ -58,6 +58,13 @@ class Monotonicity:
 
     def _mark_through(self, atom: Atom) -> None:
         down, up = self.of(atom)
+        if atom.operation == "product":
+            self.convex = False
+            for factor, other in (atom.arguments, atom.arguments[::-1]):
+                low, high = other.bounds(self._lower, self._ceilings)
+                rises, falls = (high > 0) | (low >= 0), low < 0
+                self._mark(factor, (down & rises) | (up & falls), (up & rises) | (down & falls))
+            return
         rises, falls, convex, concave = self._shape(atom)
         self.convex &= bool(((convex | ~down) & (concave | ~up)).all()) or atom.operation in PIECEWISE
         down, up = (down & rises) | (up & falls), (up & rises) | (down & falls)
@@ -66,9 +73,11 @@ class Monotonicity:
         if atom.operation in ("log", "entropy", "power"):
             # The domain is a hidden row `argument >= 0`.
             restricted = _YES if atom.exponents is None else atom.exponents % 1 != 0
-            up = up | (self.used(atom) & restricted & ~self._signs(atom.arguments[0])[0])
-        for argument in atom.arguments:
-            self._mark(argument, down, up)
+            least = atom.arguments[0].bounds(self._lower, self._upper)[0]
+            # At a pole it is `argument > 0`, which an epigraph would meet where the atom does not.
+            has_pole = ~convex if atom.exponents is None else atom.exponents < 0
+            up = up | (self.used(atom) & restricted & (least < 0)) | (down & has_pole & (least == 0))
+        self._mark(atom.arguments[0], down, up)
 
     def _shape(self, atom: Atom) -> tuple[Bools, Bools, Bools, Bools]:
         """Whether the operation may rise, may fall, is convex and is concave, over its argument's range."""
@@ -81,7 +90,7 @@ class Monotonicity:
                 return _YES, _NO, _NO, _NO
             case "entropy":
                 return _YES, _YES, _YES, _NO
-            case "abs" | "product":
+            case "abs":
                 return _YES, _YES, _NO, _NO
             case _:
                 exponents = np.array([2.0]) if atom.exponents is None else atom.exponents

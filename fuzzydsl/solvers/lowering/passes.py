@@ -10,7 +10,7 @@ import numpy as np
 from fuzzydsl.crisp.problem import Atom, Origin, Problem, Variable
 from fuzzydsl.solvers.lowering.margins import with_margins
 from fuzzydsl.solvers.lowering.monotonicity import Monotonicity
-from fuzzydsl.solvers.lowering.piecewise_linear import defining_disjunctions, defining_rows
+from fuzzydsl.solvers.lowering.piecewise_linear import ceiling_rows, defining_disjunctions, defining_rows
 from fuzzydsl.solvers.lowering.polynomials import with_centred_polynomials
 from fuzzydsl.solvers.lowering.quadratic import objective_of, with_forms_as_squares
 from fuzzydsl.solvers.lowering.renumbering import Renumbering
@@ -74,6 +74,9 @@ def _with_atoms(plain: Program, problem: Problem) -> Program:
             disjunctions += defining_disjunctions(atom, block, maximised)
             old, new = original.start + np.flatnonzero(used)[~has_rows], atom.start + np.flatnonzero(~has_rows)
             lower[new], upper[new] = problem.lower[old], problem.upper[old]
+            if not monotonicity.convex:  # the signs that monotonicity relies on must hold in the epigraph too
+                ceilings = np.where(maximised, np.inf, problem.upper[original.start + np.flatnonzero(used)])
+                rows += ceiling_rows(atom, block, ceilings)
     priorities = tuple(map(renumber.objective, plain.priorities))
     blocks = tuple(rows), tuple(disjunctions), priorities, tuple(atoms)
     return Program(plain.name, variables, tuple(auxiliaries), lower, upper, *blocks, monotonicity.convex, plain.notes)

@@ -16,7 +16,7 @@ import numpy as np
 
 from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.problem import Atom, Condition, Origin, Rows, Variable
-from fuzzydsl.crisp.sparse import Bools, Ints, owners_of
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints, owners_of
 from fuzzydsl.solvers.program import Disjunction, numbered
 
 
@@ -30,6 +30,19 @@ def defining_rows(atom: Atom, block: Variable, wanted: Bools) -> Rows:
     argument, largest = argument.take(terms), Affine.columns(argument.problem, atom.start + owners[terms])
     origin = Origin(name, atom.origin.span, numbered(len(argument)), rule="a maximum is at least each of its terms")
     return Rows(origin, argument - largest, "<=", structural=True)
+
+
+def ceiling_rows(atom: Atom, block: Variable, ceilings: Floats) -> list[Rows]:
+    if not len(entries := np.flatnonzero(np.isfinite(ceilings))):
+        return []
+    if atom.groups is None:
+        above, below = _parts(atom, entries)
+        value = (above + below).merged() if atom.operation == "abs" else above
+    else:
+        value = Affine.columns(atom.arguments[0].problem, atom.start + entries)
+    name, index = f"{block.origin.name}_ceiling", block.origin.index.take(entries)
+    origin = Origin(name, atom.origin.span, index, rule="the variables' bounds allow no more")
+    return [Rows(origin, value - ceilings[entries], "<=", structural=True)]
 
 
 def defining_disjunctions(atom: Atom, block: Variable, maximised: Bools) -> list[Disjunction]:

@@ -219,6 +219,8 @@ def _without_constants(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[M
     for atom in atoms:
         (a, a_high), (b, b_high) = (atom.arguments[k].bounds(program.lower, program.upper) for k in (0, -1))
         own, functions = atom.start + np.arange(atom.count), Functions.of(atom)
+        is_zero = ((a == 0) & (a_high == 0)) | ((b == 0) & (b_high == 0))
+        a, a_high, b, b_high = (np.where(is_zero, 0.0, end) for end in (a, a_high, b, b_high))
         number = (a == a_high) & (b == b_high)
         values = functions.values(np.where(a > -1e-12, _in_domain(functions, a), a), b)[number]
         # Where an atom is undefined, its bounds cross.

@@ -22,6 +22,7 @@ from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.conic import solve_conic
 from fuzzydsl.solvers.methods.smooth.geometric import solve_geometric
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, objective_weights
+from fuzzydsl.solvers.methods.smooth.log_concave import prove_log_concave
 from fuzzydsl.solvers.methods.smooth.multistart import descend
 from fuzzydsl.solvers.methods.smooth.search import LEADERS, PATIENT, TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.starts import starts
@@ -64,7 +65,7 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
         for start in islice(points, _NEWTON_STARTS if is_small and task.ipopt is None else 0):
             if incumbent.stationary is None and not search.ended:
                 search.by_newton(search.lifted.start(start))
-        split_at, proved = incumbent.best, prove_by_blocks(search)
+        split_at, proved = incumbent.best, prove_log_concave(search) or prove_by_blocks(search)
         if is_small and not proved and not search.ended:
             boxes = Boxes(search.lifted, program.integer, search)
             proved = boxes.search(_FIRST_LOOK)
@@ -101,7 +102,7 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
     if boxes is not None and is_open() and not has_failed:
         descend(boxes)
     if is_open() and wanted and not task.scip and incumbent.best is not split_at:
-        proved = prove_by_blocks(search)
+        proved = prove_log_concave(search) or prove_by_blocks(search)
     if boxes is not None and is_open():
         proved = boxes.search(_LAST_LOOK)
     if is_open():

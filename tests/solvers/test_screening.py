@@ -1,0 +1,67 @@
+"""Piecewise linear terms inside non-convex ones, as when memberships are aggregated."""
+
+import numpy as np
+import pytest
+
+from fuzzydsl.solvers import disjunctions
+from tests.solvers.methods.solving import optimum, outcome
+
+FIRST, SECOND = "membership(tri(40, 80, 120), x)", "membership(trap(0, 10, 100, 200), 2.5 * x)"
+OPERATORS = [
+    "A * B",
+    "A^0.7 * B^0.3",
+    "(A * B)^0.5 * (1 - (1 - A) * (1 - B))^0.5",
+    "(A * B)^0.3 * (1 - (1 - A) * (1 - B))^0.7",
+    "A * B / (2 - (A + B - A * B))",
+    "A * B / (0.5 + 0.5 * (A + B - A * B))",
+    "A * (B - 0.6)",
+    "(0.3 - A) * (B - 1.5)",
+    "(1 - A) * B * x",
+]
+
+
+@pytest.fixture
+def solves(monkeypatch):
+    calls, solve = [], disjunctions.solve_priorities
+    monkeypatch.setattr(disjunctions, "solve_priorities", lambda *given: calls.append(1) or solve(*given))
+    return calls
+
+
+@pytest.mark.parametrize("operator", OPERATORS)
+def test_aggregated_memberships_match_a_grid_after_a_few_solves(operator, solves):
+    x = np.linspace(0, 200, 400_001)
+    grades = {"A": np.interp(x, [40, 80, 120], [0, 1, 0]), "B": np.interp(2.5 * x, [0, 10, 100, 200], [0, 1, 1, 0])}
+    best = eval(operator.replace("^", "**"), {"x": x, **grades}).max()
+    text = operator.replace("A", FIRST).replace("B", SECOND)
+    assert optimum(f"var x: real >= 0; maximize o: {text}") == pytest.approx(best, rel=1e-6)
+    assert len(solves) <= 8
+
+
+def test_a_product_of_eight_memberships_is_not_enumerated(solves):
+    """The grades are x_k / k, and equal shares of the budget maximise their product."""
+    names = [f"x{k}" for k in range(1, 9)]
+    product = " * ".join(f"membership(tri(1, {k + 1}, 20), {name} + 1)" for k, name in enumerate(names, 1))
+    text = f"var {', '.join(names)}: real; constraint c: {' + '.join(names)} <= 8; maximize o: {product}"
+    assert optimum(text) == pytest.approx(1 / 40320, rel=1e-6)
+    assert len(solves) <= 8
+
+
+@pytest.mark.parametrize("term", ["abs(x)", "max(x, -2 * x)", "max(x, 0)"])
+def test_an_epigraph_keeps_the_range_that_a_sign_was_read_from(term):
+    text = f"var x: real >= -1 <= 1; maximize o: (1 - exp({term} - 5))^2"
+    assert optimum(text) == pytest.approx((1 - np.exp(-5)) ** 2, rel=1e-7)
+
+
+@pytest.mark.parametrize("term", ["abs(V)", "max(V, -V)"])
+def test_two_epigraphs_do_not_multiply_to_a_gain(term):
+    first, second = term.replace("V", "x"), term.replace("V", "y")
+    text = f"var x, y: real >= -1 <= 1; constraint c: x + y >= 1; maximize o: (1 - {first}) * (1 - {second})"
+    assert optimum(text) == pytest.approx(0.25, rel=1e-7)
+
+
+def test_a_later_priority_chooses_among_branches_that_tie():
+    both = "1 - (1 - membership(tri(0, 1, 2), x)) * (1 - membership(tri(4, 5, 6), x))"
+    for sign, expected in (("", 5), ("-", 1)):
+        result = outcome(f"var x: real; maximize o: lexicographic({both}, {sign}x)")
+        assert result.objective[0] == pytest.approx(1)
+        assert abs(result.objective[1]) == pytest.approx(expected, abs=1e-5)
