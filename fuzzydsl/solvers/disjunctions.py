@@ -242,7 +242,7 @@ class _Tree:
         if not taken:
             return root
         chosen = self.table.rows(np.array(list(taken.values())))
-        if root.convex:
+        if not root.smooth:
             return root.with_rows(chosen)
         from fuzzydsl.solvers.screening import with_caps
 

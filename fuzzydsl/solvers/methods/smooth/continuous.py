@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
+
 from fuzzydsl.crisp.sparse import Floats, SparseRows
+from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
@@ -23,13 +26,32 @@ def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) ->
         duals = None if found.row_duals is None else found.row_duals[: len(program.rows)]
         ray = None if found.status == "infeasible" and task.atoms else found.ray
         return replace(found, row_duals=duals, ray=ray)
-    if holds_only_in_a_limit(program, task.atoms):
+    if _is_held_at_a_pole(search) or holds_only_in_a_limit(program, task.atoms):
         return Answer("infeasible")
     if not len(bases := vanishing_bases(lifted)):
         return _solve_curved(search, hint)
     # Where rows touch they have no multipliers, and a breach would be worth its root.
     pinned = program.with_rows(SparseRows.from_dense(bases[:, :-1]), -bases[:, -1], -bases[:, -1])
     return replace(_solve_curved(LocalSearch(pinned, task), hint), row_duals=None)
+
+
+def _is_held_at_a_pole(search: LocalSearch) -> bool:
+    """Whether the linear rows leave no room between some argument and its pole, as `x + y <= 0` does for two logs."""
+    lifted, linear = search.lifted, search.lifted.linear.without_objective()
+    entries = np.flatnonzero(lifted.functions.has_pole & (lifted.sides != 0))
+    if not len(entries) or not lifted.is_small:
+        return False
+    room = SparseRows.units(np.full(len(entries), len(linear.cost))).scaled(-np.ones(1))
+    rows, zeros = (
+        SparseRows.units(lifted.first[entries]).scaled(lifted.sides[entries]).plus(room),
+        np.zeros(len(entries)),
+    )
+    widest = linear.with_columns(np.zeros(1), np.ones(1), -1.0).with_rows(rows, zeros, zeros + np.inf)
+    try:
+        found = solve_within(widest, search.task.controls)
+    except SolverError:
+        return False
+    return found.status == "optimal" and found.objective == 0
 
 
 def _solve_curved(search: LocalSearch, hint: Floats | None) -> Answer:
