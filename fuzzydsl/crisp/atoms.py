@@ -139,7 +139,7 @@ def power(base: Crisp, exponent: Crisp) -> Crisp:
     if (general := ~trivial & (exponent != 1) & (exponent != 2)).any():
         argument, exponents = base.take(general.nonzero()[0]), exponent[general]
         unsigned = (exponents % 2 != 1) | (base.problem.bounds_of(argument)[0] >= 0)
-        bounds = np.where(unsigned, 0, -np.inf), np.full(len(argument), np.inf)
+        bounds = np.where(unsigned, 0, -np.inf), _ceiling_of_power(argument, exponents)
         result = _placed(general, base.problem.add_atom("power", [argument], bounds, exponents=exponents), result)
     return result
 
@@ -284,7 +284,13 @@ def times_log(values: Floats) -> Floats:
 
 
 def _square(value: Affine) -> Affine:
-    return value.problem.add_atom("square", [value], (np.zeros(len(value)), np.full(len(value), np.inf)))
+    return value.problem.add_atom("square", [value], (np.zeros(len(value)), _ceiling_of_power(value, 2.0)))
+
+
+def _ceiling_of_power(base: Affine, exponent: Floats | float) -> Floats:
+    """As for `exp`, only the side of 1 is kept, which gives `1 - e^p` its sign."""
+    low, high = base.problem.bounds_of(base)
+    return np.where((low >= -1) & (high <= 1) & (exponent > 0), 1.0, np.inf)
 
 
 def _number_power(base: Floats, exponent: Floats) -> Floats:

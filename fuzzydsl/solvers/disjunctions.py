@@ -258,7 +258,8 @@ class _Tree:
         if least == np.inf or (is_tie and self._nodes >= _TIE_NODES):
             self._waiting.pop()
             return True
-        if is_tie or not 1 < table.pieces(node.taken) <= _FEW_PIECES:
+        may_enumerate = not node.taken and all(variable.integer for variable in root.variables)
+        if is_tie or may_enumerate or not 1 < table.pieces(node.taken) <= _FEW_PIECES:
             return False
         disjunction = table.first_open(node.taken)
         assert disjunction is not None

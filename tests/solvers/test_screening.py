@@ -65,3 +65,25 @@ def test_a_later_priority_chooses_among_branches_that_tie():
         result = outcome(f"var x: real; maximize o: lexicographic({both}, {sign}x)")
         assert result.objective[0] == pytest.approx(1)
         assert abs(result.objective[1]) == pytest.approx(expected, abs=1e-5)
+
+
+def test_power_sided_grades_multiply_without_branching_on_their_sides(solves):
+    """By symmetry each x_k is 1, at a third of its spread from the peak."""
+    grades = "prod(membership(lr(2, 3, 3, power = 2), x[k]) for k in K)"
+    text = f"set K = 1..6; var x[K]: real; constraint c: sum(x) <= 6; maximize o: {grades}"
+    assert optimum(text) == pytest.approx((8 / 9) ** 6, rel=1e-6)
+    assert len(solves) <= 8
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_small_grid_is_enumerated_in_one_node(seed, solves):
+    a, b, c, d = np.random.default_rng(seed).integers(1, 30, 4) / 10
+    first = f"max(abs({a} * x - y) - {b}, 0) * min(abs(x), 1)"
+    second = f"abs(x * y - {c}) * min({d} - x, y) / (1 + abs(y - {d}))"
+    losses = [
+        eval(f"{first}, {second}", {"x": x, "y": y}) for x in range(-3, 4) for y in range(-3, 5) if abs(x - y) >= 2
+    ]
+    declared = "var x: integer >= -3.5 <= 3; var y: integer >= -3 <= 4.2; constraint c: abs(x - y) >= 2"
+    result = outcome(f"{declared}; minimize o: lexicographic({first}, {second})")
+    assert (result.status, len(solves)) == ("optimal", 1)
+    assert result.objective == pytest.approx(min((round(p, 12), q) for p, q in losses))

@@ -19,7 +19,7 @@ from fuzzydsl.solvers.methods.smooth.faint import magnified
 from fuzzydsl.solvers.methods.smooth.fractional import solve_fractional
 from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
 from fuzzydsl.solvers.methods.smooth.log_sums import solve_log_sums
-from fuzzydsl.solvers.methods.smooth.mixed_integer import solve_mixed
+from fuzzydsl.solvers.methods.smooth.mixed_integer import solve_mixed, solve_with_pieces
 from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.starts import starts
 from fuzzydsl.solvers.program import PIECEWISE, Program
@@ -41,6 +41,8 @@ class _Nonlinear(Backend):
         matrix = matrix_of(program)
         with np.errstate(all="ignore"):
             task = self._task(program, matrix)
+            if tried := solve_with_pieces(matrix, program.atoms, task, hint):
+                return tried
             ratio = None if self.named else solve_fractional(matrix, task.atoms, task.controls)
             answer = ratio or solve_log_sums(self._solve, matrix, task, hint) or self._solve(matrix, task, hint)
             if not ratio and (shift := _cancelling(program, matrix, answer)):
@@ -137,4 +139,4 @@ def _sample(program: Program, matrix: MatrixProgram) -> Floats | None:
     for atom, block in zip(program.atoms, program.auxiliaries, strict=False):
         is_piecewise[block.start : block.stop] = atom.operation in PIECEWISE
     # Where a `max` is flat, only its epigraph has an inside.
-    return with_atoms(program.smooth, point + is_piecewise * 1e-3 * (1 + np.abs(point)))
+    return with_atoms(program.smooth, point + is_piecewise * 1e-7 * (np.abs(point) + (point == 0)))

@@ -22,14 +22,20 @@ _YES, _NO = np.array([True]), np.array([False])
 
 class Monotonicity:
     def __init__(self, problem: Problem, priorities: Sequence[ProgramObjective]) -> None:
-        self.down = np.zeros(problem.column_count, dtype=bool)
-        self.up = np.zeros(problem.column_count, dtype=bool)
         self.convex, self._atoms = True, problem.atoms
         self._first_atom = min(atom.start for atom in problem.atoms)
-        self._lower, self._upper, self._ceilings = problem.lower, problem.upper.copy(), problem.upper
+        self._lower, self._upper = problem.lower, problem.upper.copy()
         for atom in problem.atoms:
             if atom.operation in PIECEWISE:  # in a convex program an epigraph has no ceiling
                 self._upper[atom.start : atom.start + atom.count] = np.inf
+        self._mark_all(problem, priorities)
+        if not self.convex:
+            self._upper = problem.upper
+            self._mark_all(problem, priorities)
+
+    def _mark_all(self, problem: Problem, priorities: Sequence[ProgramObjective]) -> None:
+        self.down = np.zeros(problem.column_count, dtype=bool)
+        self.up = np.zeros(problem.column_count, dtype=bool)
         self._mark_from_statements(problem, priorities)
         for atom in reversed(problem.atoms):
             if self.used(atom).any():
@@ -61,7 +67,7 @@ class Monotonicity:
         if atom.operation == "product":
             self.convex = False
             for factor, other in (atom.arguments, atom.arguments[::-1]):
-                low, high = other.bounds(self._lower, self._ceilings)
+                low, high = other.bounds(self._lower, self._upper)
                 rises, falls = (high > 0) | (low >= 0), low < 0
                 self._mark(factor, (down & rises) | (up & falls), (up & rises) | (down & falls))
             return

@@ -10,6 +10,7 @@ from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats, SparseRows
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.program import PIECEWISE, SPLIT
 from fuzzydsl.solvers.reductions.lifting import Functions
 
 _MOST_NUMBERS = 2_000_000  # points times columns and rows
@@ -17,33 +18,36 @@ _ROUNDING = 1e-14  # of a row's terms
 
 
 def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Floats | None) -> Answer | None:
-    """The best of all whole points, whose bounds are whole. None if there are too many, or a continuous variable.
+    """The best of all whole points. None if there are too many, or a continuous variable.
 
     Of equal optima, the nearest to the hint is taken.
     """
-    is_free = program.lower < program.upper
+    lower = np.where(program.integer, np.ceil(program.lower - 1e-9), program.lower)
+    upper = np.where(program.integer, np.floor(program.upper + 1e-9), program.upper)
+    is_free, is_piece = lower < upper, np.zeros(len(lower), dtype=bool)
     for atom in atoms:
-        is_free[atom.start : atom.start + atom.count] = False
-    sizes, squared = (program.upper - program.lower + 1)[is_free], len(program.squares.terms) if program.squares else 0
+        is_free[_columns(atom)], is_piece[_columns(atom)] = False, atom.operation in PIECEWISE
+    sizes, squared = (upper - lower + 1)[is_free], len(program.squares.terms) if program.squares else 0
     most = _MOST_NUMBERS / (len(is_free) + len(program.rows) + squared)
     if not is_free.any() or not program.integer[is_free].all() or np.log(sizes).sum() > np.log(most):
         return None
-    points = np.tile(np.nan_to_num(program.lower, neginf=0.0), (int(sizes.prod()), 1))
+    points = np.tile(np.nan_to_num(lower, neginf=0.0), (int(sizes.prod()), 1))
     points[:, is_free] += np.indices(tuple(sizes.astype(int))).reshape(len(sizes), -1).T
+    lost = np.zeros_like(points)  # the size of the terms that may have cancelled in a piecewise atom
     for atom in atoms:
-        functions = Functions.of(atom)
         a, b = (_at(atom.arguments[k].terms, points) + atom.arguments[k].constant for k in (0, -1))
-        noise = _ROUNDING * _at(magnitudes(atom.arguments[0].terms), np.abs(points))
-        a[np.abs(a) <= noise] = 0.0
-        for k in range(atom.count):
-            entry = Functions(np.full(len(a), functions.kinds[k]), np.full(len(a), functions.exponents[k]))
-            points[:, atom.start + k] = entry.values(a[:, k], b[:, k])
+        terms = _at(magnitudes(atom.arguments[0].terms), np.abs(points) + lost)
+        a[np.abs(a) <= _ROUNDING * terms] = 0.0
+        points[:, _columns(atom)] = _values(atom, a, b)
+        if atom.operation in PIECEWISE:
+            lost[:, _columns(atom)] = terms.repeat(2, axis=1) if atom.groups is None else _values(atom, terms, terms)
         if atom.operation == "exp" and np.isinf(points).any():
             return None  # such a point is not undefined
-        points = points[np.isfinite(points).all(axis=1)]
-    activity, room = _at(program.rows, points), _ROUNDING * _at(magnitudes(program.rows), np.abs(points))
+        is_defined = np.isfinite(points).all(axis=1)
+        points, lost = points[is_defined], lost[is_defined]
+    activity, room = _at(program.rows, points), _ROUNDING * _at(magnitudes(program.rows), np.abs(points) + lost)
     holds = ((program.row_lower - room <= activity) & (activity <= program.row_upper + room)).all(axis=1)
-    points = points[holds & ((program.lower <= points) & (points <= program.upper)).all(axis=1)]
+    points = points[holds & (((lower <= points) & (points <= upper)) | is_piece).all(axis=1)]
     if not len(points):
         return Answer("infeasible")
     losses = points @ program.cost
@@ -52,6 +56,21 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
     best = points[losses == losses.min()]
     distances = np.zeros(1) if hint is None else np.nansum(np.abs(best - hint)[:, is_free], axis=1)
     return Answer("optimal", best[distances.argmin()], float(losses.min()))
+
+
+def _columns(atom: Atom) -> slice:
+    return slice(atom.start, atom.start + atom.count * (2 if atom.operation in SPLIT else 1))
+
+
+def _values(atom: Atom, a: Floats, b: Floats) -> Floats:
+    """The atom's columns at each point (row)."""
+    if atom.groups is not None:
+        return np.maximum.reduceat(a, atom.groups[:-1], axis=1)
+    if atom.operation in SPLIT:
+        return np.maximum(np.stack([a, -a], axis=2), 0).reshape(len(a), 2 * atom.count)
+    functions = Functions.of(atom)
+    entries = Functions(np.tile(functions.kinds, len(a)), np.tile(functions.exponents, len(a)))
+    return entries.values(a.ravel(), b.ravel()).reshape(a.shape)
 
 
 def _at(rows: SparseRows, points: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""A product of powers of linear factors that are never negative, such as memberships, has a concave logarithm.
+"""A product of powers of concave factors that are never negative, such as memberships, has a concave logarithm.
 
 It therefore lies below the exponential of that logarithm's tangent, whose maximum over the linear rows is one LP.
 """
@@ -11,11 +11,14 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
+from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch
+from fuzzydsl.solvers.proofs.intervals import implied_ends
 from fuzzydsl.solvers.reductions.lifting import POWER, PRODUCT, Lifted
 
 _CLOSED = 5e-7
+_ORDINARY = 1e6  # for a bound that an LP is given
 _ROUNDING = 1e-12  # of a factor's value at the best point
 
 
@@ -27,10 +30,11 @@ def prove_log_concave(search: LocalSearch) -> bool:
     factors, exponents = found
     if not ((values := factors @ np.append(best.point[: lifted.count], 1.0)) > 0).all():
         return False
-    rows = lifted.matrix.relaxed()
+    rows = _relaxation(lifted, best.point)
 
     def least(linear: Floats) -> float:
-        answer = solve_within(replace(rows, cost=linear[:-1]), search.task.controls)
+        cost = np.pad(linear[:-1], (0, len(rows.cost) - lifted.count))
+        answer = solve_within(replace(rows, cost=cost), search.task.controls)
         return answer.objective + linear[-1] if answer.status == "optimal" and answer.objective is not None else -np.inf
 
     shares = factors / values[:, None]
@@ -39,6 +43,20 @@ def prove_log_concave(search: LocalSearch) -> bool:
         return bool(gain <= _CLOSED) and all(least(share) >= -_ROUNDING for share in shares)
     except SolverError:
         return False
+
+
+def _relaxation(lifted: Lifted, point: Floats) -> MatrixProgram:
+    """The linear rows, the bounds that intervals give other terms, and tangents to those that bend only one way."""
+    linear, functions, p = lifted.linear, lifted.functions, lifted.functions.exponents
+    lower, upper = linear.lower.copy(), linear.upper.copy()
+    for own, implied in zip((lower, upper), implied_ends(lifted, np.zeros(lifted.count, dtype=bool)), strict=True):
+        is_useful = np.flatnonzero(lifted.computed & (np.abs(implied) < _ORDINARY))
+        own[is_useful] = implied[is_useful]
+    is_power = (functions.kinds == POWER) & (p > 0) & ((p % 2 == 0) | functions.one_sided)
+    rows, limits = lifted.tangents(point)
+    kept = np.flatnonzero(is_power & np.isfinite(limits))
+    ends = np.where(p > 1, limits, -np.inf)[kept], np.where(p > 1, np.inf, limits)[kept]
+    return replace(linear, lower=lower, upper=upper).with_rows(rows.take(kept), *ends)
 
 
 def _factors(lifted: Lifted) -> tuple[Floats, Floats] | None:

@@ -6,10 +6,12 @@ integers, or where SCIP cannot be relied on, a short branch and bound over check
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
@@ -46,6 +48,15 @@ def solve_mixed(program: MatrixProgram, task: Task, hint: Floats | None) -> Answ
         return found
     rows_alone = solve_within(program.without_objective(), task.controls)
     return Answer("infeasible") if rows_alone.status == "infeasible" else Answer("limit")
+
+
+def solve_with_pieces(program: MatrixProgram, atoms: Sequence[Atom], task: Task, hint: Floats | None) -> Answer | None:
+    """Try every whole point with its piecewise atoms worked out, which leaves no disjunction of theirs to branch on."""
+    if len(atoms) == len(task.atoms) or not (task.atoms or program.squares) or task.scip or not program.integer.any():
+        return None
+    if (found := solve_by_enumeration(program, atoms, hint)) is None or holds_only_in_a_limit(program, task.atoms):
+        return None
+    return found if found.values is None or switch_to_a_limit(program, task.atoms, found.values) is None else None
 
 
 def _around(program: MatrixProgram, task: Task, column: int, value: float) -> Answer:
