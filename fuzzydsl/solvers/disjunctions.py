@@ -287,6 +287,8 @@ class _Tree:
         outcome = solve_priorities(self._of(root, taken), self.backend, None, lambda optima: self._order(optima) > 0)
         if outcome.status == "infeasible":
             return True
+        if outcome.answer.faint and len(root.priorities) == 1:
+            self.comparison.drop_noise()
         bound = max(node.bound, _first_bound(outcome))
         self._unproved += [bound] if outcome.local else []
         shortfalls = None if outcome.values is None else table.shortfalls(outcome.values)

@@ -90,3 +90,4 @@ class Answer:
     matrix: MatrixProgram | None = None  # the arrays solved, if the answer is proved on them, for later analysis
     local: bool = False  # `optimal` only among nearby points: a better one may exist elsewhere
     receding: bool = False  # the objective only nears its best value, as variables grow without end
+    faint: bool = False  # the objective is tiny, and was solved in a unit of its own size

@@ -48,7 +48,7 @@ class _Nonlinear(Backend):
             if not ratio and (shift := _cancelling(program, matrix, answer)):
                 answer = self._shifted(matrix, task, answer, shift)
             elif not ratio:
-                answer = magnified(self._solve, matrix, task, answer)
+                answer = magnified(self._solve, program, matrix, task, answer)
         if answer.local:
             self._open.append(Answer("limit"))
         return answer

@@ -41,3 +41,24 @@ def test_what_underflows_everywhere_has_no_verdict():
 )
 def test_an_optimum_of_zero_stays_one(text):
     assert optimum(text) == pytest.approx(0, abs=1e-10)
+
+
+NEAR, FAR = "membership(gaussian(1, 1), x)", "membership(gaussian(14, 1), x)"
+
+
+@pytest.mark.parametrize(
+    ("text", "logarithm"),
+    [
+        (f"var x: real >= 0 <= 20; maximize o: min({NEAR}, {FAR})", -169 / 8),
+        (
+            "var x: real >= 0 <= 20; var t: real >= 0 <= 1; "
+            f"constraint a: t <= {NEAR}; constraint b: {FAR} >= t; maximize o: t",
+            -169 / 8,
+        ),
+        ("var x: real; maximize o: exp(-abs(x - 100)) * exp(-2 * abs(x - 140))", -40),
+        ("var x: real >= -100 <= 100; maximize o: max(exp(-x^2 - 40), exp(-(x - 9)^2 - 38))", -38),
+        ("var x: real >= -100 <= 100; maximize o: 0.0001^abs(x - 1) * 0.00001^abs(x - 7)", 6 * np.log(1e-4)),
+    ],
+)
+def test_a_faint_objective_with_pieces(text, logarithm):
+    assert optimum(text) == pytest.approx(np.exp(logarithm), rel=1e-6, abs=0)
