@@ -58,7 +58,7 @@ class _Sizing:
 
     @cached_property
     def level(self) -> tuple[int, SparseRows, Floats] | None:
-        """A maximised variable that only linear rows hold down, as in a max-min model, and the sums that it is below."""
+        """A maximised variable that only rows hold down, as in a max-min model, and the sums that it is below."""
         program, used = self.program, np.flatnonzero(self.program.cost)
         if len(used) != 1 or program.squares or program.cost[column := int(used[0])] > 0 or program.integer[column]:
             return None
