@@ -25,12 +25,8 @@ _QUADRATIC_TIE = 1e-9
 class LexicographicOrder:
     def __init__(self, program: Program, backend: Backend) -> None:
         self._priorities, self._integer, self._noise = program.priorities, program.integer, backend.noise
-        self._most_noise = _MOST_NOISE
+        self.faint: set[ProgramObjective] = set()  # so tiny that noise would make all their values tie
         self._tie = backend.tie if program.problem_class in ("LP", "MILP") else max(backend.tie, _QUADRATIC_TIE)
-
-    def drop_noise(self) -> None:
-        """For a faint objective, all of whose values would tie."""
-        self._noise = self._most_noise = 0.0
 
     def order(self, optima: Optima, others: Optima) -> int:
         """The optima's order: -1 if they are better, 1 if worse, 0 if they tie on the priorities that both have."""
@@ -46,7 +42,7 @@ class LexicographicOrder:
         point, other = point[: len(self._integer)], other[: len(self._integer)]
         sizes = np.maximum(np.abs(point), np.abs(other))
         # Solving for a column spreads the rounding of the large ones to it.
-        noise = self._noise + min(_ROUNDING * sizes.max(initial=0.0), self._most_noise)
+        noise = (priority not in self.faint) * (self._noise + min(_ROUNDING * sizes.max(initial=0.0), _MOST_NOISE))
         column_errors = (point != other) * np.where(self._integer, _ROUNDING * sizes, self._tie * sizes + noise)
         excess = priority.sign * priority.value.terms.dot(point - other)[0]
         error = magnitudes(priority.value.terms).dot(column_errors)[0]

@@ -16,6 +16,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -287,8 +288,7 @@ class _Tree:
         outcome = solve_priorities(self._of(root, taken), self.backend, None, lambda optima: self._order(optima) > 0)
         if outcome.status == "infeasible":
             return True
-        if outcome.answer.faint and len(root.priorities) == 1:
-            self.comparison.drop_noise()
+        self.comparison.faint.update(compress(root.priorities, outcome.faint))
         bound = max(node.bound, _first_bound(outcome))
         self._unproved += [bound] if outcome.local else []
         shortfalls = None if outcome.values is None else table.shortfalls(outcome.values)

@@ -38,6 +38,7 @@ class Outcome:
     bounds: tuple[float | None, ...] = ()  # what the loss of each priority begun cannot fall below; None if not stated
     optima: Optima = ()  # the point at which each of those losses was reached
     local: bool = False  # some solve on the way was not shown to be global
+    faint: tuple[bool, ...] = ()  # whether each priority begun was solved in a tiny unit
     disjunctions: tuple[Disjunction, ...] = ()  # with the margins that the point keeps
     nodes: int = 1  # of the search over disjunctions
     ties: tuple[Floats, ...] = ()  # points in other branches that are as good
@@ -54,7 +55,7 @@ def solve_priorities(
     for number in range(max(len(program.priorities), 1)):
         if number:
             assert done.values is not None
-            step, answer = _solve_next(step, program.priorities[number], backend, done.values)
+            step, answer = _solve_next(step, program.priorities[number], backend, done.values, answer.faint)
         done = _extended(done, step, answer)
         if done.status != "optimal":
             return done
@@ -76,6 +77,7 @@ def _extended(done: Outcome, step: Program, answer: Answer) -> Outcome:
         bounds=done.bounds + tuple(_bound(priority, answer) for priority in step.priorities),
         optima=(*done.optima, *(optimum for _ in solved)),
         local=done.local or answer.local,
+        faint=(*done.faint, answer.faint),
     )
 
 
@@ -90,12 +92,13 @@ def _solve(program: Program, backend: Backend, hint: Floats | None) -> Answer:
 
 
 def _solve_next(
-    solved: Program, priority: ProgramObjective, backend: Backend, values: Floats
+    solved: Program, priority: ProgramObjective, backend: Backend, values: Floats, is_faint: bool
 ) -> tuple[Program, Answer]:
+    floor = 0.0 if is_faint else 1.0  # of the sizes that a slack is a share of
     for slack in _SLACKS:
-        step = replace(solved, rows=solved.rows + _holding(solved, values, slack), priorities=(priority,))
+        step = replace(solved, rows=solved.rows + _holding(solved, values, slack, floor), priorities=(priority,))
         if solved.smooth:
-            step = _pinned(step, solved.priorities[0], values, slack)
+            step = _pinned(step, solved.priorities[0], values, slack, floor)
         try:
             answer = _solve(step, backend, values)
         except SolverError:
@@ -113,11 +116,11 @@ def _solve_next(
     )
 
 
-def _pinned(step: Program, priority: ProgramObjective, values: Floats, slack: float) -> Program:
+def _pinned(step: Program, priority: ProgramObjective, values: Floats, slack: float, floor: float) -> Program:
     """A priority that is one column is held by its bounds too. With no slack, every product with it is then linear."""
     if priority.squares is not None or len(columns := priority.value.terms.columns) != 1:
         return step
-    lower, upper, room = step.lower.copy(), step.upper.copy(), slack * np.maximum(np.abs(values[columns]), 1.0)
+    lower, upper, room = step.lower.copy(), step.upper.copy(), slack * np.maximum(np.abs(values[columns]), floor)
     if any(atom.start <= columns[0] < atom.start + atom.count for atom in step.smooth):
         return step
     lower[columns] = np.maximum(lower[columns], values[columns] - room)
@@ -125,7 +128,7 @@ def _pinned(step: Program, priority: ProgramObjective, values: Floats, slack: fl
     return replace(step, lower=lower, upper=upper)
 
 
-def _holding(solved: Program, values: Floats, slack: float) -> tuple[Rows, ...]:
+def _holding(solved: Program, values: Floats, slack: float, floor: float) -> tuple[Rows, ...]:
     priority = solved.priorities[0]
     origin = Origin(f"{priority.origin.name}_held", priority.origin.span, Index(), rule="an earlier priority is held")
     # Without its constant and in units of its largest weight, the row is the same however the priority is scaled.
@@ -134,7 +137,7 @@ def _holding(solved: Program, values: Floats, slack: float) -> tuple[Rows, ...]:
     is_of_integers = largest >= 1 and steps_of(priority.value.terms, solved.integer)[0] > 0
     unit = 1.0 if 1e-2 <= largest <= 1e6 or is_of_integers else 10.0 ** np.floor(np.log10(largest))
     linear = (priority.value - priority.value.constant) * (priority.sign / unit)
-    room = slack * np.maximum(magnitudes(linear.terms).dot(np.abs(values)), largest / unit)
+    room = slack * np.maximum(magnitudes(linear.terms).dot(np.abs(values)), floor * largest / unit)
     rows = [Rows(origin, linear - (linear.at(values) + room), "<=", structural=True)]
     if priority.squares is not None:
         optimum = priority.squares.at(values)

@@ -87,3 +87,12 @@ def test_a_small_grid_is_enumerated_in_one_node(seed, solves):
     result = outcome(f"{declared}; minimize o: lexicographic({first}, {second})")
     assert (result.status, len(solves)) == ("optimal", 1)
     assert result.objective == pytest.approx(min((round(p, 12), q) for p, q in losses))
+
+
+@pytest.mark.parametrize("most", [2, 200_000])
+@pytest.mark.parametrize(
+    "row", ["x * (0.1 * y - 0.3) <= 0", "(0.1 * y - 0.3) / x == 0", "abs(x * (0.2 * y - 0.6)) <= 0"]
+)
+def test_a_decimal_factor_that_cancels_is_0(row, most):
+    text = f"var x: integer >= 1 <= {most}; var y: integer >= 0 <= 5; constraint c: {row}; maximize o: x * y"
+    assert optimum(text) == 3 * most

@@ -33,14 +33,16 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
         return None
     points = np.tile(np.nan_to_num(lower, neginf=0.0), (int(sizes.prod()), 1))
     points[:, is_free] += np.indices(tuple(sizes.astype(int))).reshape(len(sizes), -1).T
-    lost = np.zeros_like(points)  # the size of the terms that may have cancelled in a piecewise atom
+    lost = np.zeros_like(points)  # the size of the terms that may have cancelled inside an atom
     for atom in atoms:
         a, b = (_at(atom.arguments[k].terms, points) + atom.arguments[k].constant for k in (0, -1))
-        terms = _at(magnitudes(atom.arguments[0].terms), np.abs(points) + lost)
-        a[np.abs(a) <= _ROUNDING * terms] = 0.0
+        terms, others = (_at(magnitudes(atom.arguments[k].terms), np.abs(points) + lost) for k in (0, -1))
+        a[np.abs(a) <= _ROUNDING * terms], b[np.abs(b) <= _ROUNDING * others] = 0.0, 0.0
         points[:, _columns(atom)] = _values(atom, a, b)
         if atom.operation in PIECEWISE:
             lost[:, _columns(atom)] = terms.repeat(2, axis=1) if atom.groups is None else _values(atom, terms, terms)
+        elif atom.operation == "product":
+            lost[:, _columns(atom)] = 0.1 * (terms * np.abs(b) + others * np.abs(a))
         if atom.operation == "exp" and np.isinf(points).any():
             return None  # such a point is not undefined
         is_defined = np.isfinite(points).all(axis=1)

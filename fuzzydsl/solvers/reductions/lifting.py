@@ -13,12 +13,14 @@ from functools import cached_property
 
 import numpy as np
 
+from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.atoms import sigmoid, times_log
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 
 POWER, EXP, LOG, ENTROPY, PRODUCT, LOGISTIC = range(6)
+_CANCELLED = 4e-16
 _MOST_VARIABLES, _MOST_ENTRIES = 16, 800
 TRANSCENDENTAL = ("exp", "log", "entropy", "logistic")  # a factor of the argument is no factor of the result
 _KINDS = {
@@ -217,7 +219,7 @@ def _without_constants(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[M
     """The program with what its fixed columns imply, and the entries of each atom that are still curved."""
     program, kept = replace(program, lower=program.lower.copy(), upper=program.upper.copy()), []
     for atom in atoms:
-        (a, a_high), (b, b_high) = (atom.arguments[k].bounds(program.lower, program.upper) for k in (0, -1))
+        (a, a_high), (b, b_high) = (_ends(atom.arguments[k], program) for k in (0, -1))
         own, functions = atom.start + np.arange(atom.count), Functions.of(atom)
         is_zero = ((a == 0) & (a_high == 0)) | ((b == 0) & (b_high == 0))
         a, a_high, b, b_high = (np.where(is_zero, 0.0, end) for end in (a, a_high, b, b_high))
@@ -233,6 +235,14 @@ def _without_constants(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[M
                 program = program.with_rows(rows, -scaled.constant, -scaled.constant)
         kept.append(np.flatnonzero((a != a_high) & (b != b_high)))
     return program, kept
+
+
+def _ends(argument: Affine, program: MatrixProgram) -> tuple[Floats, Floats]:
+    """Its bounds, which are 0 if it is fixed at what rounding leaves of 0, as `0.1 * y - 0.3` is at y = 3."""
+    low, high = argument.bounds(program.lower, program.upper)
+    terms = argument.terms.row_sums(np.abs(argument.terms.weights * program.lower[argument.terms.columns]))
+    is_zero = (low == high) & (np.abs(low) <= _CANCELLED * terms)
+    return np.where(is_zero, 0.0, low), np.where(is_zero, 0.0, high)
 
 
 def _logistic_slope(a: Floats, _: Floats) -> Floats:

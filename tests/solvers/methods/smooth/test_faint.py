@@ -62,3 +62,21 @@ NEAR, FAR = "membership(gaussian(1, 1), x)", "membership(gaussian(14, 1), x)"
 )
 def test_a_faint_objective_with_pieces(text, logarithm):
     assert optimum(text) == pytest.approx(np.exp(logarithm), rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"maximize o: lexicographic(min({NEAR}, {FAR}), x)",
+        f"var t: real; constraint a: t <= {NEAR}; constraint b: t <= {FAR}; maximize o: lexicographic(t, x)",
+    ],
+)
+def test_a_faint_priority_is_held(text):
+    result = outcome(f"var x: real >= 0 <= 20; {text.replace('(14,', '(17,')}")
+    assert result.status == "optimal"
+    assert result.objective == pytest.approx([np.exp(-32), 9], rel=1e-6, abs=0)
+
+
+def test_a_tiny_bound_is_not_taken_for_noise():
+    text = f"var x: real >= 0 <= 20; var t: real >= 1e-13; constraint a: t <= {NEAR}; maximize o: x"
+    assert optimum(text) == pytest.approx(1 + np.sqrt(-2 * np.log(1e-13)))
