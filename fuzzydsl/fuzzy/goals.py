@@ -72,7 +72,8 @@ def _step(inside: Affine, wanted: Bools) -> Crisp:
     rows = np.flatnonzero(wanted & (inside.problem.bounds_of(inside)[0] < 0))
     if not len(rows):
         return _ONE
-    step, inside_rows = _new_grades(inside.problem, len(rows), 0.0), inside.take(rows)
+    is_whole = all(variable.integer for variable in inside.problem.variables)  # so that its points can still be listed
+    step, inside_rows = _new_grades(inside.problem, len(rows), 0.0, is_whole), inside.take(rows)
     _either(step, [[(inside_rows, False), (step - 1, False)], [(-inside_rows, True), (-step, False)]])
     places = np.zeros(len(inside), dtype=np.intp)
     places[rows] = np.arange(len(rows)) + 1
@@ -98,12 +99,12 @@ def _on_any_sides(number: Quantity, x: Affine) -> Crisp:
     return grade
 
 
-def _new_grades(problem: Problem, count: int, least: float) -> Affine:
+def _new_grades(problem: Problem, count: int, least: float, integer: bool = False) -> Affine:
     name, taken = f"{problem.site.name}_grade", {variable.origin.name for variable in problem.variables}
     name = next(each for each in (name, *(f"{name}{k + 2}" for k in range(len(taken)))) if each not in taken)
     index = Index((np.arange(1, count + 1),), (np.arange(count),)) if count > 1 else Index()
     lower: Floats = np.full(count, least)
-    variable = problem.add_variable(Origin(name, problem.site.span, index), ("",), lower, np.ones(count), False)
+    variable = problem.add_variable(Origin(name, problem.site.span, index), ("",), lower, np.ones(count), integer)
     return Affine.columns(problem, np.arange(variable.start, variable.stop))
 
 

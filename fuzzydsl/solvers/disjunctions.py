@@ -251,7 +251,7 @@ class _Tree:
 
     def _screen(self, root: Program) -> bool:
         """Discard the next node or, if it has few leaves, split it. False if it has to be solved."""
-        from fuzzydsl.solvers.screening import least_loss
+        from fuzzydsl.solvers.screening import has_few_points, least_loss
 
         node, table, (better, worse) = self._waiting[-1], self.table, self._tying()
         least = least_loss(self._of(root, node.taken), worse)
@@ -259,8 +259,7 @@ class _Tree:
         if least == np.inf or (is_tie and self._nodes >= _TIE_NODES):
             self._waiting.pop()
             return True
-        may_enumerate = not node.taken and all(variable.integer for variable in root.variables)
-        if is_tie or may_enumerate or not 1 < table.pieces(node.taken) <= _FEW_PIECES:
+        if is_tie or not 1 < table.pieces(node.taken) <= _FEW_PIECES or has_few_points(root):
             return False
         disjunction = table.first_open(node.taken)
         assert disjunction is not None

@@ -12,6 +12,7 @@ from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.arrays import matrix_of
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.methods.dispatch import solve_within
+from fuzzydsl.solvers.methods.enumeration import grid_of
 from fuzzydsl.solvers.program import Program, columns_of
 from fuzzydsl.solvers.proofs.intervals import Intervals
 from fuzzydsl.solvers.reductions.lifting import Lifted
@@ -29,6 +30,11 @@ def with_caps(program: Program, chosen: Rows) -> Program:
     is_cap = (weights == -1) & np.isin(columns, columns_of(program.auxiliaries))
     np.minimum.at(upper, columns[is_cap], chosen.body.constant[single[is_cap]])
     return replace(program, upper=upper)
+
+
+def has_few_points(program: Program) -> bool:
+    """So that one solve tries them all."""
+    return program.has_integers and grid_of(matrix_of(replace(program, priorities=())), program.atoms) is not None
 
 
 @np.errstate(all="ignore")

@@ -96,3 +96,13 @@ def test_a_small_grid_is_enumerated_in_one_node(seed, solves):
 def test_a_decimal_factor_that_cancels_is_0(row, most):
     text = f"var x: integer >= 1 <= {most}; var y: integer >= 0 <= 5; constraint c: {row}; maximize o: x * y"
     assert optimum(text) == 3 * most
+
+
+def test_vertical_sides_leave_a_small_grid_countable(solves):
+    def grade(value, low, top, high):
+        return 0 if value < low else np.interp(value, [top, high], [1, 0])
+
+    best = max(grade(x - y, -1, 1, 5) * grade(y, 2, 3, 9) * x * y for x in range(8) for y in range(8))
+    grades = "membership(trap(-1, -1, 1, 5), x - y) * membership(trap(2, 2, 3, 9), y)"
+    assert optimum(f"var x, y: integer >= 0 <= 7; maximize o: {grades} * x * y") == pytest.approx(best)
+    assert len(solves) <= 7

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzydsl.crisp.problem import Atom
-from fuzzydsl.crisp.sparse import Floats, SparseRows
+from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.program import PIECEWISE, SPLIT
@@ -17,20 +17,25 @@ _MOST_NUMBERS = 2_000_000  # points times columns and rows
 _ROUNDING = 1e-14  # of a row's terms
 
 
-def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Floats | None) -> Answer | None:
-    """The best of all whole points. None if there are too many, or a continuous variable.
-
-    Of equal optima, the nearest to the hint is taken.
-    """
+def grid_of(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[Floats, Floats, Bools] | None:
+    """Whole bounds, and the columns that vary. None if there are too many points, or a continuous variable."""
     lower = np.where(program.integer, np.ceil(program.lower - 1e-9), program.lower)
     upper = np.where(program.integer, np.floor(program.upper + 1e-9), program.upper)
-    is_free, is_piece = lower < upper, np.zeros(len(lower), dtype=bool)
+    is_free = lower < upper
     for atom in atoms:
-        is_free[_columns(atom)], is_piece[_columns(atom)] = False, atom.operation in PIECEWISE
+        is_free[_columns(atom)] = False
     sizes, squared = (upper - lower + 1)[is_free], len(program.squares.terms) if program.squares else 0
     most = _MOST_NUMBERS / (len(is_free) + len(program.rows) + squared)
-    if not is_free.any() or not program.integer[is_free].all() or np.log(sizes).sum() > np.log(most):
+    is_small = is_free.any() and program.integer[is_free].all() and np.log(sizes).sum() <= np.log(most)
+    return (lower, upper, is_free) if is_small else None
+
+
+def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Floats | None) -> Answer | None:
+    """The best point of the grid, if there is one. Of equal optima, the nearest to the hint is taken."""
+    if (grid := grid_of(program, atoms)) is None:
         return None
+    lower, upper, is_free = grid
+    sizes, is_piece = (upper - lower + 1)[is_free], np.zeros(len(lower), dtype=bool)
     points = np.tile(np.nan_to_num(lower, neginf=0.0), (int(sizes.prod()), 1))
     points[:, is_free] += np.indices(tuple(sizes.astype(int))).reshape(len(sizes), -1).T
     lost = np.zeros_like(points)  # the size of the terms that may have cancelled inside an atom
@@ -40,6 +45,7 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
         a[np.abs(a) <= _ROUNDING * terms], b[np.abs(b) <= _ROUNDING * others] = 0.0, 0.0
         points[:, _columns(atom)] = _values(atom, a, b)
         if atom.operation in PIECEWISE:
+            is_piece[_columns(atom)] = True
             lost[:, _columns(atom)] = terms.repeat(2, axis=1) if atom.groups is None else _values(atom, terms, terms)
         elif atom.operation == "product":
             lost[:, _columns(atom)] = 0.1 * (terms * np.abs(b) + others * np.abs(a))
