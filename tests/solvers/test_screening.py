@@ -106,3 +106,9 @@ def test_vertical_sides_leave_a_small_grid_countable(solves):
     grades = "membership(trap(-1, -1, 1, 5), x - y) * membership(trap(2, 2, 3, 9), y)"
     assert optimum(f"var x, y: integer >= 0 <= 7; maximize o: {grades} * x * y") == pytest.approx(best)
     assert len(solves) <= 7
+
+
+def test_a_priority_held_at_its_relaxed_value_is_still_branched_on():
+    goals = "membership(tri(1.9, 2.4, 3.8), 1.9 * x - 7.6) - 0.3 * (0.6 * x - 2.4), 0.9 * x * x"
+    result = outcome(f"var x: integer >= 0 <= 12; constraint c: 2 * x == 10; minimize o: lexicographic({goals})")
+    assert result.objective == pytest.approx([-0.18, 22.5])

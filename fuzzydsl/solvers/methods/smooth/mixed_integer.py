@@ -56,7 +56,9 @@ def solve_with_pieces(program: MatrixProgram, atoms: Sequence[Atom], task: Task,
         return None
     if (found := solve_by_enumeration(program, atoms, hint)) is None or holds_only_in_a_limit(program, task.atoms):
         return None
-    return found if found.values is None or switch_to_a_limit(program, task.atoms, found.values) is None else None
+    if found.values is None:
+        return found if hint is None else None  # a priority may be held at a value that only its relaxation has
+    return found if switch_to_a_limit(program, task.atoms, found.values) is None else None
 
 
 def _around(program: MatrixProgram, task: Task, column: int, value: float) -> Answer:
