@@ -109,6 +109,6 @@ def test_vertical_sides_leave_a_small_grid_countable(solves):
 
 
 def test_a_priority_held_at_its_relaxed_value_is_still_branched_on():
-    goals = "membership(tri(1.9, 2.4, 3.8), 1.9 * x - 7.6) - 0.3 * (0.6 * x - 2.4), 0.9 * x * x"
+    goals = "min(1.3 * x, 0.1), membership(tri(1.9, 2.4, 3.8), 1.9 * x - 7.6) - 0.3 * (0.6 * x - 2.4), 0.9 * x * x"
     result = outcome(f"var x: integer >= 0 <= 12; constraint c: 2 * x == 10; minimize o: lexicographic({goals})")
-    assert result.objective == pytest.approx([-0.18, 22.5])
+    assert result.objective == pytest.approx([0.1, -0.18, 22.5])
