@@ -59,11 +59,21 @@ def greatest(scores: Floats, count: int) -> Ints:
     return np.argpartition(scores, -count)[-count:] if count < len(scores) else np.arange(len(scores))
 
 
+def power_of_two(sizes: Floats) -> Floats:
+    """The nearest to each size, by which scaling rounds nothing. It is 1 for a size of 0."""
+    return np.exp2(np.round(np.log2(np.where(sizes > 0, sizes, 1.0))))
+
+
+def union(count: int, *subsets: Ints) -> Ints:
+    """The rows of all the parts, in order. `np.unique` hashes, which is far slower on this many rows."""
+    marked = np.zeros(count, dtype=bool)
+    marked[np.concatenate(subsets)] = True
+    return np.flatnonzero(marked)
+
+
 def spread_sample(count: int, size: int) -> Ints:
     """Rows spread by the golden ratio, which no period in the order of the rows can keep step with."""
-    marked = np.zeros(count, dtype=bool)
-    marked[(np.arange(size) * 0.6180339887498949 % 1 * count).astype(np.int64)] = True
-    return np.flatnonzero(marked)
+    return union(count, (np.arange(size) * 0.6180339887498949 % 1 * count).astype(np.int64))
 
 
 def right_singular(matrix: Floats) -> tuple[Floats, Floats]:

@@ -43,6 +43,15 @@ class MatrixProgram:
         linear = float(self.cost @ values)
         return linear + float((self.squares.residuals(values) ** 2).sum()) if self.squares else linear
 
+    def objective_size(self, values: Floats) -> float:
+        """Of the objective's terms, however they cancel."""
+        return replace(self, cost=np.abs(self.cost) * np.sign(values)).objective_at(values)
+
+    def whole_bounds(self) -> tuple[Floats, Floats]:
+        """The bounds, with those of integers rounded inwards."""
+        lower = np.where(self.integer, np.ceil(self.lower - 1e-9), self.lower)
+        return lower, np.where(self.integer, np.floor(self.upper + 1e-9), self.upper)
+
     def only_rows(self, kept: Ints) -> MatrixProgram:
         return replace(self, rows=self.rows.take(kept), row_lower=self.row_lower[kept], row_upper=self.row_upper[kept])
 

@@ -111,15 +111,20 @@ class Program:
             if atom.operation in SPLIT:
                 argument = atom.arguments[0].at(values)
                 parts = np.maximum(np.column_stack([argument, -argument]), 0)
-                values[atom.start : atom.start + 2 * atom.count] = parts.ravel()
+                values[atom_columns(atom)] = parts.ravel()
             else:
-                values[atom.start : atom.start + atom.count] = value_of(atom, values)
+                values[atom_columns(atom)] = value_of(atom, values)
         return values
 
 
 def numbered(count: int) -> Index:
     """The labels 1, 2, ... for entries that have none of their own. A single entry needs no label."""
     return Index() if count == 1 else Index((np.arange(1, count + 1),), (np.arange(count),))
+
+
+def atom_columns(atom: Atom) -> slice:
+    """In a program, where an entry of a split atom has two."""
+    return slice(atom.start, atom.start + atom.count * (2 if atom.operation in SPLIT else 1))
 
 
 def columns_of(variables: Sequence[Variable]) -> Ints:

@@ -22,7 +22,7 @@ from fuzzydsl.solvers.methods.smooth.log_sums import solve_log_sums
 from fuzzydsl.solvers.methods.smooth.mixed_integer import solve_mixed, solve_with_pieces
 from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.starts import starts
-from fuzzydsl.solvers.program import PIECEWISE, Program
+from fuzzydsl.solvers.program import PIECEWISE, Program, atom_columns
 
 # SCIP's seconds of the processor on a program that is not convex: after Ipopt's starts, and where SCIP leads.
 _BRIEF, _THOROUGH = 1.5, 60.0
@@ -136,7 +136,7 @@ def _sample(program: Program, matrix: MatrixProgram) -> Floats | None:
     lower, upper = matrix.lower, matrix.upper
     inside = np.where(np.isfinite(lower), lower + np.minimum(upper - lower, 2.0) / 2, np.minimum(upper, 2.0) - 1)
     point, is_piecewise = program.completed(inside), np.zeros(len(inside), dtype=bool)
-    for atom, block in zip(program.atoms, program.auxiliaries, strict=False):
-        is_piecewise[block.start : block.stop] = atom.operation in PIECEWISE
+    for atom in program.atoms:
+        is_piecewise[atom_columns(atom)] = atom.operation in PIECEWISE
     # Where a `max` is flat, only its epigraph has an inside.
     return with_atoms(program.smooth, point + is_piecewise * 1e-7 * (np.abs(point) + (point == 0)))

@@ -131,7 +131,7 @@ class PyomoSolver(Backend):
         )
         if excess > 0:
             return report, second
-        is_confirmed = second.status == "optimal" and -excess <= _AGREEING * _size(matrix, claim.values)
+        is_confirmed = second.status == "optimal" and -excess <= _AGREEING * matrix.objective_size(claim.values)
         return report, replace(claim, status=claim.status if is_confirmed else "limit", bound=second.bound)
 
     def _harmless_options(self, matrix: MatrixProgram) -> dict[str, object]:
@@ -153,7 +153,7 @@ class PyomoSolver(Backend):
         values = np.array([column.value for column in built.columns], dtype=float)
         if report.ending == "denied" or (report.ending != "solved" and np.isnan(values).all()):
             return report, Answer("limit", bound=bound)
-        idle = np.clip(0, *_whole_bounds(matrix))  # a solver leaves out the columns that nothing uses
+        idle = np.clip(0, *matrix.whole_bounds())  # a solver leaves out the columns that nothing uses
         values = np.where(np.isnan(values), idle, np.where(matrix.integer, values.round(), values))
         if report.ending == "solved" and (not matrix.integer.any() or self._is_closed(report, matrix, values)):
             return report, Answer(
@@ -167,7 +167,7 @@ class PyomoSolver(Backend):
         if report.bound is None:
             return not asks_for_gap or not (matrix.cost.any() or matrix.squares)
         incumbent = matrix.objective_at(values) if report.incumbent is None else report.incumbent
-        return incumbent - report.bound <= (_CLOSED if asks_for_gap else _AGREEING) * _size(matrix, values)
+        return incumbent - report.bound <= (_CLOSED if asks_for_gap else _AGREEING) * matrix.objective_size(values)
 
     def _checked_optimum(self, program: Program, matrix: MatrixProgram, claim: Answer) -> Answer:
         assert claim.values is not None
@@ -176,7 +176,7 @@ class PyomoSolver(Backend):
             return self._overruling(own, f"found an optimum, but the model is {own.status}")
         if own.values is None:
             return claim
-        size = max(_size(matrix, claim.values), _size(matrix, own.values))
+        size = max(matrix.objective_size(claim.values), matrix.objective_size(own.values))
         excess = matrix.objective_at(claim.values) - matrix.objective_at(own.values)
         is_linear = not matrix.squares and not program.smooth
         is_whole = is_linear and not matrix.cost[~matrix.integer].any()  # then no tolerance is in the objective
@@ -292,19 +292,9 @@ def _keeping_ctrl_c() -> Iterator[None]:
             raise KeyboardInterrupt
 
 
-def _size(matrix: MatrixProgram, values: Floats) -> float:
-    """Of the objective's terms."""
-    return replace(matrix, cost=np.abs(matrix.cost) * np.sign(values)).objective_at(values)
-
-
-def _whole_bounds(matrix: MatrixProgram) -> tuple[Floats, Floats]:
-    lower = np.where(matrix.integer, np.ceil(matrix.lower - 1e-9), matrix.lower)
-    return lower, np.where(matrix.integer, np.floor(matrix.upper + 1e-9), matrix.upper)
-
-
 def _trivially_consistent(matrix: MatrixProgram) -> bool:
     broken = (matrix.rows.counts == 0) & ((matrix.row_lower > 1e-9) | (matrix.row_upper < -1e-9))
-    return not broken.any() and not np.greater(*_whole_bounds(matrix)).any()
+    return not broken.any() and not np.greater(*matrix.whole_bounds()).any()
 
 
 def _objective_unit(matrix: MatrixProgram) -> float:
@@ -317,7 +307,7 @@ def _objective_unit(matrix: MatrixProgram) -> float:
 
 def _prepared(program: Program, matrix: MatrixProgram, duals: bool, unit: float) -> PyomoModel:
     """Some interfaces refuse a row with no terms, a model with no objective, or a fractional bound on an integer."""
-    lower, upper = _whole_bounds(matrix)
+    lower, upper = matrix.whole_bounds()
     priorities = [
         replace(
             each,

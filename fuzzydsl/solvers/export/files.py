@@ -85,8 +85,7 @@ def _named(program: Program) -> NamedProgram:
     columns = [_entry(block.origin.name, key) for block in program.columns for key in column_keys(block)]
     by_name = groupby(program.rows, lambda rows: rows.origin.name)
     rows = [_entry(name, key) for name, blocks in by_name for key in row_keys(list(blocks))]
-    lower = np.where(matrix.integer, np.ceil(matrix.lower - 1e-9), matrix.lower)
-    upper = np.where(matrix.integer, np.floor(matrix.upper + 1e-9), matrix.upper)
+    lower, upper = matrix.whole_bounds()
     crossed = np.flatnonzero(lower > upper)
     matrix = matrix.with_rows(SparseRows.units(crossed), np.full(len(crossed), -np.inf), upper[crossed])
     rows += [f"{columns[column]}_upper" for column in crossed]

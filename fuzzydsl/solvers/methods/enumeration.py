@@ -10,7 +10,7 @@ from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
-from fuzzydsl.solvers.program import PIECEWISE, SPLIT
+from fuzzydsl.solvers.program import PIECEWISE, SPLIT, atom_columns
 from fuzzydsl.solvers.reductions.lifting import Functions
 
 _MOST_NUMBERS = 2_000_000  # points times columns and rows
@@ -19,11 +19,10 @@ _ROUNDING = 1e-14  # of a row's terms
 
 def grid_of(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[Floats, Floats, Bools] | None:
     """Whole bounds, and the columns that vary. None if there are too many points, or a continuous variable."""
-    lower = np.where(program.integer, np.ceil(program.lower - 1e-9), program.lower)
-    upper = np.where(program.integer, np.floor(program.upper + 1e-9), program.upper)
+    lower, upper = program.whole_bounds()
     is_free = lower < upper
     for atom in atoms:
-        is_free[_columns(atom)] = False
+        is_free[atom_columns(atom)] = False
     sizes, squared = (upper - lower + 1)[is_free], len(program.squares.terms) if program.squares else 0
     most = _MOST_NUMBERS / (len(is_free) + len(program.rows) + squared)
     is_small = is_free.any() and program.integer[is_free].all() and np.log(sizes).sum() <= np.log(most)
@@ -43,12 +42,14 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
         a, b = (_at(atom.arguments[k].terms, points) + atom.arguments[k].constant for k in (0, -1))
         terms, others = (_at(magnitudes(atom.arguments[k].terms), np.abs(points) + lost) for k in (0, -1))
         a[np.abs(a) <= _ROUNDING * terms], b[np.abs(b) <= _ROUNDING * others] = 0.0, 0.0
-        points[:, _columns(atom)] = _values(atom, a, b)
+        points[:, atom_columns(atom)] = _values(atom, a, b)
         if atom.operation in PIECEWISE:
-            is_piece[_columns(atom)] = True
-            lost[:, _columns(atom)] = terms.repeat(2, axis=1) if atom.groups is None else _values(atom, terms, terms)
+            is_piece[atom_columns(atom)] = True
+            lost[:, atom_columns(atom)] = (
+                terms.repeat(2, axis=1) if atom.groups is None else _values(atom, terms, terms)
+            )
         elif atom.operation == "product":
-            lost[:, _columns(atom)] = 0.1 * (terms * np.abs(b) + others * np.abs(a))
+            lost[:, atom_columns(atom)] = 0.1 * (terms * np.abs(b) + others * np.abs(a))
         if atom.operation == "exp" and np.isinf(points).any():
             return None  # such a point is not undefined
         is_defined = np.isfinite(points).all(axis=1)
@@ -64,10 +65,6 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
     best = points[losses == losses.min()]
     distances = np.zeros(1) if hint is None else np.nansum(np.abs(best - hint)[:, is_free], axis=1)
     return Answer("optimal", best[distances.argmin()], float(losses.min()))
-
-
-def _columns(atom: Atom) -> slice:
-    return slice(atom.start, atom.start + atom.count * (2 if atom.operation in SPLIT else 1))
 
 
 def _values(atom: Atom, a: Floats, b: Floats) -> Floats:

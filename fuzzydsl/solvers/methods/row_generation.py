@@ -11,7 +11,7 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
-from fuzzydsl.solvers.algebra import activities, greatest, magnitudes, spread_sample
+from fuzzydsl.solvers.algebra import activities, greatest, magnitudes, spread_sample, union
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.direct import solve_directly
@@ -56,17 +56,10 @@ def _grow(program: MatrixProgram, chosen: Ints, solution: Answer, controls: Cont
         chosen = np.append(chosen, violated)
         solution = solve_directly(program.only_rows(chosen), controls, solution.values)
         if pooled:
-            pool = _union(len(excess), chosen, greatest(excess, pool_size), spread_sample(len(excess), pool_size))
+            pool = union(len(excess), chosen, greatest(excess, pool_size), spread_sample(len(excess), pool_size))
             solution, taken = _grow(program.only_rows(pool), np.searchsorted(pool, chosen), solution, controls)
             chosen = pool[taken]
     return solution, chosen
-
-
-def _union(count: int, *subsets: Ints) -> Ints:
-    """The rows of all the parts, in order. `np.unique` hashes, which is far slower on this many rows."""
-    marked = np.zeros(count, dtype=bool)
-    marked[np.concatenate(subsets)] = True
-    return np.flatnonzero(marked)
 
 
 def _excess(program: MatrixProgram, point: Floats, along_ray: bool = False) -> Floats:

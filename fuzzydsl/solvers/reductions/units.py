@@ -14,7 +14,7 @@ import numpy as np
 from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.solvers.algebra import magnitudes
+from fuzzydsl.solvers.algebra import magnitudes, power_of_two
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.proofs.propagation import implied_bounds
 from fuzzydsl.solvers.reductions.lifting import TRANSCENDENTAL, Functions
@@ -32,16 +32,16 @@ def ordinary_units(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[Scali
     for atom in atoms:
         arguments = [_in_units(each, units) for each in atom.arguments]
         if atom.operation not in TRANSCENDENTAL:
-            sizes = [_power_of_two(magnitudes(each.terms).dot(np.ones(len(units)))) for each in arguments]
+            sizes = [power_of_two(magnitudes(each.terms).dot(np.ones(len(units)))) for each in arguments]
             arguments = [each / size for each, size in zip(arguments, sizes, strict=True)]
             units[atom.start : atom.start + atom.count] = Functions.of(atom).values(sizes[0], sizes[-1])
         scaled.append(replace(atom, arguments=tuple(arguments)))
     if np.abs(np.log10(units)).max() > 100:
         return None
-    rows = 1 / np.minimum(_power_of_two(magnitudes(program.rows).dot(units)), 1.0)
+    rows = 1 / np.minimum(power_of_two(magnitudes(program.rows).dot(units)), 1.0)
     terms = np.abs(program.cost) @ units
     terms += (magnitudes(program.squares.terms).dot(units) ** 2).sum() if program.squares else 0.0
-    return Scaling(rows, units, min(float(_power_of_two(np.sqrt(terms))), 1.0) ** -2), scaled
+    return Scaling(rows, units, min(float(power_of_two(np.sqrt(terms))), 1.0) ** -2), scaled
 
 
 def _variable_units(program: MatrixProgram, atoms: Sequence[Atom]) -> Floats:
@@ -57,7 +57,7 @@ def _variable_units(program: MatrixProgram, atoms: Sequence[Atom]) -> Floats:
     lower, upper = implied_bounds(program, np.inf)
     least, most = np.abs(np.clip(0.0, lower, upper)), np.maximum(np.abs(lower), np.abs(upper))
     wanted = np.where(steepest > 0, np.maximum(1 / np.where(steepest > 0, steepest, 1.0), least), 1.0)
-    units = _power_of_two(np.minimum(wanted, most))
+    units = power_of_two(np.minimum(wanted, most))
     return np.where(is_scalable & (lower < upper) & (np.abs(np.log2(units)) > _ORDINARY), units, 1.0)
 
 
@@ -66,7 +66,3 @@ def _in_units(value: Affine, units: Floats) -> Affine:
     return Affine(
         value.problem, terms.with_entries(terms.columns, terms.weights * units[terms.columns]), value.constant
     )
-
-
-def _power_of_two(sizes: Floats) -> Floats:
-    return np.exp2(np.round(np.log2(np.where(sizes > 0, sizes, 1.0))))

@@ -140,9 +140,9 @@ def _interruptibly(solve: Callable[[Any], Answer | None], options: Mapping[str, 
 
 def pass_program(highs: Any, program: MatrixProgram) -> bool:
     assert not program.squares
-    count, rows, cost = len(program.cost), program.rows, program.cost
+    count, rows = len(program.cost), program.rows
     status = highs.passModel(
-        count, len(rows), len(rows.columns), _ROW_WISE, _MINIMISE, 0.0, cost, program.lower, program.upper,
+        count, len(rows), len(rows.columns), _ROW_WISE, _MINIMISE, 0.0, program.cost, program.lower, program.upper,
         program.row_lower, program.row_upper, rows.starts.astype(np.int32), rows.columns, rows.weights,
         program.integer.astype(np.int32),
     )  # fmt: skip

@@ -37,15 +37,13 @@ def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) ->
 
 def _is_held_at_a_pole(search: LocalSearch) -> bool:
     """Whether the linear rows leave no room between some argument and its pole, as `x + y <= 0` does for two logs."""
-    lifted, linear = search.lifted, search.lifted.linear.without_objective()
+    lifted = search.lifted
     entries = np.flatnonzero(lifted.functions.has_pole & (lifted.sides != 0))
     if not len(entries) or not lifted.is_small:
         return False
+    linear, zeros = lifted.linear.without_objective(), np.zeros(len(entries))
     room = SparseRows.units(np.full(len(entries), len(linear.cost))).scaled(-np.ones(1))
-    rows, zeros = (
-        SparseRows.units(lifted.first[entries]).scaled(lifted.sides[entries]).plus(room),
-        np.zeros(len(entries)),
-    )
+    rows = SparseRows.units(lifted.first[entries]).scaled(lifted.sides[entries]).plus(room)
     widest = linear.with_columns(np.zeros(1), np.ones(1), -1.0).with_rows(rows, zeros, zeros + np.inf)
     try:
         found = solve_within(widest, search.task.controls)

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, SparseRows
-from fuzzydsl.solvers.algebra import magnitudes
+from fuzzydsl.solvers.algebra import magnitudes, power_of_two
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
 from fuzzydsl.solvers.methods.smooth.search import Method, Task
@@ -33,13 +33,13 @@ def magnified(solve: Method, whole: Program, program: MatrixProgram, task: Task,
     if task.sample is not None or not task.atoms or found.values is None or not task.controls.seconds_left:
         return found
     unit = min(1.0, float(objective_weights(program).max()))
-    if found.status not in ("optimal", "limit") or not _terms(program, found.values) < _FAINT * unit:
+    if found.status not in ("optimal", "limit") or not program.objective_size(found.values) < _FAINT * unit:
         return found
     sizing, size = _Sizing(whole, program, Lifted(program.relaxed(), task.atoms)), 0.0
     lower, upper = implied_bounds(program, np.inf)
     samples = starts(replace(program, lower=lower, upper=upper), task.atoms, None, convex=False)
     points = list(map(sizing.exact, samples))
-    if (largest := max(_terms(program, point) for point in points)) < _FAINT * unit:
+    if (largest := max(program.objective_size(point) for point in points)) < _FAINT * unit:
         size = max(-program.objective_at(point) for point in points)
     if (size := max(size, sizing.at(found))) >= _LEAST:
         return _in_its_unit(solve, sizing, task, found, size)
@@ -74,7 +74,8 @@ class _Sizing:
     def exact(self, values: Floats) -> Floats:
         """A solver that sees no slope leaves an `abs` far above its argument, which makes the objective fainter."""
         plain = self.lifted.completed(values)[: self.lifted.count]
-        exact = exact if np.isfinite(exact := self.whole.completed(plain)).all() else plain
+        if not np.isfinite(exact := self.whole.completed(plain)).all():
+            exact = plain
         if self.level:
             column, terms, constant = self.level
             exact[column] = max((terms.dot(exact) + constant).min(initial=self.program.upper[column]), 0.0)
@@ -84,7 +85,7 @@ class _Sizing:
         """The size of the objective's terms, or 0 if they may be what a solver leaves of 0."""
         assert found.values is not None
         program, lifted, values = self.program, self.lifted, self.exact(found.values)
-        is_gain, size = program.objective_at(values) < 0, _terms(program, values)
+        is_gain, size = program.objective_at(values) < 0, program.objective_size(values)
         is_real = ~lifted.computed & ~program.integer & (program.lower < program.upper)
         errors = is_real * (_NOISE + (0.0 if is_gain else _FLAT) * np.abs(values))
         for atom in self.whole.atoms:
@@ -102,7 +103,7 @@ class _Sizing:
 
     def scaling(self, size: float) -> Scaling:
         """A level, or a `max` that is a term of the objective, is as faint, and takes the unit along with its rows."""
-        program, unit = self.program, float(np.exp2(np.round(np.log2(size))))
+        program, unit = self.program, float(power_of_two(np.array(size)))
         is_faint = np.zeros(len(program.cost), dtype=bool)
         for atom in self.whole.atoms:
             is_faint[atom.start : atom.start + atom.count] = atom.groups is not None
@@ -127,10 +128,6 @@ def _in_its_unit(solve: Method, sizing: _Sizing, task: Task, found: Answer, size
         if not task.controls.seconds_left or size < _LEAST or _FAINT < size * scaling.objective < _GLARING:
             break
     return found
-
-
-def _terms(program: MatrixProgram, values: Floats) -> float:
-    return replace(program, cost=np.abs(program.cost) * np.sign(values)).objective_at(values)
 
 
 def _underflows(lifted: Lifted, values: Floats) -> bool:

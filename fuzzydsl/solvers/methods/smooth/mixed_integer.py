@@ -33,10 +33,8 @@ _EXACT = 2.0**52
 
 
 def solve_mixed(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
-    lower = np.where(program.integer, np.ceil(program.lower - 1e-9), program.lower)
-    program = replace(
-        program, lower=lower, upper=np.where(program.integer, np.floor(program.upper + 1e-9), program.upper)
-    )
+    lower, upper = program.whole_bounds()
+    program = replace(program, lower=lower, upper=upper)
     if (program.lower > program.upper).any() or holds_only_in_a_limit(program, task.atoms):
         return Answer("infeasible")
     may_try_all = (task.atoms or program.squares) and not task.scip
