@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
-from fuzzydsl.fuzzy.construction import known_corners, rounding
+from fuzzydsl.fuzzy.construction import known_corners, rounding_at
 from fuzzydsl.fuzzy.number import Quantity, curve_of, has_curves
 from fuzzydsl.fuzzy.parts import require_normal, require_type1
 from fuzzydsl.fuzzy.roots import highest_level
@@ -32,10 +32,11 @@ def possibility(left: Quantity, operator: str, right: Quantity) -> Floats:
             return np.maximum(possibility(left, "<", right), possibility(left, ">", right))
         case ">=" | ">":
             return possibility(right, operator.replace(">", "<"), left)
-    support_low, core_low, _, _ = known_corners(left)
-    _, _, core_high, support_high = known_corners(right)
+    support_low, core_low, _, left_end = known_corners(left)
+    right_end, _, core_high, support_high = known_corners(right)
     with np.errstate(invalid="ignore"):
-        at_core, at_support = _gaps((core_high, support_high), (core_low, support_low))
+        width = (left_end - support_low) + (support_high - right_end)
+        at_core, at_support = _gaps((core_high, support_high), (core_low, support_low), width)
     strict = operator == "<"
     reaches_core, reaches_support = (gap > 0 if strict else gap >= 0 for gap in (at_core, at_support))
     if has_curves(left) or has_curves(right):
@@ -64,12 +65,12 @@ def credibility(left: Quantity, operator: str, right: Quantity) -> Floats:
 MEASURES = {"possibility": possibility, "necessity": necessity, "credibility": credibility}
 
 
-def _gaps(larger: tuple[Floats, Floats], smaller: tuple[Floats, Floats]) -> list[Floats]:
+def _gaps(larger: tuple[Floats, Floats], smaller: tuple[Floats, Floats], width: Floats) -> list[Floats]:
     """Between the cores and between the supports. Rounding is no gap, so that a solved value at a limit meets it."""
     gaps = np.broadcast_arrays(*(np.where(a == b, 0, a - b) for a, b in zip(larger, smaller, strict=True)))
     run, size = gaps[1] - gaps[0], np.abs(larger[0])
     allowed = np.where(run > _VERTICAL * size, _OF_A_SIDE * run, np.inf)
     return [
-        np.where(np.isfinite(gap) & (np.abs(gap) <= np.minimum(rounding(np.abs(end)), allowed)), 0.0, gap)
+        np.where(np.isfinite(gap) & (np.abs(gap) <= np.minimum(rounding_at(end, width), allowed)), 0.0, gap)
         for gap, end in zip(gaps, larger, strict=True)
     ]

@@ -45,6 +45,11 @@ def rounding(size: Floats) -> Floats:
     return np.minimum(np.maximum(np.minimum(1e-9 * size, 1e-6), 1e-13 * size), np.maximum(0.25, 1e-16 * size))
 
 
+def rounding_at(side: Floats, width: Floats) -> Floats:
+    """The same at a vertical side. Terms that cancel at 0, as in `0.35 * 6 - 2.1`, leave no sign of their size."""
+    return np.fmax(rounding(np.abs(side)), np.minimum(1e-7 * width, 1e-10))
+
+
 def from_points(*points: Crisp, slack: float = 0.0) -> Fuzzy:
     """An interval, triangle or trapezoid. `slack` is how far solved values may be out of order."""
     number = Fuzzy(points)

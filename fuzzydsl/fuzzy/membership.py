@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.fuzzy import areas, sampling
-from fuzzydsl.fuzzy.construction import known_corners, rounding
+from fuzzydsl.fuzzy.construction import known_corners, rounding_at
 from fuzzydsl.fuzzy.number import Quantity, curve_of, has_curves, height_of, is_type2
 from fuzzydsl.fuzzy.roots import highest_level
 
@@ -47,7 +47,7 @@ def _grade(number: Quantity, layer: int, x: Floats) -> Floats:
     low, core_low, core_high, high = corners = known_corners(number, layer)
     # A solved value may miss a vertical side by rounding, which must not turn a grade of 1 into 0.
     for end, core_end in ((low, core_low), (high, core_high)):
-        x = np.where((end == core_end) & (np.abs(x - end) <= rounding(np.abs(core_end))), end, x)
+        x = np.where((end == core_end) & (np.abs(x - end) <= rounding_at(core_end, high - low)), end, x)
     if not has_curves(number):
         return areas.grade(corners, x) * height_of(number, layer)
     curve = curve_of(number, layer)

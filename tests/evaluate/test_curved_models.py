@@ -47,6 +47,12 @@ LINEAR = {
     "var x: real <= 12; maximize o: membership(trap(0, 5, 10, 10), x) + x / 10": 2,
     "var x: real >= 11; maximize o: membership(trap(0, 5, 10, 10), x)": 0,
     "var x: integer >= 0; minimize o: 9 * membership(interval(0, 3), x) + x": 4,
+    # In floats these terms cancel to just below a side at 0.
+    "var x: integer >= 0; minimize o: x; constraint c: membership(trap(0, 0, 1, 2), 0.35 * x - 2.1) >= 0.5": 6,
+    "var x: integer >= 0 <= 9; minimize o: x - 100 * membership(interval(0, 0.01), 0.35 * x - 2.1)": -94,
+    "var x; maximize o: x; constraint c: x <= necessity(interval(0.35, 0.4) * 6 - 2.1 >= 0)": 1,
+    "var x; maximize o: x; constraint c: x <= possibility(interval(0.1, 0.35) * 6 - 2.1 >= 0)": 1,
+    "var x; maximize o: x; constraint c: x == possibility(interval(0.35, 0.4) * 6 - 2.1 < 0)": 0,
     f"var x: real >= 0 <= 20; maximize o: membership({PENTAGON}, x) - 0.6 * x / 4": 0.25,
     f"var x: real >= 7 <= 8; maximize o: membership({PENTAGON}, x)": 1 / 3,
     "var x: real <= 2.5; maximize o: center(membership(it2(tri(2, 3, 4), tri(1, 3, 5), height = 0.9), x))": 0.6,
