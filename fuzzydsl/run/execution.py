@@ -172,7 +172,12 @@ def concluded(compiled: Compiled, solution: Solution, settings: Settings | None 
     columns = {v.origin.name: solution.values[v.start : v.stop].copy() for v in problem.variables}
     with limits.until(math.inf):  # an answer that a limit left is worth the time to check it
         solved = compiled.solved(values := solution.values)
-        run = replace(run, frame=solved, objective=verify(solved, problem, solution), has_answer=True, hint=columns)
+        try:
+            objective = verify(solved, problem, solution)
+        except ModelError as error:
+            error.trail.append("at the solver's answer; a term with no effect, as in `0 / x`, restricts no variable")
+            raise
+        run = replace(run, frame=solved, objective=objective, has_answer=True, hint=columns)
         if settings is None or not settings_for(frame, settings).duals:
             return run
         solution, prices = priced(solved, solution, settings)

@@ -65,7 +65,7 @@ def checked(lifted: Lifted, claim: Answer) -> CheckedPoint | None:
     duals = np.zeros(len(linear.rows)) if claim.row_duals is None else claim.row_duals
     gap = optimality_gap(lifted, point, duals) if linear.cost.any() or linear.squares else 0.0
     errors = max(share, ROUNDING) * np.abs(point[: lifted.count])
-    if gap > allowed and not objective_error(lifted, point, errors) <= allowed:
+    if gap > allowed and not objective_error(lifted, point, errors) <= allowed and not _is_exact(lifted, point):
         return None
     return CheckedPoint(point, linear.objective_at(point), claim.row_duals, share, gap, gap <= allowed)
 
@@ -79,6 +79,15 @@ def in_many_digits(lifted: Lifted, point: Floats, stationary: bool = False) -> t
 def _all_but_holds(lifted: Lifted, point: Floats) -> bool:
     found = in_many_digits(lifted, point)
     return found is not None and np.allclose(found[0], point[: lifted.count], 1e-6, 1e-9)
+
+
+def _is_exact(lifted: Lifted, point: Floats) -> bool:
+    """Whether many digits give the same objective at the edge of a root, which would magnify any rounding."""
+    exponents = lifted.functions.exponents
+    if not lifted.is_small or point[lifted.first[(exponents > 0) & (exponents < 1)]].all():
+        return False
+    found = in_many_digits(lifted, point)
+    return found is not None and abs(found[1] - lifted.linear.objective_at(point)) <= allowed_gap(lifted, point)
 
 
 def _confirmed(lifted: Lifted, new: CheckedPoint) -> CheckedPoint | None:

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from fuzzydsl import ModelError
 from tests.solvers.methods.solving import optimum, outcome
 
 LOW, HIGH = "membership(tri(1, 2, 6), x)", "membership(tri(3, 7, 8), x)"
@@ -36,3 +37,21 @@ def test_the_optimum_lies_off_the_flat_piece(text, expected):
 )
 def test_domains_that_only_touch_leave_no_point(text):
     assert outcome(text).status == "infeasible"
+
+
+@pytest.mark.parametrize("term", ["0 / x", "min(1 / x, 0)", "max(-sqrt(x - 2), 0)"])
+def test_an_undefined_term_with_no_effect_is_explained(term):
+    with pytest.raises(ModelError, match="at the solver's answer; a term with no effect"):
+        outcome(f"var x: integer >= 0 <= 5; minimize o: x + {term}")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        # The q-rung sum is at least x, so nothing beats the origin.
+        ("var x, y: real >= 0 <= 1; minimize o: (1 - (1 - x^3) * (1 - y^3))^(1/3) + 0.5 * (1 - x) + y", 0.5),
+        ("var x: real >= -1 <= 0; maximize o: sqrt((0.5 - (1 - x)^2) * ((1 - x)^2 - 1)) + 0.7 * x", 0),
+    ],
+)
+def test_an_optimum_where_terms_cancel_under_a_root_is_found(text, expected):
+    assert outcome(text).objective == [pytest.approx(expected, abs=1e-9)]
