@@ -221,7 +221,7 @@ def test_refusals(name, data, words):
 
 @pytest.mark.parametrize("name", RANKINGS)
 def test_alternatives_that_only_swap_their_ratings_tie(name):
-    for seed in range(3):
+    for seed in range(12):
         row = np.random.default_rng(seed).integers(1, 10, 4) / 7
         rating = [np.roll(row, shift) for shift in range(4)]
         assert template(name).solve(rating=np.array(rating)[..., None] * [0.9, 1, 1.3])["place"].tolist() == [2.5] * 4
