@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from fuzzydsl.crisp.decimals import plus
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, group_sums
 
 if TYPE_CHECKING:
@@ -61,9 +62,9 @@ class Affine:
 
     def __add__(self, other: Crisp | float) -> Affine:
         if not isinstance(other, Affine):
-            constant = self.constant + other
+            constant = plus(self.constant, other)
             return Affine(self.problem, self.expanded(len(constant)).terms, constant)
-        constant = self.constant + other.constant
+        constant = plus(self.constant, other.constant)
         count = len(constant)
         return Affine(self.problem, self.expanded(count).terms.plus(other.expanded(count).terms), constant)
 
@@ -89,6 +90,10 @@ class Affine:
 
 
 Crisp: TypeAlias = Floats | Affine
+
+
+def added(left: Crisp, right: Crisp) -> Crisp:
+    return left + right if isinstance(left, Affine) or isinstance(right, Affine) else plus(left, right)
 
 
 def problem_of(*values: Crisp) -> Problem | None:

@@ -55,8 +55,8 @@ def multiply(left: Crisp, right: Crisp) -> Crisp:
             is_taken, weights = np.isin(np.arange(len(other.terms.columns)), places), other.terms.weights[places]
             is_entropy = other.terms.row_sums(1.0 * is_taken) > 0
             rest = Affine(other.problem, other.terms.keeping(~is_taken), other.constant)
-            value = _placed(is_entropy, entropy(inner) * (ratios * weights), np.zeros(1))
-            return value + multiply(factor, rest + _placed(is_entropy, log(cofactor) * weights, np.zeros(1)))
+            value = placed(is_entropy, entropy(inner) * (ratios * weights), np.zeros(1))
+            return value + multiply(factor, rest + placed(is_entropy, log(cofactor) * weights, np.zeros(1)))
     # Entries in which one factor is a plain number stay linear.
     both = (left.terms.counts > 0) & (right.terms.counts > 0)
     linear = left * right.constant + (right - right.constant) * left.constant
@@ -66,7 +66,7 @@ def multiply(left: Crisp, right: Crisp) -> Crisp:
     ends = [factor.problem.bounds_of(factor) for factor in factors]
     with np.errstate(invalid="ignore"):
         corners = np.nan_to_num([a * b for a in ends[0] for b in ends[1]], posinf=np.inf, neginf=-np.inf)
-    return _placed(both, left.problem.add_atom("product", factors, (corners.min(0), corners.max(0))), linear)
+    return placed(both, left.problem.add_atom("product", factors, (corners.min(0), corners.max(0))), linear)
 
 
 def divide(numerator: Crisp, denominator: Crisp) -> Crisp:
@@ -75,7 +75,7 @@ def divide(numerator: Crisp, denominator: Crisp) -> Crisp:
         if not (varies := denominator.terms.counts > 0).all():
             entries, numerator = np.flatnonzero(varies), expanded(numerator, len(varies))
             rest = divide(numerator, np.where(varies, 1.0, denominator.constant))
-            return _placed(varies, divide(numerator.take(entries), denominator.take(entries)), rest)
+            return placed(varies, divide(numerator.take(entries), denominator.take(entries)), rest)
         share = _logistic_quotient(simplified(numerator), denominator)
         return multiply(numerator, power(denominator, np.array([-1.0]))) if share is None else share
     refuse(denominator == 0, "division by zero", "guard it, as in `a / b if b != 0 else 0`", error=RangeError)
@@ -121,11 +121,8 @@ def logistic(value: Crisp) -> Crisp:
     return value.problem.add_atom("logistic", [value], (np.zeros(len(value)), np.ones(len(value))))
 
 
-def power(base: Crisp, exponent: Crisp) -> Crisp:
-    base, exponent = simplified(base), simplified(exponent)
-    if isinstance(exponent, Affine):
-        return exp(multiply(exponent, log(base)))
-    if not isinstance(base, Affine):
+def power(base: Crisp, exponent: Floats) -> Crisp:
+    if not isinstance(base := simplified(base), Affine):
         return _number_power(base, exponent)
     if (exponent < 0).all() and (share := _logistic_quotient(np.ones(1), base)):
         return power(share, -exponent)
@@ -135,12 +132,12 @@ def power(base: Crisp, exponent: Crisp) -> Crisp:
     trivial = constant | (exponent == 0)
     result = select(trivial, _number_power(np.where(constant, base.constant, 1), exponent), base)
     if (squared := ~trivial & (exponent == 2)).any():
-        result = _placed(squared, _square(base.take(squared.nonzero()[0])), result)
+        result = placed(squared, _square(base.take(squared.nonzero()[0])), result)
     if (general := ~trivial & (exponent != 1) & (exponent != 2)).any():
         argument, exponents = base.take(general.nonzero()[0]), exponent[general]
         unsigned = (exponents % 2 != 1) | (base.problem.bounds_of(argument)[0] >= 0)
         bounds = np.where(unsigned, 0, -np.inf), _ceiling_of_power(argument, exponents)
-        result = _placed(general, base.problem.add_atom("power", [argument], bounds, exponents=exponents), result)
+        result = placed(general, base.problem.add_atom("power", [argument], bounds, exponents=exponents), result)
     return result
 
 
@@ -171,7 +168,7 @@ def log(value: Crisp) -> Crisp:
     symbolic = value.terms.counts > 0
     unbounded = np.full(symbolic.sum(), np.inf)
     atom = value.problem.add_atom("log", [value.take(symbolic.nonzero()[0])], (-unbounded, unbounded))
-    return _placed(symbolic, atom, np.log(numbers))
+    return placed(symbolic, atom, np.log(numbers))
 
 
 def entropy(value: Crisp) -> Crisp:
@@ -192,7 +189,7 @@ def absolute(value: Crisp) -> Crisp:
     if unknown.all():
         return value.problem.add_atom("abs", [value], (np.zeros(len(value)), np.maximum(-low, high)))
     known = value * np.where(low >= 0, 1.0, -1.0)
-    return _placed(unknown, absolute(value.take(unknown.nonzero()[0])), known) if unknown.any() else known
+    return placed(unknown, absolute(value.take(unknown.nonzero()[0])), known) if unknown.any() else known
 
 
 def positive_part(value: Crisp) -> Crisp:
@@ -207,7 +204,7 @@ def positive_part(value: Crisp) -> Crisp:
     open_entries = value.take(unknown.nonzero()[0])
     leading = open_entries.terms.weights[open_entries.terms.starts[:-1]]
     shared = _shared_positive_part(open_entries / leading)
-    return _placed(unknown, shared * np.abs(leading) + open_entries * (leading < 0).astype(float), known)
+    return placed(unknown, shared * np.abs(leading) + open_entries * (leading < 0).astype(float), known)
 
 
 def maximum(values: Sequence[Crisp]) -> Crisp:
@@ -241,7 +238,7 @@ def group_maximum(value: Crisp, offsets: Ints) -> Crisp:
     argument = value.take((contender & contested[owners]).nonzero()[0])
     bounds = floor[contested], ceiling[contested]
     atom = value.problem.add_atom("max", [argument], bounds, groups=offsets_of(sizes[contested]))
-    return _placed(contested, atom, value.take(leader))
+    return placed(contested, atom, value.take(leader))
 
 
 def with_atoms(atoms: Sequence[Atom], values: Floats) -> Floats:
@@ -306,7 +303,7 @@ def _number_power(base: Floats, exponent: Floats) -> Floats:
         return np.where(fractional, np.maximum(base, 0), base) ** exponent
 
 
-def _placed(where: Bools, part: Crisp, rest: Crisp) -> Crisp:
+def placed(where: Bools, part: Crisp, rest: Crisp) -> Crisp:
     """`rest`, with the entries of `part` put in at the marked places."""
     if where.all():
         return part

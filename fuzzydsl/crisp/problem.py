@@ -16,6 +16,7 @@ from fuzzydsl.errors import ModelError, Span
 Label = str | int | float
 Sense = Literal["<=", ">=", "=="]
 Operation = Literal["max", "abs", "positive", "square", "product", "power", "exp", "log", "entropy", "logistic"]
+PIECEWISE = ("max", "abs", "positive")
 _RECENT = 100  # atoms, among which an equal one is looked for
 
 
@@ -35,6 +36,11 @@ class Index:
 
     def take(self, entries: Ints) -> Index:
         return Index(self.members, tuple(codes[entries] for codes in self.codes))
+
+
+def numbered(count: int) -> Index:
+    """The labels 1, 2, ... for entries that have none of their own. A single entry needs no label."""
+    return Index() if count == 1 else Index((np.arange(1, count + 1),), (np.arange(count),))
 
 
 @dataclass(frozen=True)
@@ -178,6 +184,13 @@ class Problem:
         self.variables.append(variable)
         return variable
 
+    def add_auxiliary(self, role: str, lower: Floats, upper: Floats, integer: bool) -> Affine:
+        """A variable that the term being evaluated needs, named after its statement."""
+        name, taken, count = f"{self.site.name}_{role}", {each.origin.name for each in self.variables}, len(lower)
+        name = next(each for each in (name, *(f"{name}{k + 2}" for k in range(len(taken)))) if each not in taken)
+        variable = self.add_variable(Origin(name, self.site.span, numbered(count)), ("",), lower, upper, integer)
+        return Affine.columns(self, np.arange(variable.start, variable.stop))
+
     def add_atom(
         self,
         operation: Operation,
@@ -209,8 +222,10 @@ class Problem:
 
     def are_variables(self, columns: Ints) -> Bools:
         """Which columns belong to a variable, and not to an atom."""
-        ends = [end for variable in self.variables for end in (variable.start, variable.stop)]
-        return np.searchsorted(ends, columns, side="right") % 2 == 1
+        return _are_in(self.variables, columns)
+
+    def are_integers(self, columns: Ints) -> Bools:
+        return _are_in([variable for variable in self.variables if variable.integer], columns)
 
     def rounded(self, values: Floats) -> Floats:
         """A solver's point, within the bounds and whole where it must be."""
@@ -252,3 +267,8 @@ class Problem:
                 help="`inf` can only be a bound, or the limit in `... <= inf`; large data can be rescaled to thousands",
             )
         return merged
+
+
+def _are_in(variables: Sequence[Variable], columns: Ints) -> Bools:
+    ends = [end for variable in variables for end in (variable.start, variable.stop)]
+    return np.searchsorted(ends, columns, side="right") % 2 == 1

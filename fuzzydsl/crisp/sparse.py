@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzydsl.crisp.decimals import plus, restored
+
 # The names tell the reader the element type. NumPy's own inference of it is too weak to check.
 Floats = NDArray[Any]
 Ints = NDArray[Any]
@@ -191,7 +193,7 @@ class SparseRows:
         if not len(other.columns) or not len(self.columns):
             return self if len(self.columns) else other
         if self.same_pattern(other):
-            return self.with_entries(self.columns, self.weights + other.weights)
+            return self.with_entries(self.columns, plus(self.weights, other.weights))
         if self.width is not None and other.width is not None:
             columns, weights = (
                 np.concatenate([left.reshape(self.count, -1), right.reshape(self.count, -1)], axis=1).ravel()
@@ -238,7 +240,8 @@ class SparseRows:
         sums, sizes = _sums_and_sizes(slots, self.weights, len(distinct))
         kept = ~(np.abs(sums) < _CANCELLED * sizes) & (sums != 0)
         rows, columns = np.divmod(distinct[kept], column_count)
-        return SparseRows(offsets_of(np.bincount(rows, minlength=self.count)), columns.astype(np.int32), sums[kept])
+        weights = restored(sums[kept], sizes[kept])
+        return SparseRows(offsets_of(np.bincount(rows, minlength=self.count)), columns.astype(np.int32), weights)
 
     def _ascending(self) -> bool:
         if self.width == 1:

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from fuzzydsl.crisp import atoms
-from fuzzydsl.crisp.affine import Affine, Crisp, select, summed
+from fuzzydsl.crisp import atoms, powers
+from fuzzydsl.crisp.affine import Affine, Crisp, added, select, summed
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.fuzzy import intervals
 from fuzzydsl.fuzzy.curves import CELLWISE, LINEAR, Curve, are_equal
@@ -50,10 +50,10 @@ def negate(value: Quantity) -> Quantity:
 
 def add(left: Quantity, right: Quantity) -> Quantity:
     if not isinstance(left, Fuzzy) and not isinstance(right, Fuzzy):
-        return left + right
+        return added(left, right)
     left, right = unified(left, right)
     pairs = zip(left.layers, right.layers, strict=True)
-    points = of_layers([tuple(a + b for a, b in zip(*layers, strict=True)) for layers in pairs])
+    points = of_layers([tuple(map(added, *layers)) for layers in pairs])
     return _completed(points, "add", [left, right])
 
 
@@ -103,10 +103,13 @@ def divide(numerator: Quantity, denominator: Quantity) -> Quantity:
 def power(base: Quantity, exponent: Quantity) -> Quantity:
     if isinstance(exponent, Fuzzy) and not is_symbolic(base) and not is_symbolic(exponent):
         return _fuzzy_power(*unified(base, exponent))
+    if isinstance(exponent, Fuzzy) and isinstance(base, Affine):
+        moved, excess = powers.off_zero(base.problem, base, exponent.upper[0])
+        return subtract(exp(multiply(exponent, log(moved))), excess)
     if isinstance(exponent, Fuzzy) or (isinstance(base, Fuzzy) and isinstance(exponent, Affine)):
         return exp(multiply(exponent, log(base)))
     if not isinstance(base, Fuzzy):
-        return atoms.power(base, exponent)
+        return powers.power(base, exponent)
     assert isinstance(exponent, np.ndarray)
     if (exponent < 0).any():
         _refuse_zero(base, exponent < 0)

@@ -13,8 +13,8 @@ import numpy as np
 
 from fuzzydsl.crisp import atoms
 from fuzzydsl.crisp.affine import Affine, Crisp, joined, select
-from fuzzydsl.crisp.problem import Index, Origin, Problem
-from fuzzydsl.crisp.sparse import Bools, Floats
+from fuzzydsl.crisp.problem import Origin, Problem
+from fuzzydsl.crisp.sparse import Bools
 from fuzzydsl.fuzzy import parts, sampling
 from fuzzydsl.fuzzy.construction import known_corners
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity, curve_of, has_curves, height_of, is_type2, widened
@@ -100,12 +100,7 @@ def _on_any_sides(number: Quantity, x: Affine) -> Crisp:
 
 
 def _new_grades(problem: Problem, count: int, least: float, integer: bool = False) -> Affine:
-    name, taken = f"{problem.site.name}_grade", {variable.origin.name for variable in problem.variables}
-    name = next(each for each in (name, *(f"{name}{k + 2}" for k in range(len(taken)))) if each not in taken)
-    index = Index((np.arange(1, count + 1),), (np.arange(count),)) if count > 1 else Index()
-    lower: Floats = np.full(count, least)
-    variable = problem.add_variable(Origin(name, problem.site.span, index), ("",), lower, np.ones(count), integer)
-    return Affine.columns(problem, np.arange(variable.start, variable.stop))
+    return problem.add_auxiliary("grade", np.full(count, least), np.ones(count), integer)
 
 
 def _either(grades: Affine, alternatives: Sequence[Sequence[tuple[Crisp, bool]]]) -> None:

@@ -10,13 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine
-from fuzzydsl.crisp.problem import Atom, ExactDisjunction, Origin, Priority, Problem, Rows, Variable
+from fuzzydsl.crisp.problem import PIECEWISE, Atom, ExactDisjunction, Origin, Priority, Problem, Rows, Variable
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.report.notation import Notation
 from fuzzydsl.report.results import size_text
 from fuzzydsl.solvers.lowering import lower
 from fuzzydsl.solvers.lowering.monotonicity import used_atoms
-from fuzzydsl.solvers.program import PIECEWISE
 from fuzzydsl.solvers.solution import Settings
 
 # Up to the first number, all are shown; of more, the second number.

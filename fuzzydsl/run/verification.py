@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzzydsl.crisp.affine import Affine, Crisp
 from fuzzydsl.crisp.atoms import with_atoms
-from fuzzydsl.crisp.problem import Origin, Problem, Sense
+from fuzzydsl.crisp.problem import PIECEWISE, Origin, Problem, Sense
 from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.errors import SolverError
 from fuzzydsl.evaluate.frame import Frame
@@ -17,7 +17,6 @@ from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.evaluate.statements import relations, variables
 from fuzzydsl.evaluate.statements.objectives import priorities
 from fuzzydsl.solvers.algebra import magnitudes
-from fuzzydsl.solvers.program import PIECEWISE
 from fuzzydsl.solvers.proofs.whole_numbers import broken_rows, integer_columns, steps_of
 from fuzzydsl.solvers.solution import Solution
 from fuzzydsl.syntax import nodes
@@ -27,6 +26,7 @@ from fuzzydsl.values import coercion
 _RELATIVE, _ABSOLUTE = 1e-6, 1e-7
 # Where large terms cancel, a gap is judged against their size.
 _OF_TERMS, _ROUNDING = 1e-8, 1e-14
+_OF_A_GAP = 10.0  # tolerances, within which a closed gap may leave the optimum
 _ADVICE = "the model may be badly scaled: centre the data or bring them nearer to 1, or try another `--solver`"
 
 
@@ -127,7 +127,10 @@ def verify(frame: Frame, problem: Problem, solution: Solution) -> tuple[float, .
             return ()
         achieved = tuple(float(coercion.numbers(key)[0]) + 0.0 for key in priorities(frame, objective))
         for priority, actual, claimed in zip(problem.priorities, achieved, solution.objective, strict=False):
-            shortfall = (claimed - actual if priority.maximize else actual - claimed) - _tolerance(actual, claimed)
+            shortfall = claimed - actual if priority.maximize else actual - claimed
+            if solution.status == "optimal":  # an answer that beats the optimum refutes it
+                shortfall = max(shortfall, -shortfall / _OF_A_GAP)
+            shortfall -= float(_tolerance(actual, claimed))
             if not shortfall <= 0 and not shortfall <= _slack(priority.value, solution.values)[0]:
                 message = (
                     f"{solution.solver} claims {claimed:.9g} for `{objective.name}`, but its answer gives {actual:.9g}"

@@ -13,11 +13,11 @@ from functools import partial
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine
-from fuzzydsl.crisp.problem import Rows, Variable
+from fuzzydsl.crisp.problem import PIECEWISE, Rows, Variable
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.solvers.arrays import matrix_of
 from fuzzydsl.solvers.backends.base import Deadline
-from fuzzydsl.solvers.program import PIECEWISE, Disjunction, Program
+from fuzzydsl.solvers.program import Disjunction, Program
 
 _LARGEST_USEFUL = 1e7  # beyond this, a binary within tolerance of whole enforces nothing
 _ROOM = 1e-9  # added to a bound from a solver, for its rounding

@@ -9,12 +9,11 @@ import numpy as np
 
 from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.atoms import value_of
-from fuzzydsl.crisp.problem import Atom, ExactDisjunction, Index, Origin, Rows, Variable
+from fuzzydsl.crisp.problem import PIECEWISE, Atom, ExactDisjunction, Origin, Rows, Variable
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.errors import Note
 from fuzzydsl.solvers.proofs.whole_numbers import integer_columns
 
-PIECEWISE = ("max", "abs", "positive")
 SPLIT = ("abs", "positive")  # each entry has two columns, whose difference is the argument
 
 
@@ -115,11 +114,6 @@ class Program:
             else:
                 values[atom_columns(atom)] = value_of(atom, values)
         return values
-
-
-def numbered(count: int) -> Index:
-    """The labels 1, 2, ... for entries that have none of their own. A single entry needs no label."""
-    return Index() if count == 1 else Index((np.arange(1, count + 1),), (np.arange(count),))
 
 
 def atom_columns(atom: Atom) -> slice:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fuzzydsl.crisp import atoms
+from fuzzydsl.crisp import atoms, powers
 from fuzzydsl.crisp.affine import Affine, joined, select, simplified, summed
 from fuzzydsl.errors import ModelError
 from tests.solvers.building import Builder, number
@@ -21,7 +21,7 @@ FORMULAS = [
     lambda x, y: atoms.divide(x, y + 5),
     lambda x, y: atoms.power(x, np.array([2.0, 0.5, -1, 3])),
     lambda x, y: atoms.power(x * FACTORS + 7, np.array([0.0, 2, 1, 2])),
-    lambda x, y: atoms.power(y + 5, x),
+    lambda x, y: powers.power(y + 5, x),
     lambda x, y: atoms.log(atoms.exp(x * FACTORS) + 1),
     lambda x, y: atoms.absolute(x * FACTORS) - atoms.absolute(x + y),
     lambda x, y: atoms.positive_part(x) + atoms.positive_part(x * FACTORS) + atoms.positive_part(1 - x * 3 + y),

@@ -78,3 +78,9 @@ def test_nonlinear_terms_count_towards_the_size_of_a_row(claim):
 def test_rounding_inside_a_piecewise_term_is_no_breach(term):
     result = solve(f"var x >= 1e9 <= 2e9\nvar y\nminimize o: y\nconstraint c: {term} == 0.3")
     assert result.objective == pytest.approx([(7001e9 - 0.3) / 3001], rel=1e-14)
+
+
+def test_an_optimum_that_its_own_answer_beats_is_not_reported(claim):
+    claim([4], 3)
+    with pytest.raises(fuzzydsl.SolverError, match="claims 3 for `o`, but its answer gives 4"):
+        solve("var x <= 4\nmaximize o: x")

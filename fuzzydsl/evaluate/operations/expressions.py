@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fuzzydsl import limits
+from fuzzydsl.crisp import decimals
 from fuzzydsl.crisp.atoms import RangeError
 from fuzzydsl.crisp.sparse import Bools, Ints, offsets_of, runs
 from fuzzydsl.errors import FuzzyError, ModelError
@@ -37,7 +38,7 @@ _OPERATIONS = {
     "/": arithmetic.divide,
     "^": arithmetic.power,
 }
-_ON_REALS = {"+": np.add, "-": np.subtract, "*": np.multiply}
+_ON_REALS: dict[str, Callable[..., Value]] = {"+": decimals.plus, "-": decimals.minus, "*": np.multiply}
 
 
 def evaluate(node: nodes.Expr, scope: Scope) -> Value:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fuzzydsl.crisp.atoms import with_atoms
+from fuzzydsl.crisp.problem import PIECEWISE
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.arrays import matrix_of
 from fuzzydsl.solvers.backends.base import Backend
@@ -22,7 +23,7 @@ from fuzzydsl.solvers.methods.smooth.log_sums import solve_log_sums
 from fuzzydsl.solvers.methods.smooth.mixed_integer import solve_mixed, solve_with_pieces
 from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.starts import starts
-from fuzzydsl.solvers.program import PIECEWISE, Program, atom_columns
+from fuzzydsl.solvers.program import Program, atom_columns
 
 # SCIP's seconds of the processor on a program that is not convex: after Ipopt's starts, and where SCIP leads.
 _BRIEF, _THOROUGH = 1.5, 60.0

@@ -13,9 +13,9 @@ import numpy as np
 
 from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.forms import is_log_sum
-from fuzzydsl.crisp.problem import Atom, Problem
+from fuzzydsl.crisp.problem import PIECEWISE, Atom, Problem
 from fuzzydsl.crisp.sparse import Bools, Floats
-from fuzzydsl.solvers.program import PIECEWISE, ProgramObjective
+from fuzzydsl.solvers.program import ProgramObjective
 
 _YES, _NO = np.array([True]), np.array([False])
 
@@ -60,7 +60,7 @@ class Monotonicity:
             self._mark(priority.value, *((_NO, _YES) if priority.maximize else (_YES, _NO)))
             if priority.squares is not None and self._has_atoms(priority.squares):
                 never_negative, never_positive = self._signs(priority.squares)
-                self._mark(priority.squares, ~never_positive, ~never_negative)
+                self._mark(priority.squares, never_negative | ~never_positive, ~never_negative)
 
     def _mark_through(self, atom: Atom) -> None:
         down, up = self.of(atom)

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.crisp.problem import Atom, Origin, Problem, Variable
+from fuzzydsl.crisp.problem import PIECEWISE, Atom, Origin, Problem, Variable, numbered
 from fuzzydsl.solvers.lowering.margins import with_margins
 from fuzzydsl.solvers.lowering.monotonicity import Monotonicity
 from fuzzydsl.solvers.lowering.piecewise_linear import ceiling_rows, defining_disjunctions, defining_rows
 from fuzzydsl.solvers.lowering.polynomials import with_centred_polynomials
 from fuzzydsl.solvers.lowering.quadratic import objective_of, with_forms_as_squares
 from fuzzydsl.solvers.lowering.renumbering import Renumbering
-from fuzzydsl.solvers.program import PIECEWISE, SPLIT, Program, ProgramObjective, numbered
+from fuzzydsl.solvers.program import SPLIT, Program, ProgramObjective
 from fuzzydsl.solvers.solution import Settings
 
 

@@ -15,9 +15,9 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine
-from fuzzydsl.crisp.problem import Atom, Condition, Origin, Rows, Variable
+from fuzzydsl.crisp.problem import Atom, Condition, Origin, Rows, Variable, numbered
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, owners_of
-from fuzzydsl.solvers.program import Disjunction, numbered
+from fuzzydsl.solvers.program import Disjunction
 
 
 def defining_rows(atom: Atom, block: Variable, wanted: Bools) -> Rows:

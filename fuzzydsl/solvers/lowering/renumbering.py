@@ -30,6 +30,7 @@ class Renumbering:
         if terms.columns.max(initial=-1) < self._unchanged:
             return value
         columns, doubled = self._first[terms.columns].astype(np.int32), self._is_abs[terms.columns]
+        assert (self._first[terms.columns + 1] > columns).all(), "an atom that is read has no column"
         if not doubled.any():
             return Affine(value.problem, terms.with_entries(columns, terms.weights), value.constant)
         copies = doubled + 1

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fuzzydsl.crisp.problem import Atom
+from fuzzydsl.crisp.problem import PIECEWISE, Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
-from fuzzydsl.solvers.program import PIECEWISE, SPLIT, atom_columns
+from fuzzydsl.solvers.program import SPLIT, atom_columns
 from fuzzydsl.solvers.reductions.lifting import Functions
 
 _MOST_NUMBERS = 2_000_000  # points times columns and rows

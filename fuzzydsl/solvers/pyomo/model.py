@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pyomo.core as pyo
 
-from fuzzydsl.crisp.problem import Atom, Index, Rows, Variable
+from fuzzydsl.crisp.problem import PIECEWISE, Atom, Index, Rows, Variable
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import UsageError
-from fuzzydsl.solvers.program import PIECEWISE, Disjunction, Program
+from fuzzydsl.solvers.program import Disjunction, Program
 from fuzzydsl.solvers.pyomo.components import (
     ArrayBacked,
     ArrayConstraint,

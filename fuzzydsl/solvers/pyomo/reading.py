@@ -18,10 +18,10 @@ from pyomo.common.modeling import unique_component_name
 
 from fuzzydsl.crisp import atoms
 from fuzzydsl.crisp.affine import Affine, Crisp, joined, substituted, summed
-from fuzzydsl.crisp.problem import Atom, Index, Origin, Problem, Sense, Variable
+from fuzzydsl.crisp.problem import PIECEWISE, Atom, Index, Origin, Problem, Sense, Variable, numbered
 from fuzzydsl.crisp.sparse import Floats, Ints, offsets_of
 from fuzzydsl.errors import ModelError, Source, Span
-from fuzzydsl.solvers.program import PIECEWISE, ProgramObjective, numbered
+from fuzzydsl.solvers.program import ProgramObjective
 from fuzzydsl.solvers.pyomo.changes import Changes, Columns, statements_of
 from fuzzydsl.solvers.pyomo.components import untouched
 from fuzzydsl.solvers.pyomo.expressions import column_keys

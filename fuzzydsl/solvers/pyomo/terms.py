@@ -11,8 +11,9 @@ import pyomo.core as pyo
 from pyomo.common.errors import PyomoException
 from pyomo.core import expr
 
-from fuzzydsl.crisp import atoms
+from fuzzydsl.crisp import atoms, powers
 from fuzzydsl.crisp.affine import Affine, Crisp, simplified
+from fuzzydsl.crisp.decimals import plus
 from fuzzydsl.crisp.problem import Problem
 from fuzzydsl.crisp.sparse import SparseRows, offsets_of
 from fuzzydsl.errors import FuzzyError, ModelError
@@ -26,7 +27,7 @@ _OPERATIONS: dict[str, Callable[..., Crisp]] = {
     "prod": atoms.multiply,
     "mon": atoms.multiply,
     "div": atoms.divide,
-    "pow": atoms.power,
+    "pow": powers.power,
     "abs": atoms.absolute,
     "exp": atoms.exp,
     "log": atoms.log,
@@ -119,7 +120,8 @@ def combined(parts: Sequence[tuple[float, Terms]]) -> Terms:
     total: Terms = defaultdict(float)
     for factor, terms in parts:
         for column, weight in terms.items():
-            total[column] += factor * weight
+            before = total[column]
+            total[column] = float(plus(np.array([before]), factor * weight)[0]) if before else factor * weight
     return total
 
 

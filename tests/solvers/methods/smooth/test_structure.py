@@ -198,3 +198,10 @@ def test_whole_numbers_are_found_where_scip_stops_short(monkeypatch):
 def test_no_gain_comes_from_a_breach_beside_a_pole():
     _, least = outcome("var x, y >= 0 <= 1\nminimize z: 1 / y - 1 / x\nconstraint c: x >= y")
     assert least == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("curve", ["1 - exp(-{} * t)", "t / ({} + t)", "log(1 + {} * t)"])
+def test_a_fit_through_the_origin_finds_the_parameters_that_made_its_data(curve):
+    residual = f"a * ({curve.format('p')}) - 2 * ({curve.format(1.5)})"
+    result = solve(f"var p >= 0.5 <= 2\nvar a\nminimize o: sum(({residual})^2 for t in [0, 1, 2, 3])")
+    assert [result["a"], result["p"]] == pytest.approx([2, 1.5], rel=1e-4)
