@@ -58,6 +58,28 @@ def vanishing_bases(lifted: Lifted) -> Floats:
     return np.zeros(0)
 
 
+def fixed_under_roots(lifted: Lifted) -> MatrixProgram | None:
+    """If the rows hold a root at 0, the program with each variable that they leave no room fixed.
+
+    Where `x <= 1000 * open` is off, x = 1e-12 would pass for 0, and its fifth root is 0.004.
+    """
+    exponents = lifted.functions.exponents
+    roots = lifted.first[(exponents > 0) & (exponents < 1)]
+    if not len(roots) or not lifted.stated or (box := _narrowed(lifted, ROUNDING)) is None:
+        return None
+    if not (box[1, roots] < _SMALL).any() or (coarse := _narrowed(lifted, _COARSER * ROUNDING)) is None:
+        return None
+    program, (low, high) = lifted.matrix, box[:, : lifted.count]
+    widths, coarse_widths = (np.diff(each[:, : lifted.count], axis=0)[0] for each in (box, coarse))
+    is_held = (widths < _SMALL) & (coarse_widths >= _FOLLOWS * widths) & ~lifted.computed
+    if not (is_held & (program.lower < program.upper)).any():
+        return None
+    ends = [low == program.lower, high == program.upper, (low <= 0) & (high >= 0)]
+    values = np.select(ends, [low, high, 0.0], (low + high) / 2)
+    lower, upper = (np.where(is_held, values, each) for each in (program.lower, program.upper))
+    return replace(program, lower=lower, upper=upper)
+
+
 def switch_to_a_limit(program: MatrixProgram, atoms: Sequence[Atom], values: Floats) -> int | None:
     """An integer that, with the others at these values, chooses such a row."""
     is_inside = np.zeros(len(values))

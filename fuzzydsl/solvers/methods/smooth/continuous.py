@@ -13,7 +13,7 @@ from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Method, Task
 from fuzzydsl.solvers.methods.smooth.spatial import solve_globally
-from fuzzydsl.solvers.proofs.asymptotes import holds_only_in_a_limit, vanishing_bases
+from fuzzydsl.solvers.proofs.asymptotes import fixed_under_roots, holds_only_in_a_limit, vanishing_bases
 from fuzzydsl.solvers.reductions.repeats import SharedTerms
 from fuzzydsl.solvers.reductions.units import ordinary_units
 
@@ -21,6 +21,9 @@ from fuzzydsl.solvers.reductions.units import ordinary_units
 def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
     search = LocalSearch(program, task)
     lifted = search.lifted
+    if (fixed := fixed_under_roots(lifted)) is not None:
+        found = solve_continuous(replace(program, lower=fixed.lower, upper=fixed.upper), task, hint)
+        return replace(found, row_duals=None)
     if not len(lifted) or (lifted.linear.lower > lifted.linear.upper).any():
         found = solve_within(lifted.matrix, task.controls, hint)
         duals = None if found.row_duals is None else found.row_duals[: len(program.rows)]

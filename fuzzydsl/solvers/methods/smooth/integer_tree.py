@@ -23,6 +23,7 @@ from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint
 from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Method, Task, ordinary_size
 from fuzzydsl.solvers.methods.smooth.spatial import closes, scip_claims
 from fuzzydsl.solvers.methods.smooth.starts import starts
+from fuzzydsl.solvers.proofs.asymptotes import fixed_under_roots
 from fuzzydsl.solvers.proofs.intervals import leaves_room
 from fuzzydsl.solvers.reductions.lifting import Lifted
 
@@ -87,7 +88,9 @@ class IntegerTree:
     def _fixed(self, values: Floats) -> MatrixProgram:
         program, whole = self.program, np.clip(values.round(), self.program.lower, self.program.upper) + 0.0
         lower, upper = (np.where(program.integer, whole, bounds) for bounds in (program.lower, program.upper))
-        return replace(program.relaxed(), lower=lower, upper=upper)
+        fixed = replace(program.relaxed(), lower=lower, upper=upper)
+        held = fixed_under_roots(Lifted(fixed, self.task.atoms)) or fixed
+        return replace(fixed, lower=held.lower, upper=held.upper)
 
     def offer(self, values: Floats, *, polish: bool = True, thorough: bool = False) -> None:
         """Fix the integers, and keep the best continuous values for them: nearby, or anywhere if `thorough`."""
