@@ -11,7 +11,7 @@ from fuzzydsl.crisp.affine import Affine, Crisp
 from fuzzydsl.crisp.atoms import with_atoms
 from fuzzydsl.crisp.problem import PIECEWISE, Origin, Problem, Sense
 from fuzzydsl.crisp.sparse import Bools, Floats
-from fuzzydsl.errors import SolverError
+from fuzzydsl.errors import ModelError, SolverError
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.evaluate.statements import relations, variables
@@ -145,7 +145,7 @@ def broken_relations(frame: Frame, problem: Problem, columns: Floats) -> list[st
     for constraint in frame.statements(nodes.Constraint):
         try:
             relations.impose(_Checker(problem, columns, ""), constraint, Scope(frame))
-        except SolverError:
+        except (SolverError, ModelError):  # it may be undefined there
             broken.append(constraint.name)
     return broken
 

@@ -522,3 +522,32 @@ def test_an_entropy_is_zero_at_zero(term, is_fixed):
 def test_any_other_logarithm_of_zero_is_an_error(term):
     with pytest.raises(fuzzydsl.ModelError, match="logarithm of"):
         with_a_variable_at_zero(term)
+
+
+@pytest.mark.parametrize(
+    ("kind", "goal", "alternatives", "expected"),
+    [
+        ("real >= 0", "-x", lambda x: [[pyo.log(5 - x) >= 0], [x >= 7]], 10),
+        ("real >= 0", "-x", lambda x: [[pyo.log(5 - x) >= 0], [x <= 1]], 4),
+        ("real >= 6", "-x", lambda x: [[pyo.log(5 - x) >= 0], [x <= 7]], 7),
+        ("real >= 0", "x", lambda x: [[pyo.sqrt(x - 3) >= 1], [x == 0]], 0),
+        ("real >= 0", "x", lambda x: [[x * pyo.log(x) >= 0], [x >= 3]], 0),
+        ("integer >= 0", "x", lambda x: [[1 / x <= 0.5], [x == 0]], 0),
+        ("integer >= 0", "x", lambda x: [[1 / x <= 0.4], [x == 5]], 3),
+    ],
+)
+def test_a_term_in_a_disjunct_must_be_defined_only_if_that_is_chosen(kind, goal, alternatives, expected):
+    model = fuzzydsl.parse(f"var x: {kind} <= 10\nminimize o: {goal}")
+    m = model.to_pyomo()
+    m.either = gdp.Disjunction(expr=alternatives(m.x))
+    result = model.solve_pyomo(m)
+    assert (result.status, result["x"]) == ("optimal", pytest.approx(expected, abs=1e-7))
+
+
+@pytest.mark.parametrize("term", ["log(x - 5)", "sqrt(x - 5)", "1 / x"])
+def test_a_deactivated_row_may_be_undefined_at_the_answer(term):
+    model = fuzzydsl.parse(f"var x >= 0 <= 10\nminimize o: x\nconstraint c: {term} >= 1")
+    m = model.to_pyomo()
+    m.c.deactivate()
+    result = model.solve_pyomo(m)
+    assert result.objective == [0] and "breaks `c`" in str(result)

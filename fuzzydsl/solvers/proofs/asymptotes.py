@@ -76,6 +76,13 @@ def fixed_under_roots(lifted: Lifted) -> MatrixProgram | None:
         return None
     ends = [low == program.lower, high == program.upper, (low <= 0) & (high >= 0)]
     values = np.select(ends, [low, high, 0.0], (low + high) / 2)
+    # Within its rounding, one variable of each root makes that exactly 0.
+    terms, constant = lifted.definitions(roots)
+    residuals = terms.spread(terms.dot(values) + constant)
+    exact, columns = values[terms.columns] - residuals / terms.weights, terms.columns
+    is_free = (low[columns] <= exact) & (exact <= high[columns]) & is_held[columns]
+    chosen = np.flatnonzero(is_free)[np.unique(terms.spread(np.arange(len(roots)))[is_free], return_index=True)[1]]
+    values[columns[chosen]] = exact[chosen]
     lower, upper = (np.where(is_held, values, each) for each in (program.lower, program.upper))
     return replace(program, lower=lower, upper=upper)
 

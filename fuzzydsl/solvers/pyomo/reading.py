@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -27,6 +28,7 @@ from fuzzydsl.solvers.pyomo.components import untouched
 from fuzzydsl.solvers.pyomo.expressions import column_keys
 from fuzzydsl.solvers.pyomo.model import PyomoModel, disjuncts_by_entry
 from fuzzydsl.solvers.pyomo.terms import CONSTANT, TermReader, Terms, combined, terms_of, without_fixed
+from fuzzydsl.solvers.reductions.lifting import Functions
 
 _SMOOTH: dict[str, Callable[..., Crisp]] = {
     "exp": atoms.exp,
@@ -203,11 +205,11 @@ class EditedProblem:
             origin = replace(_origin(name, [member for member, _ in own]), part=part)
             self.problem.add_rows(origin, self._reader.affine([body for _, body in own]), sense)
 
-    def _sides(self, row: Any) -> list[tuple[Sense, Terms]]:
+    def _sides(self, row: Any, reader: TermReader | None = None) -> list[tuple[Sense, Terms]]:
         """The row as `body sense 0`, once for each side that it has."""
         self.problem.site = _origin(row.name)
         body, lower, upper = self._reader.evaluated(lambda: (row.body, row.lb, row.ub))
-        body = self._reader.terms(body)
+        body = (reader or self._reader).terms(body)
         limits: dict[Sense, float | None] = {"==": lower} if lower == upper else {">=": lower, "<=": upper}
         return [(s, combined([(1, body), (-limit, {CONSTANT: 1})])) for s, limit in limits.items() if limit is not None]
 
@@ -256,11 +258,33 @@ class EditedProblem:
     def _read_disjunct(self, disjunct: Any) -> None:
         """Either its indicator is 0, or its constraints hold."""
         signs = {">=": (1,), "<=": (-1,), "==": (1, -1)}
-        sides = [side for row in statements_of(disjunct) for side in self._sides(row)]
+        sides = [side for row in statements_of(disjunct) for side in self._optional_sides(row)]
         holding = [self._condition(combined([(sign, body)])) for sense, body in sides for sign in signs[sense]]
         if holding:
             off = self._condition(self._reader.terms(-disjunct.binary_indicator_var))
             self.problem.add_disjunction(_origin(disjunct.name), [[off], holding])
+
+    def _optional_sides(self, row: Any) -> list[tuple[Sense, Terms]]:
+        """A row that may be off reads copies of its variables, so that its `log(x)` leaves `x` free until it is on."""
+        if self._reader.evaluated(lambda: pyo.polynomial_degree(row.body)) is not None:
+            return self._sides(row)
+        problem, ties, earlier = self.problem, [], len(self.problem.atoms)
+
+        @cache
+        def copy_of(column: int) -> Terms:
+            own = np.array([column])
+            copy = problem.add_auxiliary("copy", problem.lower[own], problem.upper[own], problem.are_integers(own)[0])
+            ties.append({**terms_of(copy)[0], column: -1.0})
+            return terms_of(copy)[0]
+
+        def copied(variable: Any) -> Terms:
+            terms = self._terms_of_variable(variable).items()
+            return combined([(weight, {each: 1.0} if each == CONSTANT else copy_of(each)) for each, weight in terms])
+
+        sides = self._sides(row, TermReader(problem, copied))
+        if any(map(_is_never_defined, problem.atoms[earlier:])):
+            return [(">=", {CONSTANT: -1.0})]
+        return [*sides, *(("==", tie) for tie in ties)]
 
     def _read_disjunction(self, disjunction: Any) -> None:
         chosen = self._reader.terms(pyo.quicksum(each.binary_indicator_var for each in disjunction.disjuncts) - 1)
@@ -275,6 +299,13 @@ class EditedProblem:
 def _owner(origin: Origin) -> tuple[str, Span]:
     """What an auxiliary's columns, rows and disjunctions share. A name alone may be the user's too."""
     return origin.name.removesuffix("_def"), origin.span
+
+
+def _is_never_defined(atom: Atom) -> bool:
+    if atom.operation in PIECEWISE:
+        return False
+    functions, high = Functions.of(atom), atom.arguments[0].problem.bounds_of(atom.arguments[0])[1]
+    return bool((functions.one_sided & np.where(functions.has_pole, high <= 0, high < 0)).any())
 
 
 def _smooth(atom: Atom, *arguments: Crisp) -> Crisp:

@@ -182,8 +182,11 @@ class Lifted:
 
     def definition(self, column: int) -> Floats:
         """What an argument's column stands for: a weight for each of the program's columns, and then a constant."""
-        entry = np.array([column - self.count])
-        return np.append(self._terms.take(entry).dense(self.count)[0], self._constant[entry])
+        terms, constant = self.definitions(np.array([column]))
+        return np.append(terms.dense(self.count)[0], constant)
+
+    def definitions(self, columns: Ints) -> tuple[SparseRows, Floats]:
+        return self._terms.take(columns - self.count), self._constant[columns - self.count]
 
     def completed(self, values: Floats) -> Floats:
         """The lifted point at which every atom equals its function of the variables, put within their bounds."""

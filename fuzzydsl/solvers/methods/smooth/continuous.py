@@ -14,6 +14,7 @@ from fuzzydsl.solvers.methods.smooth.convex import solve_convex
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Method, Task
 from fuzzydsl.solvers.methods.smooth.spatial import solve_globally
 from fuzzydsl.solvers.proofs.asymptotes import fixed_under_roots, holds_only_in_a_limit, vanishing_bases
+from fuzzydsl.solvers.reductions.lifting import Lifted
 from fuzzydsl.solvers.reductions.repeats import SharedTerms
 from fuzzydsl.solvers.reductions.units import ordinary_units
 
@@ -29,6 +30,11 @@ def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) ->
         duals = None if found.row_duals is None else found.row_duals[: len(program.rows)]
         ray = None if found.status == "infeasible" and task.atoms else found.ray
         return replace(found, row_duals=duals, ray=ray)
+    if _needs_only_domains(lifted) and (found := solve_within(lifted.linear, task.controls)).values is not None:
+        values = lifted.completed(found.values)[: lifted.count]
+        if found.status == "optimal" and np.isfinite(values).all():
+            duals = None if found.row_duals is None else found.row_duals[: len(program.rows)]
+            return Answer("optimal", values, found.objective, duals)
     if _is_held_at_a_pole(search) or holds_only_in_a_limit(program, task.atoms):
         return Answer("infeasible")
     if not len(bases := vanishing_bases(lifted)):
@@ -36,6 +42,12 @@ def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) ->
     # Where rows touch they have no multipliers, and a breach would be worth its root.
     pinned = program.with_rows(SparseRows.from_dense(bases[:, :-1]), -bases[:, -1], -bases[:, -1])
     return replace(_solve_curved(LocalSearch(pinned, task), hint), row_duals=None)
+
+
+def _needs_only_domains(lifted: Lifted) -> bool:
+    """As where the atoms belong to a later priority, whose roots would magnify what Ipopt leaves of this one."""
+    is_read = np.isin(lifted.results, lifted.linear.rows.columns) | (lifted.linear.cost[lifted.results] != 0)
+    return not is_read.any() and not len(lifted.poles)
 
 
 def _is_held_at_a_pole(search: LocalSearch) -> bool:

@@ -1,0 +1,45 @@
+"""Roots of what is 0 at the optimum. They magnify a solver's last digits."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+from tests.solvers.methods.solving import optimum, outcome
+
+SHARES = "var x, y >= 0 <= 1;"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("var x >= 0; var b: binary; maximize o: 100 * x^0.1 - 500 * b; constraint c: x <= 1000 * b", 0),
+        (f"{SHARES} maximize o: 1 + x^0.1; constraint c: x + y <= 1; constraint d: y >= 1", 1),
+        (f"{SHARES} maximize o: x^0.1; constraint c: x + y <= 0.8; constraint d: y >= 0.1 + 0.7", 0),
+        (f"{SHARES} maximize o: (x - 0.5)^0.2 + y; constraint c: x + y <= 1; constraint d: y >= 0.5", 0.5),
+        (f"{SHARES} maximize o: (3 * x - 1)^0.2 + y; constraint c: x + y <= 1; constraint d: 3 * y >= 2", 2 / 3),
+        (f"{SHARES} maximize o: x^0.1; constraint c: x + y <= 1e-10", 0.1),
+    ],
+)
+def test_a_root_is_0_if_the_rows_leave_it_no_room(text, expected):
+    assert optimum(text) == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_diminishing_returns_with_fixed_charges(seed):
+    """Over the open ones, the best split of a budget `B` yields `B^p` times a norm of their rates."""
+    random, p, budget = np.random.default_rng(seed), 0.2, 29000
+    rate = random.uniform(1, 9, 4).round(2)
+    charge = (rate * random.uniform(1, 7, 4)).round(2)
+    choices = np.array(list(product((0, 1), repeat=4)))
+    best = (budget**p * (choices @ rate ** (1 / (1 - p))) ** (1 - p) - choices @ charge).max()
+    text = (
+        "set I = 1..4; param rate[I]; param charge[I]; var x[I] >= 0; var open[I]: binary; "
+        f"maximize o: sum(rate[i] * x[i]^{p} - charge[i] * open[i] for i in I); "
+        f"constraint on[i in I]: x[i] <= {budget} * open[i]; constraint spent: sum(x) <= {budget}"
+    )
+    assert optimum(text, rate=rate, charge=charge) == pytest.approx(best, rel=1e-6)
+
+
+def test_a_later_priority_gains_nothing_from_the_last_digits_of_a_linear_one():
+    assert outcome(f"{SHARES} maximize o: lexicographic(y, x^0.25); constraint c: x + y <= 1").objective == [1, 0]
