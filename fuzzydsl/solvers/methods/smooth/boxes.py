@@ -104,7 +104,7 @@ class Boxes:
 
         While the boxes are few, and so the end may be near, there are up to three times the rounds.
         """
-        batch = max(_BATCH // len(self.lifted.linear.rows.columns), 100)
+        batch = max(_BATCH // max(len(self.lifted.linear.rows.columns), 1), 100)
         for number in range(3 * rounds):
             cutoff, self.rounds = self._cutoff(), self.rounds + 1
             order = np.argsort(self.bounds, kind="stable")[: np.count_nonzero(self.bounds < cutoff)]

@@ -51,3 +51,8 @@ def test_no_point_is_lost(seed, monkeypatch):
             lower, upper = intervals.tightened(lower, upper, loss + room, 8)
             assert ((lower[0, variables] <= values[variables]) & (values[variables] <= upper[0, variables])).all()
             assert boxes.least(lower, upper)[0] <= loss + room
+
+
+def test_a_branch_may_have_no_term_left():
+    text = "var x >= 0 <= 2\nvar z: binary\nmaximize o: min(exp(0.3 * b * x) for b in [1, 0, 2])"
+    assert solve(text).objective == pytest.approx([1])
