@@ -159,3 +159,12 @@ def substituted(value: Affine, columns: Affine) -> Affine:
     return Affine.of(
         columns.problem, summed(columns.take(terms.columns) * terms.weights, terms.starts) + value.constant
     )
+
+
+def without_fixed(value: Affine) -> Crisp:
+    """The value with each fixed column as a number, so that fixing one factor of a product leaves it linear."""
+    terms, problem = value.terms, value.problem
+    lower = problem.lower[terms.columns]
+    fixed = lower == problem.upper[terms.columns]
+    constant = value.constant + terms.row_sums(terms.weights * np.where(fixed, lower, 0))
+    return simplified(Affine(problem, terms.keeping(~fixed), constant))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp import atoms
-from fuzzydsl.crisp.affine import Affine, Crisp, expanded, simplified
+from fuzzydsl.crisp.affine import Affine, Crisp, expanded, simplified, without_fixed
 from fuzzydsl.crisp.problem import PIECEWISE, Origin, Problem
 from fuzzydsl.crisp.sparse import Bools
 
@@ -15,7 +15,8 @@ _ZERO, _ONE = np.zeros(1), np.ones(1)
 
 
 def power(base: Crisp, exponent: Crisp) -> Crisp:
-    if not isinstance(exponent := simplified(exponent), Affine):
+    exponent = without_fixed(exponent) if isinstance(exponent, Affine) else exponent
+    if not isinstance(exponent, Affine):
         return atoms.power(base, exponent)
     count = max(len(base), len(exponent))
     size, sign = _unsigned(expanded(simplified(base), count), exponent.expanded(count))

@@ -15,6 +15,7 @@ P = "var p: real >= 0.5 <= 2;"
     ("text", "expected"),
     [
         ("var n: integer >= 1 <= 3; var x: real >= -2 <= 3; minimize o: x^n", -8),
+        ("var p: real >= 3 <= 3; var x: real >= -2 <= 3; minimize o: x^p", -8),
         ("var n: integer >= 1 <= 4; minimize o: (-2)^n", -8),
         ("var n: integer >= 0 <= 3; maximize o: 1 - 0^n - n / 10", 0.9),
         ("var x: integer >= 0 <= 3; var p: real >= -1 <= 1; maximize o: x^p - 5 * x", 1),

@@ -18,7 +18,7 @@ import pyomo.core as pyo
 from pyomo.common.modeling import unique_component_name
 
 from fuzzydsl.crisp import atoms
-from fuzzydsl.crisp.affine import Affine, Crisp, joined, substituted, summed
+from fuzzydsl.crisp.affine import Affine, Crisp, joined, substituted, summed, without_fixed
 from fuzzydsl.crisp.problem import PIECEWISE, Atom, Index, Origin, Problem, Sense, Variable, numbered
 from fuzzydsl.crisp.sparse import Floats, Ints, offsets_of
 from fuzzydsl.errors import ModelError, Source, Span
@@ -27,7 +27,7 @@ from fuzzydsl.solvers.pyomo.changes import Changes, Columns, statements_of
 from fuzzydsl.solvers.pyomo.components import untouched
 from fuzzydsl.solvers.pyomo.expressions import column_keys
 from fuzzydsl.solvers.pyomo.model import PyomoModel, disjuncts_by_entry
-from fuzzydsl.solvers.pyomo.terms import CONSTANT, TermReader, Terms, combined, terms_of, without_fixed
+from fuzzydsl.solvers.pyomo.terms import CONSTANT, TermReader, Terms, combined, terms_of
 from fuzzydsl.solvers.reductions.lifting import Functions
 
 _SMOOTH: dict[str, Callable[..., Crisp]] = {

@@ -12,7 +12,7 @@ from pyomo.common.errors import PyomoException
 from pyomo.core import expr
 
 from fuzzydsl.crisp import atoms, powers
-from fuzzydsl.crisp.affine import Affine, Crisp, simplified
+from fuzzydsl.crisp.affine import Affine, Crisp, without_fixed
 from fuzzydsl.crisp.decimals import plus
 from fuzzydsl.crisp.problem import Problem
 from fuzzydsl.crisp.sparse import SparseRows, offsets_of
@@ -132,12 +132,3 @@ def terms_of(value: Affine) -> list[Terms]:
         {**dict(zip(columns[start:stop], weights[start:stop], strict=True)), CONSTANT: constant}
         for start, stop, constant in zip(starts, starts[1:], value.constant.tolist(), strict=False)
     ]
-
-
-def without_fixed(value: Affine) -> Crisp:
-    """The value with each fixed column as a number, so that fixing one factor of a product leaves it linear."""
-    terms, problem = value.terms, value.problem
-    lower = problem.lower[terms.columns]
-    fixed = lower == problem.upper[terms.columns]
-    constant = value.constant + terms.row_sums(terms.weights * np.where(fixed, lower, 0))
-    return simplified(Affine(problem, terms.keeping(~fixed), constant))
