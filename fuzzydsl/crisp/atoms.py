@@ -25,7 +25,15 @@ class RangeError(ModelError):
     is_final = False
 
 
-class LogarithmError(RangeError):
+class DomainError(ModelError):
+    """A function is undefined at a number."""
+
+
+class PoleError(RangeError, DomainError):
+    """A division by zero."""
+
+
+class LogarithmError(RangeError, DomainError):
     """A product may yet cancel a logarithm of 0."""
 
 
@@ -78,7 +86,7 @@ def divide(numerator: Crisp, denominator: Crisp) -> Crisp:
             return placed(varies, divide(numerator.take(entries), denominator.take(entries)), rest)
         share = _logistic_quotient(simplified(numerator), denominator)
         return multiply(numerator, power(denominator, np.array([-1.0]))) if share is None else share
-    refuse(denominator == 0, "division by zero", "guard it, as in `a / b if b != 0 else 0`", error=RangeError)
+    refuse(denominator == 0, "division by zero", "guard it, as in `a / b if b != 0 else 0`", error=PoleError)
     return numerator / denominator
 
 
@@ -297,8 +305,9 @@ def _number_power(base: Floats, exponent: Floats) -> Floats:
         if (least := base.min(initial=1)) > 0 or (least == 0 and exponent.min(initial=0) == 0):
             return np.sqrt(base) if len(exponent) == 1 and exponent[0] == 0.5 else base**exponent
     fractional = exponent != np.floor(exponent)
-    refuse(fractional & (base < -DOMAIN_ROUNDING), "a root of {} is undefined", "the base must not be negative", base)
-    refuse((base == 0) & (exponent < 0), "0 to a negative power is a division by zero", "guard it with `if`")
+    is_negative, is_pole = fractional & (base < -DOMAIN_ROUNDING), (base == 0) & (exponent < 0)
+    refuse(is_negative, "a root of {} is undefined", "the base must not be negative", base, DomainError)
+    refuse(is_pole, "0 to a negative power is a division by zero", "guard it with `if`", error=DomainError)
     with np.errstate(over="ignore"):
         return np.where(fractional, np.maximum(base, 0), base) ** exponent
 

@@ -530,6 +530,7 @@ def test_any_other_logarithm_of_zero_is_an_error(term):
         ("real >= 0", "-x", lambda x: [[pyo.log(5 - x) >= 0], [x >= 7]], 10),
         ("real >= 0", "-x", lambda x: [[pyo.log(5 - x) >= 0], [x <= 1]], 4),
         ("real >= 6", "-x", lambda x: [[pyo.log(5 - x) >= 0], [x <= 7]], 7),
+        ("real >= 10", "-x", lambda x: [[pyo.log(5 - x) >= 0], [1 / (x - 10) >= 0], [x >= 7]], 10),
         ("real >= 0", "x", lambda x: [[pyo.sqrt(x - 3) >= 1], [x == 0]], 0),
         ("real >= 0", "x", lambda x: [[x * pyo.log(x) >= 0], [x >= 3]], 0),
         ("integer >= 0", "x", lambda x: [[1 / x <= 0.5], [x == 0]], 0),
@@ -542,6 +543,16 @@ def test_a_term_in_a_disjunct_must_be_defined_only_if_that_is_chosen(kind, goal,
     m.either = gdp.Disjunction(expr=alternatives(m.x))
     result = model.solve_pyomo(m)
     assert (result.status, result["x"]) == ("optimal", pytest.approx(expected, abs=1e-7))
+
+
+@pytest.mark.parametrize("term", ["log(x - 5)", "abs(log(x - 5))", "max(sqrt(x - 5), x - 8)", "(x + 1) / x"])
+@pytest.mark.parametrize(("goal", "expected"), [("x", 0), ("-x", 10)])
+def test_a_row_of_the_file_takes_its_domain_along_into_a_disjunct(term, goal, expected):
+    model = fuzzydsl.parse(f"var x >= 0 <= 10\nminimize o: {goal}\nconstraint c: {term} >= 1")
+    m = model.to_pyomo()
+    m.either = gdp.Disjunction(expr=[[m.c.expr], [m.x == 0]])
+    m.c.deactivate()
+    assert model.solve_pyomo(m)["x"] == pytest.approx(expected, abs=1e-7)
 
 
 @pytest.mark.parametrize("term", ["log(x - 5)", "sqrt(x - 5)", "1 / x"])

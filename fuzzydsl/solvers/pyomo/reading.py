@@ -7,9 +7,8 @@ from the arrays, and the rest from Pyomo's expressions.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -25,18 +24,10 @@ from fuzzydsl.errors import ModelError, Source, Span
 from fuzzydsl.solvers.program import ProgramObjective
 from fuzzydsl.solvers.pyomo.changes import Changes, Columns, statements_of
 from fuzzydsl.solvers.pyomo.components import untouched
+from fuzzydsl.solvers.pyomo.copies import Copies, are_partial, is_never_defined
 from fuzzydsl.solvers.pyomo.expressions import column_keys
 from fuzzydsl.solvers.pyomo.model import PyomoModel, disjuncts_by_entry
-from fuzzydsl.solvers.pyomo.terms import CONSTANT, TermReader, Terms, combined, terms_of
-from fuzzydsl.solvers.reductions.lifting import Functions
-
-_SMOOTH: dict[str, Callable[..., Crisp]] = {
-    "exp": atoms.exp,
-    "log": atoms.log,
-    "entropy": atoms.entropy,
-    "logistic": atoms.logistic,
-    "product": atoms.multiply,
-}
+from fuzzydsl.solvers.pyomo.terms import CONSTANT, TermReader, Terms, affine_of, applied, combined, terms_of
 
 
 class EditedProblem:
@@ -148,7 +139,7 @@ class EditedProblem:
         """An atom's columns. The bounds that they were built with follow from the old ones of its arguments."""
         self.problem.site, program = atom.origin, self._built.program
         arguments = [without_fixed(self._moved(argument)) for argument in atom.arguments]
-        value = Affine.of(self.problem, (_piecewise if atom.operation in PIECEWISE else _smooth)(atom, *arguments))
+        value = Affine.of(self.problem, (_piecewise if atom.operation in PIECEWISE else applied)(atom, *arguments))
         limits: dict[Sense, tuple[Floats, Floats]] = {
             ">=": (state.lower, program.lower),
             "<=": (state.upper, program.upper),
@@ -203,7 +194,7 @@ class EditedProblem:
             own = [(member, body) for member, each, body in sides if each == sense]
             part = {">=": "lower", "<=": "upper", "==": ""}[sense] if len(sides) > len(members) else ""
             origin = replace(_origin(name, [member for member, _ in own]), part=part)
-            self.problem.add_rows(origin, self._reader.affine([body for _, body in own]), sense)
+            self.problem.add_rows(origin, affine_of(self.problem, [body for _, body in own]), sense)
 
     def _sides(self, row: Any, reader: TermReader | None = None) -> list[tuple[Sense, Terms]]:
         """The row as `body sense 0`, once for each side that it has."""
@@ -222,7 +213,7 @@ class EditedProblem:
             self.problem.add_priority(priority.origin, value, priority.maximize)
         else:
             self.problem.site = origin = _origin(priority.name)
-            value = self._reader.affine([self._reader.terms(priority.expr)])
+            value = affine_of(self.problem, [self._reader.terms(priority.expr)])
             self.problem.add_priority(origin, value, not priority.is_minimizing())
 
     def _read_ordered_set(self, ordered_set: Any) -> None:
@@ -265,53 +256,34 @@ class EditedProblem:
             self.problem.add_disjunction(_origin(disjunct.name), [[off], holding])
 
     def _optional_sides(self, row: Any) -> list[tuple[Sense, Terms]]:
-        """A row that may be off reads copies of its variables, so that its `log(x)` leaves `x` free until it is on."""
-        if self._reader.evaluated(lambda: pyo.polynomial_degree(row.body)) is not None:
-            return self._sides(row)
-        problem, ties, earlier = self.problem, [], len(self.problem.atoms)
-
-        @cache
-        def copy_of(column: int) -> Terms:
-            own = np.array([column])
-            copy = problem.add_auxiliary("copy", problem.lower[own], problem.upper[own], problem.are_integers(own)[0])
-            ties.append({**terms_of(copy)[0], column: -1.0})
-            return terms_of(copy)[0]
-
-        def copied(variable: Any) -> Terms:
-            terms = self._terms_of_variable(variable).items()
-            return combined([(weight, {each: 1.0} if each == CONSTANT else copy_of(each)) for each, weight in terms])
-
-        sides = self._sides(row, TermReader(problem, copied))
-        if any(map(_is_never_defined, problem.atoms[earlier:])):
-            return [(">=", {CONSTANT: -1.0})]
-        return [*sides, *(("==", tie) for tie in ties)]
+        """Those of a row in a disjunct. If it is never defined, it never holds."""
+        problem, copies = self.problem, Copies(self.problem)
+        never: list[tuple[Sense, Terms]] = [(">=", {CONSTANT: -1.0})]
+        try:
+            sides = self._sides(row)
+            columns = affine_of(problem, [body for _, body in sides]).terms.columns
+            if problem.are_variables(columns).all() or not are_partial(problem.atoms):
+                return sides
+            earlier = len(problem.atoms)
+            sides = self._sides(row, TermReader(problem, lambda each: copies.of(self._terms_of_variable(each))))
+        except atoms.DomainError:
+            return never
+        is_never_met = any(map(is_never_defined, problem.atoms[earlier:]))
+        return never if is_never_met else [*sides, *(("==", tie) for tie in copies.ties)]
 
     def _read_disjunction(self, disjunction: Any) -> None:
         chosen = self._reader.terms(pyo.quicksum(each.binary_indicator_var for each in disjunction.disjuncts) - 1)
         self.problem.add_rows(
-            _origin(disjunction.name), self._reader.affine([chosen]), "==" if disjunction.xor else ">="
+            _origin(disjunction.name), affine_of(self.problem, [chosen]), "==" if disjunction.xor else ">="
         )
 
     def _condition(self, body: Terms) -> tuple[Crisp, bool]:
-        return self._reader.affine([body]), False
+        return affine_of(self.problem, [body]), False
 
 
 def _owner(origin: Origin) -> tuple[str, Span]:
     """What an auxiliary's columns, rows and disjunctions share. A name alone may be the user's too."""
     return origin.name.removesuffix("_def"), origin.span
-
-
-def _is_never_defined(atom: Atom) -> bool:
-    if atom.operation in PIECEWISE:
-        return False
-    functions, high = Functions.of(atom), atom.arguments[0].problem.bounds_of(atom.arguments[0])[1]
-    return bool((functions.one_sided & np.where(functions.has_pole, high <= 0, high < 0)).any())
-
-
-def _smooth(atom: Atom, *arguments: Crisp) -> Crisp:
-    if atom.operation in _SMOOTH:
-        return _SMOOTH[atom.operation](*arguments)
-    return atoms.power(arguments[0], np.array([2.0]) if atom.exponents is None else atom.exponents)
 
 
 def _piecewise(atom: Atom, argument: Crisp) -> Crisp:

@@ -14,7 +14,7 @@ from pyomo.core import expr
 from fuzzydsl.crisp import atoms, powers
 from fuzzydsl.crisp.affine import Affine, Crisp, without_fixed
 from fuzzydsl.crisp.decimals import plus
-from fuzzydsl.crisp.problem import Problem
+from fuzzydsl.crisp.problem import Atom, Problem
 from fuzzydsl.crisp.sparse import SparseRows, offsets_of
 from fuzzydsl.errors import FuzzyError, ModelError
 
@@ -35,6 +35,15 @@ _OPERATIONS: dict[str, Callable[..., Crisp]] = {
     "sqrt": lambda value: atoms.power(value, np.array([0.5])),
     "max": lambda *values: atoms.maximum(values),
     "min": lambda *values: atoms.minimum(values),
+}
+_ATOMS: dict[str, Callable[..., Crisp]] = {
+    "abs": atoms.absolute,
+    "positive": atoms.positive_part,
+    "exp": atoms.exp,
+    "log": atoms.log,
+    "entropy": atoms.entropy,
+    "logistic": atoms.logistic,
+    "product": atoms.multiply,
 }
 
 
@@ -61,13 +70,6 @@ class TermReader:
             message = f"Pyomo cannot evaluate `{self._problem.site.name}`: {' '.join(str(error).split())}"
             advice = "give a value to each parameter and expression in it, and keep variables out of a range's limits"
             raise ModelError(message, self._problem.site.span, help=advice) from error
-
-    def affine(self, rows: Sequence[Terms]) -> Affine:
-        columns = np.array([column for row in rows for column in row], dtype=np.int32)
-        weights = np.array([weight for row in rows for weight in row.values()], dtype=float)
-        every = SparseRows(offsets_of(np.array(list(map(len, rows)), dtype=int)), columns, weights)
-        constant = np.array([row.get(CONSTANT, 0.0) for row in rows], dtype=float)
-        return Affine(self._problem, every.keeping(columns != CONSTANT), constant)
 
     def _enter(self, parent: Any, node: Any, position: int) -> tuple[bool, Any]:
         """Whether to read the node's operands; if not, its terms."""
@@ -101,7 +103,7 @@ class TermReader:
                 return combined([(-1.0, operand)])
             case expr.ProductExpression(), [left, right] if left.keys() == {CONSTANT}:
                 return combined([(left[CONSTANT], right)])
-        site, values = self._problem.site, [without_fixed(self.affine([each])) for each in operands]
+        site, values = self._problem.site, [without_fixed(affine_of(self._problem, [each])) for each in operands]
         try:
             return terms_of(Affine.of(self._problem, _OPERATIONS[node.getname()](*values)))[0]
         except FuzzyError as error:
@@ -111,8 +113,23 @@ class TermReader:
             raise
 
     def _is_zero(self, operand: Terms | ModelError) -> bool:
-        value = None if isinstance(operand, ModelError) else without_fixed(self.affine([operand]))
+        value = None if isinstance(operand, ModelError) else without_fixed(affine_of(self._problem, [operand]))
         return isinstance(value, np.ndarray) and not value.any()
+
+
+def affine_of(problem: Problem, rows: Sequence[Terms]) -> Affine:
+    columns = np.array([column for row in rows for column in row], dtype=np.int32)
+    weights = np.array([weight for row in rows for weight in row.values()], dtype=float)
+    every = SparseRows(offsets_of(np.array(list(map(len, rows)), dtype=int)), columns, weights)
+    constant = np.array([row.get(CONSTANT, 0.0) for row in rows], dtype=float)
+    return Affine(problem, every.keeping(columns != CONSTANT), constant)
+
+
+def applied(atom: Atom, *arguments: Crisp) -> Crisp:
+    """The function of an atom that is no maximum, of other arguments."""
+    if atom.operation in _ATOMS:
+        return _ATOMS[atom.operation](*arguments)
+    return atoms.power(arguments[0], np.array([2.0]) if atom.exponents is None else atom.exponents)
 
 
 def combined(parts: Sequence[tuple[float, Terms]]) -> Terms:
