@@ -18,6 +18,8 @@ def solve_convex(search: LocalSearch, hint: Floats | None) -> Answer:
     for _ in _attempts(search, hint):
         if search.ended or _is_proved(search):
             break
+    if not search.ended and not search.is_settled and (far := search.incumbent.stationary):
+        search.try_plain_rays(far.point)  # where a row has no interior, huge multipliers hide a slope
     search.sharpen()
     found, best = search.answer(closed=_is_proved(search)), search.best_point
     is_priced = found.status == "optimal" and search.has_objective

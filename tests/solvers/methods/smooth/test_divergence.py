@@ -104,3 +104,8 @@ def test_a_ray_with_a_floor(text, start, move, monkeypatch):
 )
 def test_a_ray_with_no_floor(text, start, move, monkeypatch):
     assert falls(text, start, move, monkeypatch)
+
+
+def test_a_later_priority_may_fall_for_ever_among_the_optima_of_a_curved_one():
+    """The first is least wherever x = y."""
+    assert outcome("var x, y >= 0; minimize o: lexicographic(exp(x - y) + y - x, -x)").status == "unbounded"

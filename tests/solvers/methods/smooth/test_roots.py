@@ -41,5 +41,13 @@ def test_diminishing_returns_with_fixed_charges(seed):
     assert optimum(text, rate=rate, charge=charge) == pytest.approx(best, rel=1e-6)
 
 
-def test_a_later_priority_gains_nothing_from_the_last_digits_of_a_linear_one():
-    assert outcome(f"{SHARES} maximize o: lexicographic(y, x^0.25); constraint c: x + y <= 1").objective == [1, 0]
+@pytest.mark.parametrize(("first", "best"), [("y", 1), ("log(1 + y)", np.log(2)), ("-x^4", 0)])
+def test_a_later_priority_gains_nothing_from_the_last_digits_of_an_earlier_one(first, best):
+    result = outcome(f"{SHARES} maximize o: lexicographic({first}, x^0.25); constraint c: x + y <= 1")
+    assert result.objective == pytest.approx([best, 0], abs=1e-12)
+
+
+@pytest.mark.parametrize("least", [0, -0.5])
+def test_an_optimum_on_a_vertical_side_at_0_is_exactly_there(least):
+    text = f"var x >= {least} <= 6; maximize o: sqrt(membership(tri(0, 0, 0), x)) + sqrt(x + 1) / 10"
+    assert optimum(text) == pytest.approx(1.1)
