@@ -27,14 +27,15 @@ def power(base: Crisp, exponent: Crisp) -> Crisp:
 def off_zero(problem: Problem, base: Crisp, exponent: Crisp) -> tuple[Crisp, Crisp]:
     """The base with 1 in place of 0, and by how much its power is then too large.
 
-    In a smooth model the base comes as near to 0 as it likes, and so does its power, so that needs no binary.
+    A base that only touches 0 comes as near to that as it likes, and so does its power, so it needs no binary.
     """
     count = max(len(base), len(exponent))
     own, exponent = (Affine.of(problem, each).expanded(count) for each in (base, exponent))
     low, high = problem.bounds_of(own)
     has_integers = any(variable.integer for variable in problem.variables)
-    has_cases = has_integers or bool(problem.disjunctions) or any(each.operation in PIECEWISE for each in problem.atoms)
-    is_open = (low <= 0) & (high > 0) & has_cases
+    pieces = {each.operation for each in problem.atoms if each.operation in PIECEWISE}
+    has_cases = has_integers or bool(problem.disjunctions) or bool(pieces - {"abs"})
+    is_open = (low <= 0) & (high > 0) & (has_cases | (bool(pieces) & (own.terms.counts > 1)))  # as `x + abs(x)`
     if not (may_vanish := is_open | (high == 0)).any():
         return base, _ZERO
     zero = atoms.placed(is_open, _binaries(problem, "zero", is_open), 1.0 * (high == 0))

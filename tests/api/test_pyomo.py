@@ -562,3 +562,13 @@ def test_a_deactivated_row_may_be_undefined_at_the_answer(term):
     m.c.deactivate()
     result = model.solve_pyomo(m)
     assert result.objective == [0] and "breaks `c`" in str(result)
+
+
+def test_a_constraint_is_deactivated_by_its_name_though_its_level_needs_a_row():
+    text = "var x >= 0 <= 10\nvar h >= 0 <= 5\nmaximize o: x + h\nconstraint a: possibility(x <= tri(1, 2, 3)) >= h"
+    model = fuzzydsl.parse(text)
+    m = model.to_pyomo()
+    m.a.deactivate()
+    assert model.solve_pyomo(m).objective == pytest.approx([11])
+    m.a_order.deactivate()
+    assert model.solve_pyomo(m).objective == pytest.approx([15])

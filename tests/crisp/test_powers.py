@@ -23,6 +23,7 @@ P = "var p: real >= 0.5 <= 2;"
         (f"{P} var x: real >= 0 <= 3; var y: binary; minimize o: x^p + 5 * y; constraint c: x <= 3 * y", 0),
         (f"{P} var x: real >= 0; var y: binary; minimize o: x^p + 5 * y; constraint c: x <= 3 * y", 0),
         (f"{P} var x: real >= 0 <= 9; maximize o: membership(tri(0, 1, 2), x)^p + x", 9),
+        (f"{P} var x: real >= -3 <= 3; minimize o: (x + abs(x))^p + x", -3),
         (f"{P} var a: real; minimize o: sum((a * t^p - 2 * t^1.5)^2 for t in [0, 1, 2, 3])", 0),
     ],
 )

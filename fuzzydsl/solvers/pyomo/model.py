@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -64,10 +64,12 @@ class PyomoModel:
             self.objectives.append(self.add(name, ArrayObjective(members=partial(terms.objective, priority))))
             if number > 1:
                 self.objectives[-1].deactivate()
-        for (name, structural), group in groupby(program.rows, lambda rows: (rows.origin.name, rows.structural)):
-            blocks = list(group)
+        groups: dict[tuple[str, bool], list[Rows]] = {}
+        for rows in program.rows:
+            groups.setdefault((rows.origin.name, rows.structural), []).append(rows)
+        for (name, structural), blocks in groups.items():
             component = _constraint(self._index_of_rows(blocks), partial(terms.rows, blocks))
-            name = f"{name}_order" if structural and self._has(name) else name
+            name = f"{name}_order" if structural and (self._has(name) or (name, False) in groups) else name
             self.constraints.append((blocks, self.add(name, component)))
         for atom, block in zip(program.atoms, program.auxiliaries, strict=False):
             if atom.operation not in PIECEWISE:
@@ -83,7 +85,11 @@ class PyomoModel:
     @property
     def rows(self) -> list[Any]:
         """Pyomo's constraint for each row."""
-        return [component[key] for blocks, component in self.constraints for key in row_keys(blocks)]
+        members = {}
+        for blocks, component in self.constraints:
+            keys = iter(row_keys(blocks))
+            members.update({id(rows): [component[key] for key in islice(keys, len(rows.body))] for rows in blocks})
+        return [member for rows in self.program.rows for member in members[id(rows)]]
 
     def expand(self) -> None:
         for component in list(self.model.component_objects(descend_into=False)):
