@@ -46,15 +46,15 @@ def holds_only_in_a_limit(program: MatrixProgram, atoms: Sequence[Atom]) -> bool
 
 
 def vanishing_bases(lifted: Lifted) -> Floats:
-    """The sums, as weights and a constant, whose even powers the rows leave no room for. So at the peak of a bell."""
-    exponents = lifted.functions.exponents
-    is_even = (lifted.functions.kinds == POWER) & (exponents > 0) & (exponents % 2 == 0)
-    if is_even.any() and lifted.is_small and lifted.stated and (box := _narrowed(lifted, ROUNDING)) is not None:
-        is_even &= (sizes := box[1, lifted.results]) < _SMALL
-        is_even &= np.abs(box[:, lifted.first]).max(axis=0) > _UNDERFLOWED**0.5
-        if is_even.any() and (coarse := _narrowed(lifted, _COARSER * ROUNDING)) is not None:
-            is_even &= (coarse[1, lifted.results] >= _FOLLOWS * sizes) & (box[0, lifted.results] <= 0)
-            return np.array([lifted.definition(column) for column in lifted.first[is_even]])
+    """The sums, as weights and a constant, whose powers the rows leave no room for. So at the peak of a bell."""
+    is_flat = (lifted.functions.kinds == POWER) & (lifted.functions.exponents > 1)
+    if is_flat.any() and lifted.is_small and lifted.stated and (box := _narrowed(lifted, ROUNDING)) is not None:
+        low, high = box[:, lifted.results]
+        is_flat &= ((sizes := high - low) < _SMALL) & (low <= 0) & (high >= 0)
+        is_flat &= np.abs(box[:, lifted.first]).max(axis=0) > _UNDERFLOWED**0.5
+        if is_flat.any() and (coarse := _narrowed(lifted, _COARSER * ROUNDING)) is not None:
+            is_flat &= np.diff(coarse[:, lifted.results], axis=0)[0] >= _FOLLOWS * sizes
+            return np.array([lifted.definition(column) for column in lifted.first[is_flat]])
     return np.zeros(0)
 
 

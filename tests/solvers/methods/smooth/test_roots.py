@@ -47,6 +47,11 @@ def test_a_later_priority_gains_nothing_from_the_last_digits_of_an_earlier_one(f
     assert result.objective == pytest.approx([best, 0], abs=1e-12)
 
 
+@pytest.mark.parametrize("power", [2.5, 3, 5, 7])
+def test_a_power_that_the_rows_hold_at_0_has_a_base_of_0(power):
+    assert optimum(f"var x >= 0 <= 1; minimize o: x; constraint c: 1 - (1 - x)^{power} >= 1") == pytest.approx(1)
+
+
 @pytest.mark.parametrize("least", [0, -0.5])
 def test_an_optimum_on_a_vertical_side_at_0_is_exactly_there(least):
     text = f"var x >= {least} <= 6; maximize o: sqrt(membership(tri(0, 0, 0), x)) + sqrt(x + 1) / 10"
