@@ -67,7 +67,8 @@ def endless_fall(lifted: Lifted, integer: Bools, best: Floats, is_settled: bool,
     for curve in curves:
         if programs[0].work > _WORK * (1 if is_settled else 4) or not controls.seconds_left:
             break
-        if (last := _fall(lifted, integer, programs[0], curve)) and _fall(lifted, integer, programs[1], curve):
+        last = _fall(lifted, integer, programs[0], curve, controls)
+        if last and _fall(lifted, integer, programs[1], curve, controls):
             ray = np.zeros(lifted.count)
             ray[programs[0].variables] = last.gradients[curve.leader.column] != 0
             return ray
@@ -98,13 +99,17 @@ def _leaders(lifted: Lifted, point: Floats, is_settled: bool) -> list[_Leader]:
     return list(filter(is_possible, leaders))
 
 
-def _fall(lifted: Lifted, integer: Bools, program: PreciseProgram, curve: _Curve) -> PrecisePoint | None:
+def _fall(
+    lifted: Lifted, integer: Bools, program: PreciseProgram, curve: _Curve, controls: Controls
+) -> PrecisePoint | None:
     """The curve's last point, if the loss falls there without limit."""
     last: list[PrecisePoint] = []
     is_whole = integer[program.variables]
     with precision():
         with suppress(TooFar):
             for decades, points in _points(program, is_whole, curve):
+                if not controls.seconds_left:
+                    return None
                 if not points:
                     last = last if decades > _BEYOND_FLOATS else []
                 elif curve.followers == "lowest" and decades >= 0.5 and points[-1].objective >= points[-2].objective:
