@@ -8,13 +8,17 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp.problem import Atom
+from fuzzydsl.crisp.sparse import Bools, Floats
+from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
-from fuzzydsl.solvers.proofs.smooth import breach
+from fuzzydsl.solvers.proofs.smooth import FEASIBLE, breach
 from fuzzydsl.solvers.reductions.lifting import Lifted
 
+_NOISE = 1e-9  # in a variable
 # How far a variable may move, and the share of the objective that it may lose. Ipopt leaves `x^4` at x = 1e-5.
-_STEPS = ((1e-4, 0.0), (1e-9, 1e-13))
+_STEPS = ((1e-4, 0.0), (_NOISE, 1e-13))
 _CLEAN = 1e-14  # of a row's terms
+_MENDING = 1e-7  # of the objective, which a point may owe to its rows' tolerance
 
 
 def snapped(program: MatrixProgram, atoms: Sequence[Atom], found: Answer) -> Answer:
@@ -31,6 +35,31 @@ def snapped(program: MatrixProgram, atoms: Sequence[Atom], found: Answer) -> Ans
         objective = program.objective_at(point[: lifted.count])
         is_as_good = objective <= program.objective_at(values) + share * program.objective_size(values)
         if is_as_good and breach(lifted, point) <= _CLEAN:
-            bound = None if found.bound is None else min(found.bound, objective)
-            return replace(found, values=point[: lifted.count], objective=objective, bound=bound)
-    return found
+            return _moved(found, program, point)
+    point = _on_equations(
+        lifted, np.where(distances <= _NOISE, nearest, values), (distances > _NOISE) & ~program.integer
+    )
+    if point is None or breach(lifted, point) > FEASIBLE:
+        return found
+    loss = program.objective_at(point[: lifted.count]) - program.objective_at(values)
+    return _moved(found, program, point) if loss <= _MENDING * program.objective_size(values) else found
+
+
+def _on_equations(lifted: Lifted, values: Floats, is_free: Bools) -> Floats | None:
+    """At the edge of a root, the nearest point that meets the linear equations to their last digit.
+
+    In `sqrt(abs(e))`, the two parts of `e` may be 0 while their row leaves 1e-10 of it, whose root is 1e-5.
+    """
+    program, exponents, point = lifted.matrix, lifted.functions.exponents, lifted.completed(values)
+    if not lifted.is_small or point[lifted.first[(exponents > 0) & (exponents < 1)]].all():
+        return None
+    is_linear = magnitudes(program.rows).dot(1.0 * lifted.computed) == 0
+    own, values = np.flatnonzero(is_linear & (program.row_lower == program.row_upper)), point[: lifted.count]
+    rows = program.rows.take(own).dense(lifted.count)
+    return lifted.completed(values + np.linalg.lstsq(rows * is_free, program.row_lower[own] - rows @ values, None)[0])
+
+
+def _moved(found: Answer, program: MatrixProgram, point: Floats) -> Answer:
+    objective = program.objective_at(values := point[: len(program.cost)])
+    bound = None if found.bound is None else min(found.bound, objective)
+    return replace(found, values=values, objective=objective, bound=bound)

@@ -47,6 +47,17 @@ def test_a_later_priority_gains_nothing_from_the_last_digits_of_an_earlier_one(f
     assert result.objective == pytest.approx([best, 0], abs=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("var x, y >= 0 <= 2; minimize o: min(sqrt(abs(2 * y - x)) for i in 1..4) - 0.2 * y", -0.2),
+        ("var x, y >= -1 <= 2; maximize o: sum((sqrt(abs(y - b)) - b)^2 for b in [1, 0.5])", 1 + (0.5**0.5 - 0.5) ** 2),
+    ],
+)
+def test_an_optimum_at_the_kink_of_a_root_is_exactly_there(text, expected):
+    assert optimum(text) == pytest.approx(expected, abs=1e-7)
+
+
 @pytest.mark.parametrize("power", [2.5, 3, 5, 7])
 def test_a_power_that_the_rows_hold_at_0_has_a_base_of_0(power):
     assert optimum(f"var x >= 0 <= 1; minimize o: x; constraint c: 1 - (1 - x)^{power} >= 1") == pytest.approx(1)
