@@ -32,7 +32,7 @@ def priced(frame: Frame, solution: Solution, settings: Settings) -> tuple[Soluti
     prices: RowPrices = next((note.text for note in solution.notes if note.code == "no_duals"), "the solve found none")
     if solution.duals is not None:
         written = defaultdict(list)
-        for side in right_sides(frame):
+        for side in right_sides(frame, {block.origin.name for block in solution.duals}):
             written[side[0].name, side[0].part].append(side)
         sides = [written[block.origin.name, block.origin.part] for block in solution.duals]
         blocks = tuple(map(_as_written, solution.duals, sides))

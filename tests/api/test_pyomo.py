@@ -557,10 +557,10 @@ def test_a_row_of_the_file_takes_its_domain_along_into_a_disjunct(term, goal, ex
 
 @pytest.mark.parametrize("term", ["log(x - 5)", "sqrt(x - 5)", "1 / x"])
 def test_a_deactivated_row_may_be_undefined_at_the_answer(term):
-    model = fuzzydsl.parse(f"var x >= 0 <= 10\nminimize o: x\nconstraint c: {term} >= 1")
+    model = fuzzydsl.parse(f"var x >= 0 <= 10\nminimize o: x\nconstraint c: {term} >= 1\nconstraint d: x <= 9")
     m = model.to_pyomo()
     m.c.deactivate()
-    result = model.solve_pyomo(m)
+    result = model.solve_pyomo(m, duals=True)
     assert result.objective == [0] and "breaks `c`" in str(result)
 
 

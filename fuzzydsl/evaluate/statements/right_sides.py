@@ -5,7 +5,7 @@ A solver prices the constant of each row. That is the user's right side unless a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -48,10 +48,10 @@ UNKNOWN = Growth(np.array([np.nan]))
 RightSide = tuple[Origin, int, Growth | None]
 
 
-def right_sides(frame: Frame) -> list[RightSide]:
-    """Those of every constraint in a solved frame."""
+def right_sides(frame: Frame, names: Container[str]) -> list[RightSide]:
+    """Those of the named constraints in a solved frame. Another may be switched off, and undefined there."""
     recorder = _Recorder([])
-    for node in frame.statements(nodes.Constraint):
+    for node in (each for each in frame.statements(nodes.Constraint) if each.name in names):
         rows = loops.declared(Scope(frame), node.loops)
         if rows.scope.count:
             _Moving(recorder, Origin(node.name, node.span, rows.index), rows.scope).relation(node.relation)
