@@ -63,13 +63,15 @@ def fixed_under_roots(lifted: Lifted) -> MatrixProgram | None:
 
     Where `x <= 1000 * open` is off, x = 1e-12 would pass for 0, and its fifth root is 0.004.
     """
-    exponents = lifted.functions.exponents
-    roots = lifted.first[(exponents > 0) & (exponents < 1)]
-    if not len(roots) or not lifted.stated or (box := _narrowed(lifted, ROUNDING)) is None:
+    if not lifted.functions.is_root.any() or not lifted.stated:
         return None
-    if not (box[1, roots] < _SMALL).any() or (coarse := _narrowed(lifted, _COARSER * ROUNDING)) is None:
+    program, lifted = lifted.matrix, _without_rows_of_roots(lifted)
+    roots = lifted.first[lifted.functions.is_root]
+    if (box := _narrowed(lifted, ROUNDING)) is None or not (box[1, roots] < _SMALL).any():
         return None
-    program, (low, high) = lifted.matrix, box[:, : lifted.count]
+    if (coarse := _narrowed(lifted, _COARSER * ROUNDING)) is None:
+        return None
+    low, high = box[:, : lifted.count]
     widths, coarse_widths = (np.diff(each[:, : lifted.count], axis=0)[0] for each in (box, coarse))
     is_held = (widths < _SMALL) & (coarse_widths >= _FOLLOWS * widths) & ~lifted.computed
     if not (is_held & (program.lower < program.upper)).any():
@@ -85,6 +87,19 @@ def fixed_under_roots(lifted: Lifted) -> MatrixProgram | None:
     values[columns[chosen]] = exact[chosen]
     lower, upper = (np.where(is_held, values, each) for each in (program.lower, program.upper))
     return replace(program, lower=lower, upper=upper)
+
+
+def _without_rows_of_roots(lifted: Lifted) -> Lifted:
+    """They would take what rounding leaves of an argument for room: 1e-20 meets `100 * x^0.1 >= 1`."""
+    marks, program = np.zeros(lifted.count), lifted.matrix
+    marks[lifted.results[lifted.functions.is_root]] = 1.0
+    for atom in lifted.atoms:
+        own = slice(atom.start, atom.start + atom.count)
+        marks[own] += sum(magnitudes(each.terms).dot(marks) > 0 for each in atom.arguments)
+    if not (is_off := magnitudes(program.rows).dot(marks) > 0).any():
+        return lifted
+    lower, upper = np.where(is_off, -np.inf, program.row_lower), np.where(is_off, np.inf, program.row_upper)
+    return Lifted(replace(program, row_lower=lower, row_upper=upper), lifted.atoms)
 
 
 def switch_to_a_limit(program: MatrixProgram, atoms: Sequence[Atom], values: Floats) -> int | None:

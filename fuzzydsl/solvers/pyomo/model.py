@@ -67,9 +67,11 @@ class PyomoModel:
         groups: dict[tuple[str, bool], list[Rows]] = {}
         for rows in program.rows:
             groups.setdefault((rows.origin.name, rows.structural), []).append(rows)
+        stated = {each.origin.name for each in program.disjunctions if not each.structural}
         for (name, structural), blocks in groups.items():
             component = _constraint(self._index_of_rows(blocks), partial(terms.rows, blocks))
-            name = f"{name}_order" if structural and (self._has(name) or (name, False) in groups) else name
+            is_taken = self._has(name) or (name, False) in groups or name in stated
+            name = f"{name}_order" if structural and is_taken else name
             self.constraints.append((blocks, self.add(name, component)))
         for atom, block in zip(program.atoms, program.auxiliaries, strict=False):
             if atom.operation not in PIECEWISE:

@@ -139,7 +139,11 @@ class EditedProblem:
         """An atom's columns. The bounds that they were built with follow from the old ones of its arguments."""
         self.problem.site, program = atom.origin, self._built.program
         arguments = [without_fixed(self._moved(argument)) for argument in atom.arguments]
-        value = Affine.of(self.problem, (_piecewise if atom.operation in PIECEWISE else applied)(atom, *arguments))
+        try:
+            value = Affine.of(self.problem, (_piecewise if atom.operation in PIECEWISE else applied)(atom, *arguments))
+        except ModelError as error:
+            error.span = error.span or atom.origin.span
+            raise
         limits: dict[Sense, tuple[Floats, Floats]] = {
             ">=": (state.lower, program.lower),
             "<=": (state.upper, program.upper),

@@ -78,6 +78,10 @@ class Functions:
         return (self.kinds == LOG) | (self.exponents < 0)
 
     @property
+    def is_root(self) -> Bools:
+        return (self.exponents > 0) & (self.exponents < 1)
+
+    @property
     def may_underflow(self) -> Bools:
         return (self.kinds == EXP) | (self.kinds == LOGISTIC)
 

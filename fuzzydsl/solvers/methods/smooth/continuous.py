@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, SparseRows
-from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.smooth.convex import solve_convex
+from fuzzydsl.solvers.methods.smooth.held import is_held_at_a_pole, with_held_roots
 from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Method, Task
 from fuzzydsl.solvers.methods.smooth.spatial import solve_globally
-from fuzzydsl.solvers.proofs.asymptotes import fixed_under_roots, holds_only_in_a_limit, vanishing_bases
+from fuzzydsl.solvers.proofs.asymptotes import holds_only_in_a_limit, vanishing_bases
 from fuzzydsl.solvers.reductions.lifting import Lifted
 from fuzzydsl.solvers.reductions.repeats import SharedTerms
 from fuzzydsl.solvers.reductions.units import ordinary_units
@@ -22,7 +22,7 @@ from fuzzydsl.solvers.reductions.units import ordinary_units
 def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
     search = LocalSearch(program, task)
     lifted = search.lifted
-    if (fixed := fixed_under_roots(lifted)) is not None:
+    if (fixed := with_held_roots(lifted, task.controls)) is not None:
         found = solve_continuous(replace(program, lower=fixed.lower, upper=fixed.upper), task, hint)
         return replace(found, row_duals=None)
     if not len(lifted) or (lifted.linear.lower > lifted.linear.upper).any():
@@ -35,7 +35,7 @@ def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) ->
         if found.status == "optimal" and np.isfinite(values).all():
             duals = None if found.row_duals is None else found.row_duals[: len(program.rows)]
             return Answer("optimal", values, found.objective, duals)
-    if _is_held_at_a_pole(search) or holds_only_in_a_limit(program, task.atoms):
+    if is_held_at_a_pole(lifted, task.controls) or holds_only_in_a_limit(program, task.atoms):
         return Answer("infeasible")
     if not len(bases := vanishing_bases(lifted)):
         return _solve_curved(search, hint)
@@ -46,25 +46,10 @@ def solve_continuous(program: MatrixProgram, task: Task, hint: Floats | None) ->
 
 def _needs_only_domains(lifted: Lifted) -> bool:
     """As where the atoms belong to a later priority, whose roots would magnify what Ipopt leaves of this one."""
-    is_read = np.isin(lifted.results, lifted.linear.rows.columns) | (lifted.linear.cost[lifted.results] != 0)
+    limited, _ = lifted.definitions(np.append(lifted.first[lifted.functions.one_sided], lifted.squared))
+    is_read = np.isin(lifted.results, np.append(lifted.matrix.rows.columns, limited.columns))
+    is_read |= lifted.matrix.cost[lifted.results] != 0
     return not is_read.any() and not len(lifted.poles)
-
-
-def _is_held_at_a_pole(search: LocalSearch) -> bool:
-    """Whether the linear rows leave no room between some argument and its pole, as `x + y <= 0` does for two logs."""
-    lifted = search.lifted
-    entries = np.flatnonzero(lifted.functions.has_pole & (lifted.sides != 0))
-    if not len(entries) or not lifted.is_small:
-        return False
-    linear, zeros = lifted.linear.without_objective(), np.zeros(len(entries))
-    room = SparseRows.units(np.full(len(entries), len(linear.cost))).scaled(-np.ones(1))
-    rows = SparseRows.units(lifted.first[entries]).scaled(lifted.sides[entries]).plus(room)
-    widest = linear.with_columns(np.zeros(1), np.ones(1), -1.0).with_rows(rows, zeros, zeros + np.inf)
-    try:
-        found = solve_within(widest, search.task.controls)
-    except SolverError:
-        return False
-    return found.status == "optimal" and found.objective == 0
 
 
 def _solve_curved(search: LocalSearch, hint: Floats | None) -> Answer:

@@ -19,11 +19,11 @@ from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.continuous import solve_continuous
 from fuzzydsl.solvers.methods.smooth.divergence import falls_along
+from fuzzydsl.solvers.methods.smooth.held import with_held_roots
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint
 from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Method, Task, ordinary_size
 from fuzzydsl.solvers.methods.smooth.spatial import closes, scip_claims
 from fuzzydsl.solvers.methods.smooth.starts import starts
-from fuzzydsl.solvers.proofs.asymptotes import fixed_under_roots
 from fuzzydsl.solvers.proofs.intervals import leaves_room
 from fuzzydsl.solvers.reductions.lifting import Lifted
 
@@ -89,7 +89,7 @@ class IntegerTree:
         program, whole = self.program, np.clip(values.round(), self.program.lower, self.program.upper) + 0.0
         lower, upper = (np.where(program.integer, whole, bounds) for bounds in (program.lower, program.upper))
         fixed = replace(program.relaxed(), lower=lower, upper=upper)
-        held = fixed_under_roots(Lifted(fixed, self.task.atoms)) or fixed
+        held = with_held_roots(Lifted(fixed, self.task.atoms), self.task.controls) or fixed
         return replace(fixed, lower=held.lower, upper=held.upper)
 
     def offer(self, values: Floats, *, polish: bool = True, thorough: bool = False) -> None:

@@ -36,13 +36,13 @@ def snapped(program: MatrixProgram, atoms: Sequence[Atom], found: Answer) -> Ans
         is_as_good = objective <= program.objective_at(values) + share * program.objective_size(values)
         if is_as_good and breach(lifted, point) <= _CLEAN:
             return _moved(found, program, point)
-    point = _on_equations(
+    mended = _on_equations(
         lifted, np.where(distances <= _NOISE, nearest, values), (distances > _NOISE) & ~program.integer
     )
-    if point is None or breach(lifted, point) > FEASIBLE:
+    if mended is None or breach(lifted, mended) > FEASIBLE:
         return found
-    loss = program.objective_at(point[: lifted.count]) - program.objective_at(values)
-    return _moved(found, program, point) if loss <= _MENDING * program.objective_size(values) else found
+    loss = program.objective_at(mended[: lifted.count]) - program.objective_at(values)
+    return _moved(found, program, mended) if loss <= _MENDING * program.objective_size(values) else found
 
 
 def _on_equations(lifted: Lifted, values: Floats, is_free: Bools) -> Floats | None:
@@ -50,8 +50,8 @@ def _on_equations(lifted: Lifted, values: Floats, is_free: Bools) -> Floats | No
 
     In `sqrt(abs(e))`, the two parts of `e` may be 0 while their row leaves 1e-10 of it, whose root is 1e-5.
     """
-    program, exponents, point = lifted.matrix, lifted.functions.exponents, lifted.completed(values)
-    if not lifted.is_small or point[lifted.first[(exponents > 0) & (exponents < 1)]].all():
+    program, point = lifted.matrix, lifted.completed(values)
+    if not lifted.is_small or point[lifted.first[lifted.functions.is_root]].all():
         return None
     is_linear = magnitudes(program.rows).dot(1.0 * lifted.computed) == 0
     own, values = np.flatnonzero(is_linear & (program.row_lower == program.row_upper)), point[: lifted.count]

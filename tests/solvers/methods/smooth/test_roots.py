@@ -25,6 +25,26 @@ def test_a_root_is_0_if_the_rows_leave_it_no_room(text, expected):
     assert optimum(text) == pytest.approx(expected, abs=1e-8)
 
 
+@pytest.mark.parametrize("need", ["100 * x^0.1 >= 1", "sqrt(x) >= 1e-7", "100 * x^0.1 * y^0.1 >= 1"])
+def test_noise_under_a_root_spares_no_fixed_charge(need):
+    text = f"{SHARES} var b: binary; minimize o: x + 50 * b; constraint c: {need}; constraint d: x <= 10 * b"
+    assert optimum(text) == pytest.approx(50)
+
+
+@pytest.mark.parametrize(
+    ("base", "rows"), [("x", "x <= 0"), ("x", "x + y + w <= 1 and y + w >= 1"), ("x - w", "x <= w")]
+)
+def test_noise_under_a_root_meets_no_row(base, rows):
+    text = f"var x, y, w >= 0; minimize o: x; constraint c: 100 * ({base})^0.1 >= 1; constraint d: {rows}"
+    assert outcome(text).status == "infeasible"
+
+
+@pytest.mark.parametrize(("second", "best"), [("w^0.1", 0), ("100 * w^0.1 * x + y", 1)])
+def test_a_held_sum_leaves_a_root_no_room(second, best):
+    text = f"var x, y, w >= 0; maximize o: lexicographic(x + y, {second}); constraint c: x + y + w <= 1"
+    assert outcome(text).objective == pytest.approx([1, best], abs=1e-9)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_diminishing_returns_with_fixed_charges(seed):
     """Over the open ones, the best split of a budget `B` yields `B^p` times a norm of their rates."""

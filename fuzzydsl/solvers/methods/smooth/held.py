@@ -1,0 +1,60 @@
+"""Arguments that the rows hold at the edge of their domain, where a solver's noise would pass for room."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Ints, SparseRows
+from fuzzydsl.errors import SolverError
+from fuzzydsl.solvers.backends.highs.options import Controls
+from fuzzydsl.solvers.matrix import MatrixProgram
+from fuzzydsl.solvers.methods.dispatch import solve_within
+from fuzzydsl.solvers.proofs.asymptotes import fixed_under_roots
+from fuzzydsl.solvers.reductions.lifting import Lifted
+
+
+def is_held_at_a_pole(lifted: Lifted, controls: Controls) -> bool:
+    """As `x + y <= 0` does for two logs."""
+    return _leave_no_room(lifted, np.flatnonzero(lifted.functions.has_pole & (lifted.sides != 0)), controls)
+
+
+def with_held_roots(lifted: Lifted, controls: Controls) -> MatrixProgram | None:
+    """If the rows hold a root at 0, the program with columns fixed to make it so. LPs find what intervals miss."""
+    if (fixed := fixed_under_roots(lifted)) is not None:
+        return fixed
+    program = lifted.matrix
+    entries = np.flatnonzero(lifted.functions.is_root & (program.upper[lifted.results] > 0))
+    if not lifted.stated or not _leave_no_room(lifted, entries, controls):
+        return None
+    held = entries[[_leave_no_room(lifted, entry, controls) for entry in entries[:, None]]]
+    terms, constant = lifted.definitions(lifted.first[held])
+    lower, upper = program.lower.copy(), program.upper.copy()
+    if (is_alone := terms.spread(terms.counts == 1) & ~lifted.computed[terms.columns]).any():
+        columns, zeros = terms.columns[is_alone], (0 - terms.spread(constant) / terms.weights)[is_alone]
+        lower[columns] = upper[columns] = np.clip(zeros, lower[columns], upper[columns])
+        return replace(program, lower=lower, upper=upper)
+    # A sum is never exactly 0 at a solver's point, so its root is fixed only where that refutes the rows.
+    upper[lifted.results[held]] = 0.0
+    fixed = replace(program, upper=upper)
+    with suppress(SolverError):
+        if len(held) and solve_within(fixed.without_objective(), controls).status == "infeasible":
+            return fixed
+    return None
+
+
+def _leave_no_room(lifted: Lifted, entries: Ints, controls: Controls) -> bool:
+    """Whether the linear rows keep the argument of one of these entries at 0."""
+    if not len(entries) or not lifted.is_small:
+        return False
+    linear, zeros = lifted.linear.without_objective(), np.zeros(len(entries))
+    room = SparseRows.units(np.full(len(entries), len(linear.cost))).scaled(-np.ones(1))
+    rows = SparseRows.units(lifted.first[entries]).scaled(lifted.sides[entries]).plus(room)
+    widest = linear.with_columns(np.zeros(1), np.ones(1), -1.0).with_rows(rows, zeros, zeros + np.inf)
+    try:
+        found = solve_within(widest, controls)
+    except SolverError:
+        return False
+    return found.status == "optimal" and found.objective == 0
