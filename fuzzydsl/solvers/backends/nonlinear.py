@@ -21,6 +21,7 @@ from fuzzydsl.solvers.methods.smooth.fractional import solve_fractional
 from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
 from fuzzydsl.solvers.methods.smooth.log_sums import solve_log_sums
 from fuzzydsl.solvers.methods.smooth.mixed_integer import solve_mixed, solve_with_pieces
+from fuzzydsl.solvers.methods.smooth.pricing import repriced
 from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.snapping import snapped
 from fuzzydsl.solvers.methods.smooth.starts import starts
@@ -51,6 +52,7 @@ class _Nonlinear(Backend):
                 answer = self._shifted(matrix, task, answer, shift)
             elif not ratio:
                 answer = magnified(self._solve, program, matrix, task, answer)
+            answer = repriced(matrix, task, answer) if self.duals and not ratio else answer
             answer = answer if ratio else snapped(matrix, task.atoms, answer)
         if answer.local:
             self._open.append(Answer("limit"))

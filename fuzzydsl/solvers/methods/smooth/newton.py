@@ -39,7 +39,7 @@ def newton_claims(
         point[lifted.results] = lifted.functions.values(point[lifted.first], point[lifted.second])
         tangent = linear.with_rows(rows, limits, limits)
         scaling = _units_at(lifted, tangent, point)
-        if not np.isfinite((step := scaling.apply(_around(tangent, point))).rows.weights).all():
+        if not np.isfinite((step := scaling.apply(around(tangent, point))).rows.weights).all():
             return
         step = _curved(lifted, step, point, duals, scaling, damping)
         found = scaling.restore(solve_interior(step, controls, _DENSE))
@@ -80,7 +80,7 @@ def within_reach(lifted: Lifted, old: Floats, new: Floats) -> Floats:
     return point
 
 
-def _around(program: MatrixProgram, point: Floats) -> MatrixProgram:
+def around(program: MatrixProgram, point: Floats) -> MatrixProgram:
     """The program in the steps from the point. The squares keep their curvature, and give their slope to the cost."""
     activity = program.rows.dot(point)
     squares = program.squares and replace(program.squares, constant=np.zeros(len(program.squares.constant)))
