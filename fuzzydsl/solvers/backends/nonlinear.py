@@ -47,16 +47,20 @@ class _Nonlinear(Backend):
             if tried := solve_with_pieces(matrix, program.atoms, task, hint):
                 return tried
             ratio = None if self.named else solve_fractional(matrix, task.atoms, task.controls)
-            answer = ratio or solve_log_sums(self._solve, matrix, task, hint) or self._solve(matrix, task, hint)
-            if not ratio and (shift := _cancelling(program, matrix, answer)):
-                answer = self._shifted(matrix, task, answer, shift)
-            elif not ratio:
-                answer = magnified(self._solve, program, matrix, task, answer)
-            answer = repriced(matrix, task, answer) if self.duals and not ratio else answer
-            answer = answer if ratio else snapped(matrix, task.atoms, answer)
+            answer = ratio or self._refined(program, matrix, task, hint)
         if answer.local:
             self._open.append(Answer("limit"))
         return answer
+
+    def _refined(self, program: Program, matrix: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+        answer = solve_log_sums(self._solve, matrix, task, hint) or self._solve(matrix, task, hint)
+        if shift := _cancelling(program, matrix, answer):
+            answer = self._shifted(matrix, task, answer, shift)
+        else:
+            answer = magnified(self._solve, program, matrix, task, answer)
+        if self.duals:
+            answer = repriced(matrix, task, answer)
+        return snapped(matrix, task.atoms, answer)
 
     def _shifted(self, matrix: MatrixProgram, task: Task, first: Answer, shift: float) -> Answer:
         """Solve again with a fixed column that costs the shift, so that tolerances are shares of what is left."""

@@ -47,8 +47,7 @@ class Copies:
 
 def are_partial(terms: Sequence[Atom]) -> bool:
     """Whether one of them is undefined somewhere."""
-    functions = [Functions.of(atom) for atom in terms if atom.operation not in PIECEWISE]
-    return any((each.one_sided | each.has_pole).any() for each in functions)
+    return any(Functions.of(atom).is_partial.any() for atom in terms if atom.operation not in PIECEWISE)
 
 
 def is_never_defined(atom: Atom) -> bool:

@@ -91,6 +91,11 @@ class Functions:
         return self.has_logarithm | (self.exponents % 1 != 0)
 
     @property
+    def is_partial(self) -> Bools:
+        """The functions that are undefined somewhere."""
+        return self.one_sided | self.has_pole
+
+    @property
     def has_logarithm(self) -> Bools:
         return (self.kinds == LOG) | (self.kinds == ENTROPY)
 
@@ -149,6 +154,9 @@ class Lifted:
     def poles(self) -> Ints:
         """The arguments at whose 0 a term is infinite."""
         return self.first[self.functions.has_pole]
+
+    def has_a_root_of_0(self, point: Floats) -> bool:
+        return not point[self.first[self.functions.is_root]].all()
 
     def _sides(self, sample: Floats | None) -> Floats:
         """Each domain's sign: 1 or -1 where the first argument must keep that sign, and otherwise 0."""

@@ -83,7 +83,7 @@ def _all_but_holds(lifted: Lifted, point: Floats) -> bool:
 
 def _is_exact(lifted: Lifted, point: Floats) -> bool:
     """Whether many digits give the same objective at the edge of a root, which would magnify any rounding."""
-    if not lifted.is_small or point[lifted.first[lifted.functions.is_root]].all():
+    if not lifted.is_small or not lifted.has_a_root_of_0(point):
         return False
     found = in_many_digits(lifted, point)
     return found is not None and abs(found[1] - lifted.linear.objective_at(point)) <= allowed_gap(lifted, point)

@@ -25,11 +25,9 @@ def repriced(program: MatrixProgram, task: Task, found: Answer) -> Answer:
     rows, limits = lifted.tangents(point := lifted.completed(found.values))
     if not len(lifted) or not (np.isfinite(rows.weights).all() and np.isfinite(limits).all()):
         return found
-    step, curved = (
-        around(lifted.linear.with_rows(rows, limits, limits), point),
-        np.append(lifted.arguments, lifted.squared),
-    )
-    reach, has_edge = np.full(len(point), np.inf), lifted.first[lifted.functions.one_sided | lifted.functions.has_pole]
+    step = around(lifted.linear.with_rows(rows, limits, limits), point)
+    curved = np.append(lifted.arguments, lifted.squared)
+    reach, has_edge = np.full(len(point), np.inf), lifted.first[lifted.functions.is_partial]
     reach[curved] = np.maximum(np.abs(point[curved]), 1.0)
     reach[has_edge] = np.where(point[has_edge] == 0, 1.0, np.abs(point[has_edge]))
     # In units of that reach, and with what the point misses forgiven.

@@ -234,7 +234,7 @@ class LocalSearch:
         lifted, best, is_settled = self.lifted, self.best_point, self.is_settled
         if self.ended or best is None or not self.has_objective or not lifted.is_small or is_settled in self._curves:
             return
-        if is_settled and not (lifted.functions.one_sided | lifted.functions.has_pole).any():
+        if is_settled and not lifted.functions.is_partial.any():
             return  # nothing could lead a curve
         from fuzzydsl.solvers.methods.smooth.paths import endless_fall
 

@@ -51,7 +51,7 @@ def _on_equations(lifted: Lifted, values: Floats, is_free: Bools) -> Floats | No
     In `sqrt(abs(e))`, the two parts of `e` may be 0 while their row leaves 1e-10 of it, whose root is 1e-5.
     """
     program, point = lifted.matrix, lifted.completed(values)
-    if not lifted.is_small or point[lifted.first[lifted.functions.is_root]].all():
+    if not lifted.is_small or not lifted.has_a_root_of_0(point):
         return None
     is_linear = magnitudes(program.rows).dot(1.0 * lifted.computed) == 0
     own, values = np.flatnonzero(is_linear & (program.row_lower == program.row_upper)), point[: lifted.count]
