@@ -75,6 +75,25 @@ def term_of(value: Affine, operation: Operation, place: int = 0, width: int = 1)
     return [joined(each).take(places.argsort()) for each in zip(*own, strict=True)]
 
 
+def columns_behind(problem: Problem, values: Sequence[Affine]) -> Ints:
+    """The columns that the values read, directly or through atoms."""
+    is_read = np.zeros(problem.column_count, dtype=bool)
+    for value in values:
+        is_read[value.terms.columns] = True
+    for atom in reversed(problem.atoms):
+        if (own := is_read[atom.start : atom.start + atom.count]).any():
+            entries = np.flatnonzero(own if atom.groups is None else own.repeat(np.diff(atom.groups)))
+            for argument in atom.arguments:
+                is_read[argument.terms.take(entries).columns] = True
+    return np.flatnonzero(is_read)
+
+
+def operations_of(problem: Problem, columns: Ints) -> set[Operation]:
+    """Those of the atoms that own some of these columns, which are sorted."""
+    ends = np.searchsorted(columns, [(atom.start, atom.start + atom.count) for atom in problem.atoms])
+    return {atom.operation for atom, (first, last) in zip(problem.atoms, ends, strict=True) if first < last}
+
+
 def _atoms_behind(problem: Problem, columns: Ints, operation: Operation) -> Iterator[tuple[Ints, Atom, Ints]]:
     """Each atom of that operation, between the places of its columns among these and its own entries for them."""
     if not len(columns):

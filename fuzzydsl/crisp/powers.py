@@ -8,6 +8,7 @@ import numpy as np
 
 from fuzzydsl.crisp import atoms
 from fuzzydsl.crisp.affine import Affine, Crisp, expanded, simplified, without_fixed
+from fuzzydsl.crisp.forms import columns_behind, operations_of
 from fuzzydsl.crisp.problem import PIECEWISE, Origin, Problem
 from fuzzydsl.crisp.sparse import Bools
 
@@ -27,15 +28,19 @@ def power(base: Crisp, exponent: Crisp) -> Crisp:
 def off_zero(problem: Problem, base: Crisp, exponent: Crisp) -> tuple[Crisp, Crisp]:
     """The base with 1 in place of 0, and by how much its power is then too large.
 
-    A base that only touches 0 comes as near to that as it likes, and so does its power, so it needs no binary.
+    A base that only touches 0 comes as near to that as it likes, and so does its power, so it needs no binary
+    unless the rows hold it there. That is known only once they are all recorded.
     """
     count = max(len(base), len(exponent))
     own, exponent = (Affine.of(problem, each).expanded(count) for each in (base, exponent))
     low, high = problem.bounds_of(own)
-    has_integers = any(variable.integer for variable in problem.variables)
-    pieces = {each.operation for each in problem.atoms if each.operation in PIECEWISE}
-    has_cases = has_integers or bool(problem.disjunctions) or bool(pieces - {"abs"})
-    is_open = (low <= 0) & (high > 0) & (has_cases | (bool(pieces) & (own.terms.counts > 1)))  # as `x + abs(x)`
+    columns, has_integers = columns_behind(problem, [own]), any(variable.integer for variable in problem.variables)
+    pieces = operations_of(problem, columns).intersection(PIECEWISE)
+    has_cases = problem.has_zero_bases or problem.are_integers(columns).any() or bool(pieces - {"abs"})
+    touches = (low <= 0) & (high > 0)
+    is_open = touches & (has_cases | (bool(pieces) & (own.terms.counts > 1)))  # as `x + abs(x)`
+    if (touches & ~is_open).any():
+        problem.positive_bases.append(own.take(np.flatnonzero(touches & ~is_open)))
     if not (may_vanish := is_open | (high == 0)).any():
         return base, _ZERO
     zero = atoms.placed(is_open, _binaries(problem, "zero", is_open), 1.0 * (high == 0))

@@ -145,8 +145,11 @@ class Priority:
 class Problem:
     """Grows while a model is evaluated, and is only read after that."""
 
-    def __init__(self, name: str, site: Origin) -> None:
+    def __init__(self, name: str, site: Origin, has_zero_bases: bool = True) -> None:
         self.name = name
+        # Whether every base that may be 0 under a variable exponent gets a case for that, and the bases that got none.
+        self.has_zero_bases = has_zero_bases
+        self.positive_bases: list[Affine] = []
         self.site = site  # the term being evaluated, which becomes the origin of any atom it makes
         self.variables: list[Variable] = []
         self.rows: list[Rows] = []

@@ -87,10 +87,11 @@ def compile_problem(
     variable: tuple[int, float] | None = None,
     omits_payoff: bool = False,
     bounds: Mapping[str, tuple[Floats, Floats]] = {},
+    has_zero_bases: bool = False,
 ) -> Compiled:
     """`bounds` stand in for those of some variables, by name."""
     model = frame.model
-    problem = Problem(model.name, Origin(model.name, Span(model.source, 0, 0)))
+    problem = Problem(model.name, Origin(model.name, Span(model.source, 0, 0)), has_zero_bases)
     visitor = RowCollector(problem, written or {}, variable)
     frame = frame.with_unknowns(problem, omits_payoff)
     with stage("compile"):
@@ -120,6 +121,11 @@ def compile_problem(
             relations.impose(visitor, constraint, Scope(frame))
         problem.sets = _sets_of(frame)
         drop_implied_bounds(problem)
+    if problem.positive_bases:
+        from fuzzydsl.solvers.zero_bases import may_be_held_at_zero
+
+        if may_be_held_at_zero(problem):
+            return compile_problem(frame, written, variable, omits_payoff, bounds, has_zero_bases=True)
     return Compiled(frame, problem, visitor.alphas)
 
 

@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from tests.solvers.methods.solving import optimum
+from tests.solvers.methods.solving import optimum, outcome
 
 P = "var p: real >= 0.5 <= 2;"
 
@@ -24,11 +24,21 @@ P = "var p: real >= 0.5 <= 2;"
         (f"{P} var x: real >= 0; var y: binary; minimize o: x^p + 5 * y; constraint c: x <= 3 * y", 0),
         (f"{P} var x: real >= 0 <= 9; maximize o: membership(tri(0, 1, 2), x)^p + x", 9),
         (f"{P} var x: real >= -3 <= 3; minimize o: (x + abs(x))^p + x", -3),
+        (f"{P} var x, y: real >= 0 <= 3; minimize o: x^p + y; constraint c: x <= max(y - 1, 0)", 0),
+        (f"{P} var x, y: real >= 0 <= 3; minimize o: x^p + y; constraint c: x * (y - 1) >= 0", 0),
+        (f"{P} var x, y: real >= 0 <= 3; minimize o: x^p + y; constraint c: x + y <= 2; constraint d: y >= 2", 2),
+        (f"{P} var x, y: real >= 0 <= 3; maximize o: y - x; constraint c: x^p <= 0", 3),
         (f"{P} var a: real; minimize o: sum((a * t^p - 2 * t^1.5)^2 for t in [0, 1, 2, 3])", 0),
     ],
 )
 def test_the_base_may_be_0_or_negative(text, expected):
     assert optimum(text) == pytest.approx(expected, abs=1e-8)
+
+
+def test_linear_rows_that_leave_the_base_room_take_no_binary():
+    result = outcome(f"{P} var x, y: real >= 0 <= 3; maximize o: x^p + y; constraint c: x + y <= 2.5")
+    assert result.objective[0] == pytest.approx(2.5**2)
+    assert result.run.solution.problem_class == "NLP"
 
 
 @pytest.mark.parametrize("seed", range(25))
