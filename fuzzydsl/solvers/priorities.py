@@ -51,11 +51,14 @@ def solve_priorities(
     """Optimise the priorities in turn, ignoring the disjunctions. Stop as soon as the optima so far are beaten."""
     step = replace(program, priorities=program.priorities[:1]) if len(program.priorities) > 1 else program
     first = answer = _solve(step, backend, hint)
-    done = Outcome("optimal", step, answer)
+    done, earlier = Outcome("optimal", step, answer), []
     for number in range(max(len(program.priorities), 1)):
         if number:
             assert done.values is not None
+            earlier.append(step)
             step, answer = _solve_next(step, program.priorities[number], backend, done.values, answer.faint)
+            if program.smooth and answer.status == "optimal":
+                step, answer = _without_slack(earlier, step, answer, backend)
         done = _extended(done, step, answer)
         if done.status != "optimal":
             return done
@@ -114,6 +117,21 @@ def _solve_next(
         priority.origin.span,
         help="rescale the data so that the numbers are of similar size, or try another solver",
     )
+
+
+def _without_slack(earlier: list[Program], step: Program, answer: Answer, backend: Backend) -> tuple[Program, Answer]:
+    from fuzzydsl.solvers.settling import settled, vanished_roots
+
+    assert answer.values is not None
+    if (values := settled(earlier, answer.values)) is None:
+        return step, Answer("limit")
+    if held := vanished_roots(step, answer.values, values):
+        again = _solve(step := step.with_rows(*held), backend, values)
+        other = settled(earlier, again.values) if again.status == "optimal" and again.values is not None else None
+        # Only in a convex program do all optima of the earlier priorities share those roots.
+        is_global = step.convex and not step.has_integers and other is not None
+        answer, values = replace(answer, local=answer.local or not is_global), values if other is None else other
+    return step, replace(answer, values=values)
 
 
 def _pinned(step: Program, priority: ProgramObjective, values: Floats, slack: float, floor: float) -> Program:

@@ -1,0 +1,47 @@
+"""A curved priority is held only to a tolerance, and a later one gains the root of that. Here it is taken back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzydsl.crisp.problem import Rows
+from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.solvers.arrays import matrix_of
+from fuzzydsl.solvers.methods.smooth.projection import projected
+from fuzzydsl.solvers.program import Program
+from fuzzydsl.solvers.proofs.smooth import FEASIBLE, allowed_gap, breach
+from fuzzydsl.solvers.reductions.lifting import Functions, Lifted
+
+_MOST_COLUMNS = 1000  # for dense arrays
+_VANISHED = 1e-6  # of what a root's argument was
+
+
+@np.errstate(all="ignore")
+def settled(steps: Sequence[Program], values: Floats) -> Floats | None:
+    """The nearest point that is exactly optimal in each step. None if a later priority is undefined there."""
+    for step in reversed(steps):
+        matrix = matrix_of(step)
+        lower, upper = (np.where(matrix.integer, values.round(), ends) for ends in (matrix.lower, matrix.upper))
+        lifted = Lifted(replace(matrix.relaxed(), lower=lower, upper=upper), step.smooth)
+        if len(lifted.linear.cost) > _MOST_COLUMNS or (found := projected(lifted, values)) is None:
+            continue
+        if not np.isfinite(found).all():
+            return None
+        old, new = lifted.completed(values), lifted.completed(found)
+        loss = lifted.linear.objective_at(new) - lifted.linear.objective_at(old)
+        if loss <= allowed_gap(lifted, old) and breach(lifted, new) <= FEASIBLE:
+            values = found
+    return values
+
+
+def vanished_roots(step: Program, before: Floats, after: Floats) -> list[Rows]:
+    """Rows that keep at 0 the roots which settling has put there. Their gain may have steered other variables."""
+    rows = []
+    for atom in step.smooth:
+        old, new = (atom.arguments[0].at(each) for each in (before, after))
+        if len(own := np.flatnonzero(Functions.of(atom).is_root & (old > 0) & (new <= _VANISHED * old))):
+            rows.append(Rows(atom.origin, atom.arguments[0].take(own), "<=", structural=True))
+    return rows

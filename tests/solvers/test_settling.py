@@ -1,0 +1,52 @@
+"""A later priority gains nothing from the tolerance to which a curved earlier one is held."""
+
+import math
+import random
+
+import pytest
+
+from tests.solvers.methods.solving import optimum, outcome
+
+SIMPLEX = "var x, y, w: real >= 0; constraint c: x + y + w <= 1;"
+LEVEL = "var l: real; constraint a: l <= 1 - exp(-x); constraint b: l <= 1 - exp(-y);"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"{SIMPLEX} maximize o: lexicographic(sqrt(x) + sqrt(y), x)", [2**0.5, 0.5]),
+        (f"{SIMPLEX} maximize o: lexicographic(sqrt(x) + sqrt(y), 10 * w^0.1 + x)", [2**0.5, 0.5]),
+        (f"{SIMPLEX} maximize o: lexicographic(x * y, x)", [0.25, 0.5]),
+        (f"{SIMPLEX} {LEVEL} maximize o: lexicographic(l, x + w^0.1)", [1 - math.exp(-0.5), 0.5]),
+        (f"{SIMPLEX} maximize o: lexicographic(log(x + y), 10 * w^0.1 - (x - 0.3)^2, y)", [0, 0, 0.7]),
+        ("var x, y: real; maximize o: lexicographic(x + y, x); constraint c: x^2 + y^2 <= 1", [2**0.5, 0.5**0.5]),
+        ("var x: real; minimize o: lexicographic(exp(x) - x, x)", [1, 0]),
+        ("var q: real >= 1; var z: binary; maximize o: lexicographic(-10000 / q - q, q + z)", [-200, 101]),
+        ("var x, y: real >= 0; maximize o: lexicographic(log(x + y) - x - y, x)", [-1, 1]),
+        ("var x, y: real >= 0.25 <= 4; maximize o: lexicographic(-(x * y - 1)^2, x)", [0, 4]),
+    ],
+)
+def test_each_priority_has_its_exact_value(text, expected):
+    result = outcome(text)
+    assert (result.status, result.objective) == ("optimal", pytest.approx(expected, abs=1e-8))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_optima_that_tie_are_those_of_an_lp(seed):
+    draw, unit = random.Random(seed).randint, 10 ** (seed % 4 - 1)
+    forms, gains = [[draw(1, 4) for _ in "wxyz"] for _ in range(2)], [draw(1, 9) * (-1) ** k for k in range(4)]
+    (a, b, gain), inside = ("({} * w + {} * x + {} * y + {} * z)".format(*each) for each in (*forms, gains)), draw(2, 7)
+    s, t = (sum(form) * inside * unit for form in forms)
+    head = f"var w, x, y, z: real >= 0 <= {10 * unit}"
+    found = outcome(f"{head}; maximize o: lexicographic(log({a}) - {a} / {s} - {t} / {b} - {b} / {t}, {gain})")
+    expected = optimum(f"{head}; maximize o: {gain}; constraint p: {a} == {s}; constraint q: {b} == {t}")
+    assert (found.status, found.objective[1]) == ("optimal", pytest.approx(expected, rel=1e-8, abs=1e-8))
+
+
+def test_a_root_gains_nothing_where_the_earlier_priority_is_not_concave():
+    result = outcome(f"{SIMPLEX} maximize o: lexicographic(x * y, x + w^0.1)")
+    assert result.objective == pytest.approx([0.25, 0.5], abs=1e-8)
+
+
+def test_a_priority_that_is_undefined_at_every_earlier_optimum_is_not_optimal():
+    assert outcome(f"{SIMPLEX} maximize o: lexicographic(x + y, log(w))").status == "limit"
