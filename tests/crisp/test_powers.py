@@ -28,6 +28,7 @@ P = "var p: real >= 0.5 <= 2;"
         (f"{P} var x, y: real >= 0 <= 3; minimize o: x^p + y; constraint c: x * (y - 1) >= 0", 0),
         (f"{P} var x, y: real >= 0 <= 3; minimize o: x^p + y; constraint c: x + y <= 2; constraint d: y >= 2", 2),
         (f"{P} var x, y: real >= 0 <= 3; maximize o: y - x; constraint c: x^p <= 0", 3),
+        (f"{P} var x: real >= 0 <= 2; minimize o: max(1 - x, 0)^(p / 5) + max(x - 1, 0)^(p / 5) + x / 9", 1 / 9),
         (f"{P} var a: real; minimize o: sum((a * t^p - 2 * t^1.5)^2 for t in [0, 1, 2, 3])", 0),
     ],
 )

@@ -18,7 +18,7 @@ from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.proofs.intervals import ROUNDING, Intervals, images
-from fuzzydsl.solvers.reductions.lifting import POWER, Functions, Lifted
+from fuzzydsl.solvers.reductions.lifting import LOG, POWER, Functions, Lifted
 from fuzzydsl.solvers.reductions.repeats import SharedTerms
 
 _COARSER, _FOLLOWS = 100.0, 70.0  # a factor on the allowance, and the least by which a size that is owed to it grows
@@ -63,11 +63,11 @@ def fixed_under_roots(lifted: Lifted) -> MatrixProgram | None:
 
     Where `x <= 1000 * open` is off, x = 1e-12 would pass for 0, and its fifth root is 0.004.
     """
-    if not lifted.functions.is_root.any() or not lifted.stated:
+    if not lifted.stated or not (is_root := lifted.functions.is_root | _are_switched(lifted)).any():
         return None
     program, lifted = lifted.matrix, _without_rows_of_roots(lifted)
-    roots = lifted.first[lifted.functions.is_root]
-    if (box := _narrowed(lifted, ROUNDING)) is None or not (box[1, roots] < _SMALL).any():
+    roots, edges = lifted.first[is_root], 1.0 * lifted.functions.has_pole[is_root]
+    if (box := _narrowed(lifted, ROUNDING)) is None or not (box[1, roots] - edges < _SMALL).any():
         return None
     if (coarse := _narrowed(lifted, _COARSER * ROUNDING)) is None:
         return None
@@ -76,17 +76,24 @@ def fixed_under_roots(lifted: Lifted) -> MatrixProgram | None:
     is_held = (widths < _SMALL) & (coarse_widths >= _FOLLOWS * widths) & ~lifted.computed
     if not (is_held & (program.lower < program.upper)).any():
         return None
-    ends = [low == program.lower, high == program.upper, (low <= 0) & (high >= 0)]
-    values = np.select(ends, [low, high, 0.0], (low + high) / 2)
+    short = ((low + high) / 2).round(9)
+    ends = [low == program.lower, high == program.upper, (low <= 0) & (high >= 0), (low <= short) & (short <= high)]
+    values = np.select(ends, [low, high, 0.0, short], (low + high) / 2)
     # Within its rounding, one variable of each root makes that exactly 0.
     terms, constant = lifted.definitions(roots)
-    residuals = terms.spread(terms.dot(values) + constant)
+    residuals = terms.spread(terms.dot(values) + constant - edges)
     exact, columns = values[terms.columns] - residuals / terms.weights, terms.columns
     is_free = (low[columns] <= exact) & (exact <= high[columns]) & is_held[columns]
     chosen = np.flatnonzero(is_free)[np.unique(terms.spread(np.arange(len(roots)))[is_free], return_index=True)[1]]
     values[columns[chosen]] = exact[chosen]
     lower, upper = (np.where(is_held, values, each) for each in (program.lower, program.upper))
     return replace(program, lower=lower, upper=upper)
+
+
+def _are_switched(lifted: Lifted) -> Bools:
+    """The logarithms of `base + 1`, in which a binary stands in for a base of 0 under a variable exponent."""
+    is_one = (lifted.matrix.lower == 1) & (lifted.matrix.upper == 1)
+    return (lifted.functions.kinds == LOG) & (lifted.definitions(lifted.first)[0].dot(1.0 * is_one) == 1)
 
 
 def _without_rows_of_roots(lifted: Lifted) -> Lifted:

@@ -89,7 +89,7 @@ class IntegerTree:
         program, whole = self.program, np.clip(values.round(), self.program.lower, self.program.upper) + 0.0
         lower, upper = (np.where(program.integer, whole, bounds) for bounds in (program.lower, program.upper))
         fixed = replace(program.relaxed(), lower=lower, upper=upper)
-        if not self.lifted.functions.is_root.any():
+        if not self.lifted.functions.one_sided.any():
             return fixed
         held = with_held_roots(Lifted(fixed, self.task.atoms), self.task.controls) or fixed
         return replace(fixed, lower=held.lower, upper=held.upper)
