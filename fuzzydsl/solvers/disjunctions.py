@@ -24,7 +24,7 @@ from fuzzydsl.crisp.affine import Affine, joined
 from fuzzydsl.crisp.problem import Origin, Rows
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, offsets_of, owners_of, runs
 from fuzzydsl.solvers.arrays import matrix_of, violation
-from fuzzydsl.solvers.backends.base import Backend
+from fuzzydsl.solvers.backends.base import Backend, Deadline
 from fuzzydsl.solvers.big_m import strengthened, with_ceilings
 from fuzzydsl.solvers.comparison import LexicographicOrder, Optima
 from fuzzydsl.solvers.matrix import Answer
@@ -36,6 +36,7 @@ _PLAIN_NODES = 60  # before bounds are derived
 _FEW_PIECES = 5000  # up to which a non-convex node is split unsolved
 _TIE_NODES = 3  # after which a non-convex node that can only tie is not worth its solve
 _KEPT_POINTS = 20  # of the latest nodes, from which a search that is stopped may take its answer
+_TURN, _TURNS = 5.0, 4  # the seconds of a non-convex node at first, and how many such must fit in the time left
 _TOLERANCE, _LOOSE, _TIE = 1e-9, 1e-7, 1e-7
 
 Taken = Mapping[int, int]  # the alternative taken for each disjunction branched on
@@ -186,6 +187,7 @@ class _Branch:
     taken: Taken
     optima: Optima = ()  # its parent's, which it cannot beat
     bound: float = -np.inf  # on the first priority's loss
+    is_put_off: bool = False  # it was not solved in its turn, and waits until the others have had theirs
 
 
 class _Tree:
@@ -217,6 +219,8 @@ class _Tree:
         stopped = bool(self._waiting) or (local and self.best is None)
         if stopped or local:
             best = replace(best, bounds=(min([self._least, *(node.bound for node in self._waiting)]),))
+        elif best.status == "limit":  # its node was put off, and has since been bounded
+            best = replace(best, status="optimal")
         return replace(
             best,
             status="limit" if stopped else best.status,
@@ -269,7 +273,8 @@ class _Tree:
             _Branch(each, node.optima, max(node.bound, least_loss(self._of(root, each), worse))) for each in choices
         ]
         self._waiting[-1:] = [each for each in children if each.bound < np.inf]
-        self._waiting.sort(key=lambda each: -float(f"{each.bound:.2g}"))  # depth first among bounds that are alike
+        # Depth first among bounds that are alike.
+        self._waiting.sort(key=lambda each: (not each.is_put_off, -float(f"{each.bound:.2g}")))
         return True
 
     def _tying(self) -> tuple[float, float]:
@@ -284,7 +289,8 @@ class _Tree:
         """Solve one branch, and split it if need be. False if a limit stopped the solve."""
         table, taken = self.table, node.taken
         self._nodes += 1
-        outcome = solve_priorities(self._of(root, taken), self.backend, None, lambda optima: self._order(optima) > 0)
+        backend = self.backend if root.convex or node.is_put_off or not self._waiting else self._for_a_turn()
+        outcome = solve_priorities(self._of(root, taken), backend, None, lambda optima: self._order(optima) > 0)
         if outcome.status == "infeasible":
             return True
         self.comparison.faint.update(compress(root.priorities, outcome.faint))
@@ -300,6 +306,9 @@ class _Tree:
             if root.convex or self.backend.deadline.passed:
                 self._waiting.append(replace(node, bound=bound))
                 return False
+            if backend.deadline.passed:
+                self._waiting.insert(0, replace(node, bound=bound, is_put_off=True))
+                return True
             # A local solver found nothing here, which says nothing about the other branches.
             self._unproved.append(bound)
         elif outcome.status != "worse":
@@ -314,6 +323,11 @@ class _Tree:
                 return True
         self._least = min(self._least, bound)
         return True
+
+    def _for_a_turn(self) -> Backend:
+        """One hard branch must not take the time of the others, which may beat its bound."""
+        seconds = min(_TURN, (self.backend.deadline.remaining or np.inf) / _TURNS)
+        return replace(self.backend, deadline=Deadline(seconds))
 
     def _offer_latest(self) -> None:
         """A point whose auxiliaries alone are wrong is an answer once they are worked out from its variables."""
@@ -332,12 +346,14 @@ class _Tree:
         """Whether nothing in the node can matter. A tie is worth one solve, as it may show a second optimum."""
         if self.best is None:
             return False
+        if node.is_put_off and node.bound > self._tying()[1]:
+            return True
         order, is_unbounded = self._order(node.optima), self.best.status == "unbounded"
         return order > 0 or not self.program.priorities or (order == 0 and bool(node.optima) and is_unbounded)
 
     def _offer(self, outcome: Outcome) -> None:
         order = self._order(outcome.optima)
-        if order < 0:
+        if order < 0 or (order == 0 and self.best is not None and self.best.status == "limit" != outcome.status):
             self.best, self._ties = outcome, []
         elif order == 0 and outcome.values is not None:
             self._ties.append(outcome.values)

@@ -112,3 +112,21 @@ def test_a_priority_held_at_its_relaxed_value_is_still_branched_on():
     goals = "min(1.3 * x, 0.1), membership(tri(1.9, 2.4, 3.8), 1.9 * x - 7.6) - 0.3 * (0.6 * x - 2.4), 0.9 * x * x"
     result = outcome(f"var x: integer >= 0 <= 12; constraint c: 2 * x == 10; minimize o: lexicographic({goals})")
     assert result.objective == pytest.approx([0.1, -0.18, 22.5])
+
+
+@pytest.mark.parametrize("hard", range(3))
+def test_a_branch_that_uses_up_its_turn_waits_for_the_others(monkeypatch, hard):
+    solve, turns = disjunctions.solve_priorities, []
+
+    def slow_once(program, backend, *rest):
+        turns.append(backend.deadline.remaining)
+        if len(turns) == hard + 1 and turns[-1] is not None:
+            monkeypatch.setattr(backend.deadline, "_end", 0.0)
+        return solve(program, backend, *rest)
+
+    monkeypatch.setattr(disjunctions, "solve_priorities", slow_once)
+    text = "var x, y: real >= -2 <= 3; maximize o: abs(x) * abs(y) - x^2 * y^2 / 8 - (x - y)^2 / 99 + x / 50"
+    x, y = np.meshgrid(*[np.linspace(-2, 3, 2001)] * 2)
+    best = (abs(x * y) - x**2 * y**2 / 8 - (x - y) ** 2 / 99 + x / 50).max()
+    assert optimum(text) == pytest.approx(best, abs=1e-5)
+    assert turns[0] is not None
