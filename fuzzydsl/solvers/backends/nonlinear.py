@@ -30,6 +30,7 @@ from fuzzydsl.solvers.program import Program, atom_columns
 # SCIP's seconds of the processor on a program that is not convex: after Ipopt's starts, and where SCIP leads.
 _BRIEF, _THOROUGH = 1.5, 60.0
 _CANCELLED = 100  # the ratio of an objective's constant to its value
+_FINEST = 2e-12  # of that constant
 _OPEN_GAPS = 3  # after so many in one run, as in a search over disjunctions, the result is `local` anyway
 
 
@@ -133,7 +134,8 @@ def _cancelling(program: Program, matrix: MatrixProgram, answer: Answer) -> floa
         return 0.0
     priority, weights = program.priorities[0], objective_weights(matrix)
     loss, constant = priority.loss(answer.values), priority.sign * float(priority.value.constant[0])
-    if abs(constant) < _CANCELLED * max(abs(loss), weights[weights > 0].min(initial=1.0)):
+    is_zero = abs(loss) <= _FINEST * abs(constant)  # then only a term's weight gives the objective a size
+    if abs(constant) <= _CANCELLED * (weights[weights > 0].min(initial=1.0) if is_zero else abs(loss)):
         return 0.0
     return constant + math.copysign(1e-6 * constant, loss)
 

@@ -186,3 +186,14 @@ def test_a_fall_without_end_beside_a_local_optimum(text, ipopt_or_not):
 
 def test_a_point_to_find_with_no_objective(ipopt_or_not):
     assert abs(solve(f"var x\nconstraint c: {NEEDLE} >= 0.5")["x"] - 70000) <= 1 + 1e-8
+
+
+def test_an_unreliability_near_0_is_minimised_to_its_own_size():
+    failing, costs = np.array([0.2, 0.3, 0.25, 0.15]), np.array([12, 23, 34, 45])
+    counts = np.indices((30,) * 4).reshape(4, -1).T + 1
+    least = -np.expm1(np.log1p(-(failing ** counts[counts @ costs <= 1600])).sum(axis=1).max())
+    text = (
+        f"param p[1..4] = {failing.tolist()}\nparam c[1..4] = {costs.tolist()}\nvar n[1..4]: integer >= 1 <= 30\n"
+        "minimize u: 1 - prod(1 - p[i]^n[i] for i in 1..4)\nconstraint budget: sum(c * n) <= 1600"
+    )
+    assert optimum(text) == pytest.approx(least, rel=1e-6, abs=0)
