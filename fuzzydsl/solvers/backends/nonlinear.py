@@ -47,8 +47,9 @@ class _Nonlinear(Backend):
             task = self._task(program, matrix)
             if tried := solve_with_pieces(matrix, program.atoms, task, hint):
                 return tried
-            ratio = None if self.named else solve_fractional(matrix, task.atoms, task.controls)
+            ratio = None if self.named else solve_fractional(matrix, task)
             answer = ratio or self._refined(program, matrix, task, hint)
+            answer = snapped(matrix, task.atoms, repriced(matrix, task, answer) if self.duals else answer)
         if answer.local:
             self._open.append(Answer("limit"))
         return answer
@@ -56,12 +57,8 @@ class _Nonlinear(Backend):
     def _refined(self, program: Program, matrix: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
         answer = solve_log_sums(self._solve, matrix, task, hint) or self._solve(matrix, task, hint)
         if shift := _cancelling(program, matrix, answer):
-            answer = self._shifted(matrix, task, answer, shift)
-        else:
-            answer = magnified(self._solve, program, matrix, task, answer)
-        if self.duals:
-            answer = repriced(matrix, task, answer)
-        return snapped(matrix, task.atoms, answer)
+            return self._shifted(matrix, task, answer, shift)
+        return magnified(self._solve, program, matrix, task, answer)
 
     def _shifted(self, matrix: MatrixProgram, task: Task, first: Answer, shift: float) -> Answer:
         """Solve again with a fixed column that costs the shift, so that tolerances are shares of what is left."""

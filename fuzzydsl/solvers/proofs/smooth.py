@@ -39,6 +39,7 @@ def breach(lifted: Lifted, point: Floats) -> float:
         noise = _NOISE * np.clip(np.abs(values[~lifted.computed]).max(initial=0), 1e-4, 1.0)
         has_sign = (lifted.matrix.lower > 0) | (lifted.matrix.upper < 0)
         noise = np.where(has_sign, np.minimum(noise, FEASIBLE * np.abs(values)), noise)
+        noise[lifted.matrix.lower == lifted.matrix.upper] = 0.0
         errors = [propagated_errors(lifted, values, 10 * ROUNDING * np.abs(values) + each) for each in (0.0, noise)]
         rounding, at_zero = (magnitudes(linear.rows).dot(np.pad(each, (0, len(point) - len(each)))) for each in errors)
         # Beside a pole, noise would be worth any amount.

@@ -7,7 +7,7 @@ relaxation of any program, and loses nothing where the rows and the objective pu
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, offsets_of, owners_of
 from fuzzydsl.solvers.algebra import only_columns
 from fuzzydsl.solvers.lowering.quadratic import root_of_form
-from fuzzydsl.solvers.matrix import MatrixProgram
+from fuzzydsl.solvers.matrix import MatrixProgram, Squares
+from fuzzydsl.solvers.reductions.lifting import columns_read
 
 _MOST_COLUMNS = 1000  # of a form whose eigenvalues are computed
 _MOST_FORMS = 200
@@ -95,9 +96,8 @@ def conic_form(program: MatrixProgram, atoms: Sequence[Atom]) -> ConicForm | Non
     factors = _Factors(quadratic, len(program.cost))
     if (norms := _norms(roots, factors)) is None:
         return None
-    used = (program.cost != 0) | np.isfinite(program.lower) | np.isfinite(program.upper)
-    for rows in (program.rows, norms.terms, *([program.squares.terms] if program.squares else [])):
-        used[rows.columns] = True
+    used = (program.cost != 0) | columns_read(program, ())
+    used[norms.terms.columns] = True
     for atom in reversed(quadratic):
         used[atom.arguments[0].take(np.flatnonzero(used[atom.start : atom.start + atom.count])).terms.columns] = True
     squared = np.flatnonzero(used & (factors.places >= 0))
@@ -107,6 +107,20 @@ def conic_form(program: MatrixProgram, atoms: Sequence[Atom]) -> ConicForm | Non
     return ConicForm(
         norms, squared, factors.terms[0].take(places), factors.constant[0][places], ~used & (factors.places >= 0)
     )
+
+
+def quadratic_form(program: MatrixProgram, atoms: Sequence[Atom]) -> MatrixProgram | None:
+    """The program as a QP, if its atoms are only read by its cost, in which they add up to a convex form."""
+    if any(atom.operation not in ("square", "product") for atom in atoms):
+        return None
+    factors = _Factors(atoms, len(program.cost))
+    if columns_read(program, atoms)[is_atom := factors.places >= 0].any():
+        return None
+    curved = SparseRows.from_dense((program.cost * is_atom)[None])
+    if (root := factors.root(curved, 0.0)) is None and len(curved.columns):
+        return None
+    cost, lower, upper = (np.where(is_atom, 0.0, each) for each in (program.cost, program.lower, program.upper))
+    return replace(program, cost=cost, lower=lower, upper=upper, squares=root and Squares(*root))
 
 
 class _Factors:

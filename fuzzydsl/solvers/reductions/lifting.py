@@ -230,6 +230,15 @@ class Lifted:
         return rows, self.functions.values(a, b) - slopes * a - by_second * b
 
 
+def columns_read(program: MatrixProgram, atoms: Sequence[Atom]) -> Bools:
+    """By a row, a bound, a square or one of these atoms."""
+    is_read = np.isfinite(program.lower) | np.isfinite(program.upper)
+    for rows in (program.rows, *(each.terms for atom in atoms for each in atom.arguments)):
+        is_read[rows.columns] = True
+    is_read[program.squares.terms.columns if program.squares else []] = True
+    return is_read
+
+
 def _without_constants(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[MatrixProgram, list[Ints]]:
     """The program with what its fixed columns imply, and the entries of each atom that are still curved."""
     program, kept = replace(program, lower=program.lower.copy(), upper=program.upper.copy()), []

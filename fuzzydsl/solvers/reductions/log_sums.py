@@ -14,6 +14,7 @@ from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows, offsets_of, owners_of, runs
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.reductions.base import Reduction
+from fuzzydsl.solvers.reductions.lifting import columns_read
 
 _LARGEST = 600.0  # exponent
 _NESTING = 3
@@ -38,10 +39,7 @@ class LogSums(Reduction):
         shares = Atom(logs[0].origin, "exp", self._count, len(owners), (exponents.take(owners.argsort()).merged(),))
         # An exponential that nothing else reads could only overflow.
         others = [atom for atom in atoms if atom not in logs]
-        read = [program.rows, *(a.terms for atom in (*others, shares) for a in atom.arguments)]
-        read += [program.squares.terms] if program.squares else []
-        is_read = (program.cost != 0) | np.isfinite(program.lower) | np.isfinite(program.upper)
-        is_read[SparseRows.stack(read).columns] = True
+        is_read = (program.cost != 0) | columns_read(program, [*others, shares])
         self._idle = [atom for atom in exponentials if not is_read[_columns([atom])].any()]
         self.atoms = [*(atom for atom in others if atom not in self._idle), shares]
 

@@ -23,6 +23,7 @@ from fuzzydsl.solvers.backends.scip.bilinear import Slacks, sides_to_multiply
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 from fuzzydsl.solvers.methods.dispatch import solve_matrix
 from fuzzydsl.solvers.pyomo.expressions import FUNCTIONS
+from fuzzydsl.solvers.reductions.cones import ConicForm, conic_form
 
 _SATURATED = 30.0  # for the argument of a logistic, whose exponential SCIP would soon take for infinite
 _RANGING_WORK = 30_000  # sums times entries of the rows, for two LPs each
@@ -49,10 +50,13 @@ class Formulation:
         self._add_rows(program)
         sums = sum(np.count_nonzero(each.terms.counts > 1) for atom in atoms for each in atom.arguments)
         self._ranged = program.relaxed() if sums * (len(program.rows.columns) + 500) <= _RANGING_WORK else None
-        for atom in atoms:
-            self._add_atom(atom)
+        if (form := conic_form(program, atoms)) is None:
+            for atom in atoms:
+                self._add_atom(atom)
         self._ranged = None
-        for sides in sides_to_multiply(program, atoms):
+        if form is not None:
+            self._add_cones(form)
+        for sides in sides_to_multiply(program, () if form else atoms):
             self._add_products(*sides)
         cost = self._linear(SparseRows.from_dense(program.cost[None] / objective_unit))[0]
         squares = self._epigraphs(program, objective_unit) if program.squares else []
@@ -99,6 +103,18 @@ class Formulation:
             arguments.append([2] * atom.count if atom.exponents is None else atom.exponents.tolist())
         for column, value in enumerate(map(FUNCTIONS.get(atom.operation, pow), *arguments), atom.start):
             self.model.rows.add(self.columns[column] == value * float(1 / self.units[column]))
+
+    def _add_cones(self, form: ConicForm) -> None:
+        """SCIP only knows a norm to be convex if its squares stand under the root."""
+        norms = form.norms
+        entries = self._arguments(norms.terms, norms.constant, self._sizes(norms.terms))
+        for start, stop in pairwise(norms.offsets.tolist()):
+            unit = float(self.units[norms.terms.columns[norms.terms.starts[start]]])
+            own, *parts = (each * (1 / unit) for each in entries[start:stop])
+            self.model.rows.add(own == pyo.quicksum(each**2 for each in parts) ** 0.5)
+        bases = self._arguments(form.bases, form.shifts, self._sizes(form.bases))
+        for column, base in zip(form.squared.tolist(), bases, strict=True):
+            self.model.rows.add(self.columns[column] == base**2 * float(1 / self.units[column]))
 
     def _bare(self, expression: Any) -> Any:
         """SCIP only knows `v * log(v)` to be convex if `v` is a variable, and it keeps that above 1e-9."""

@@ -36,7 +36,7 @@ def solve_conic(search: LocalSearch, hint: Floats | None) -> Answer | None:
     )
     points = [] if hint is None else [checked(lifted, Answer("optimal", hint))]
     relaxed, values = _with_cuts(base, form.cones(None).axis_cuts()), None
-    for _ in range(_ROUNDS):
+    for number in range(_ROUNDS):
         cones = form.cones(values)
         claim, multipliers = _by_clarabel(base, cones, values, controls.seconds_left)
         if claim.status in ("unbounded", "limit"):
@@ -51,7 +51,8 @@ def solve_conic(search: LocalSearch, hint: Floats | None) -> Answer | None:
         if values is None or not np.isfinite(values).all():
             return None
         sizes = form.norms.lengths(magnitudes(form.norms.terms).dot(np.maximum(np.abs(values), 1e-3)))
-        if (form.norms.lengths(form.norms.at(values)) > _KINK * sizes).all():
+        is_smooth = (form.norms.lengths(form.norms.at(values)) > _KINK * sizes).all()
+        if is_smooth and (number == _ROUNDS - 1 or not search.task.is_bound):
             points.append(search.by_newton(values))
         points += [checked(lifted, Answer("optimal", each)) for each in (bound.values, values)]
         if bound.status == "optimal" and bound.objective is not None and (best := _best(points)) is not None:

@@ -15,6 +15,7 @@ from fuzzydsl.solvers.methods.smooth.search import LocalSearch, Method, Task
 from fuzzydsl.solvers.methods.smooth.spatial import solve_globally
 from fuzzydsl.solvers.proofs.asymptotes import holds_only_in_a_limit, vanishing_bases
 from fuzzydsl.solvers.reductions.lifting import Lifted
+from fuzzydsl.solvers.reductions.norms import factored_norms
 from fuzzydsl.solvers.reductions.repeats import SharedTerms
 from fuzzydsl.solvers.reductions.units import ordinary_units
 
@@ -62,6 +63,9 @@ def _solve_curved(search: LocalSearch, hint: Floats | None) -> Answer:
 def simplified(solve: Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
     if task.sample is not None:
         return solve(program, task, hint)
+    if (norms := factored_norms(program, task.atoms)) is not None:
+        start = None if hint is None else norms.extended(hint)
+        return norms.restore(simplified(solve, norms.apply(program), replace(task, atoms=norms.atoms), start))
     shared = SharedTerms(program, task.atoms)
     start = None if hint is None else hint[shared.kept]
     return shared.restore(_in_ordinary_units(solve, shared.apply(program), replace(task, atoms=shared.atoms), start))

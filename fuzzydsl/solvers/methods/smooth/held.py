@@ -2,23 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
+from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Ints, SparseRows
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.proofs.asymptotes import fixed_under_roots
+from fuzzydsl.solvers.proofs.propagation import implied_bounds
 from fuzzydsl.solvers.reductions.lifting import Lifted
 
 
 def is_held_at_a_pole(lifted: Lifted, controls: Controls) -> bool:
     """As `x + y <= 0` does for two logs."""
     return _leave_no_room(lifted, np.flatnonzero(lifted.functions.has_pole & (lifted.sides != 0)), controls)
+
+
+def switched_off(program: MatrixProgram, atoms: Sequence[Atom]) -> MatrixProgram:
+    """With each variable fixed that the rows hold at 0, as `x <= 1e6 * open` may."""
+    is_off = ~np.any(implied_bounds(program, np.inf), axis=0)
+    for atom in atoms:
+        is_off[atom.start : atom.start + atom.count] = False
+    return replace(program, lower=np.where(is_off, 0.0, program.lower), upper=np.where(is_off, 0.0, program.upper))
 
 
 def with_held_roots(lifted: Lifted, controls: Controls) -> MatrixProgram | None:

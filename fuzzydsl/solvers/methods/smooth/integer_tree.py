@@ -19,7 +19,7 @@ from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.continuous import solve_continuous
 from fuzzydsl.solvers.methods.smooth.divergence import falls_along
-from fuzzydsl.solvers.methods.smooth.held import with_held_roots
+from fuzzydsl.solvers.methods.smooth.held import switched_off, with_held_roots
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint
 from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Method, Task, ordinary_size
 from fuzzydsl.solvers.methods.smooth.spatial import closes, scip_claims
@@ -80,15 +80,16 @@ class IntegerTree:
         self.task = task
 
     def relaxation(self, node: MatrixProgram, hint: Floats | None) -> Answer:
+        task = replace(self.task, is_bound=bool((node.lower < node.upper)[node.integer].any()))
         try:
-            return solve_continuous(node.relaxed(), self.task, hint)
+            return solve_continuous(switched_off(node.relaxed(), self.task.atoms), task, hint)
         except SolverError:
             return Answer("limit")
 
     def _fixed(self, values: Floats) -> MatrixProgram:
         program, whole = self.program, np.clip(values.round(), self.program.lower, self.program.upper) + 0.0
         lower, upper = (np.where(program.integer, whole, bounds) for bounds in (program.lower, program.upper))
-        fixed = replace(program.relaxed(), lower=lower, upper=upper)
+        fixed = switched_off(replace(program.relaxed(), lower=lower, upper=upper), self.task.atoms)
         if not self.lifted.functions.one_sided.any():
             return fixed
         held = with_held_roots(Lifted(fixed, self.task.atoms), self.task.controls) or fixed

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.algebra import magnitudes, right_singular
@@ -24,6 +25,7 @@ from fuzzydsl.solvers.reductions.scaling import Scaling
 _SETTLED = 1e-10  # of an argument
 _FIRST_DAMPING = 0.1  # before there are multipliers
 _DENSE = 300  # columns, up to which an indefinite Hessian is projected on the active rows
+_THREADS = ThreadpoolController()
 
 
 def newton_claims(
@@ -128,7 +130,8 @@ def _curved(
     damping = damping if linear.cost.any() or linear.squares else 1.0
     own = step.squares.terms if step.squares else SparseRows.empty(0)
     if not lifted.convex and not damping and duals is not None and len(point) <= _DENSE:
-        terms = _projected(lifted, step, own, duals, bends)
+        with _THREADS.limit(limits=1):  # on a busy machine, more make it fifty times slower
+            terms = _projected(lifted, step, own, duals, bends)
     else:
         # An indefinite block gives way to a diagonal one that lies above it, and a concave function to its tangent.
         bends = np.where(lifted.functions.kinds == PRODUCT, bends, np.maximum(bends, 0.0))

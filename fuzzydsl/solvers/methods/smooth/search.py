@@ -47,6 +47,7 @@ class Task:
     scip: Mapping[str, object]
     work: float  # the processor's seconds that SCIP may take
     restart: Callable[[Floats], Floats] = np.copy  # mends a start in which variables stand for terms
+    is_bound: bool = False  # only the objective matters, as at a node of a search over integers
 
 
 Method = Callable[[MatrixProgram, Task, Floats | None], Answer]
