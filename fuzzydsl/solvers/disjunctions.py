@@ -36,7 +36,7 @@ _PLAIN_NODES = 60  # before bounds are derived
 _FEW_PIECES = 5000  # up to which a non-convex node is split unsolved
 _TIE_NODES = 3  # after which a non-convex node that can only tie is not worth its solve
 _KEPT_POINTS = 20  # of the latest nodes, from which a search that is stopped may take its answer
-_TURN, _TURNS = 5.0, 4  # the seconds of a non-convex node at first, and how many such must fit in the time left
+_TURN, _TURNS = 5.0, 4  # the seconds of a nonlinear node at first, and how many such must fit in the time left
 _TOLERANCE, _LOOSE, _TIE = 1e-9, 1e-7, 1e-7
 
 Taken = Mapping[int, int]  # the alternative taken for each disjunction branched on
@@ -289,7 +289,7 @@ class _Tree:
         """Solve one branch, and split it if need be. False if a limit stopped the solve."""
         table, taken = self.table, node.taken
         self._nodes += 1
-        backend = self.backend if root.convex or node.is_put_off or not self._waiting else self._for_a_turn()
+        backend = self._for_a_turn() if root.smooth and self._waiting and not node.is_put_off else self.backend
         outcome = solve_priorities(self._of(root, taken), backend, None, lambda optima: self._order(optima) > 0)
         if outcome.status == "infeasible":
             return True
@@ -303,10 +303,10 @@ class _Tree:
         if outcome.status == "limit":
             if shortfalls is not None and disjunction is None:
                 self._offer(replace(outcome, optima=(outcome.values,) * len(root.priorities)))
-            if root.convex or self.backend.deadline.passed:
+            if self.backend.deadline.passed or (root.convex and (node.is_put_off or not root.smooth)):
                 self._waiting.append(replace(node, bound=bound))
                 return False
-            if backend.deadline.passed:
+            if root.convex or backend.deadline.passed:
                 self._waiting.insert(0, replace(node, bound=bound, is_put_off=True))
                 return True
             # A local solver found nothing here, which says nothing about the other branches.

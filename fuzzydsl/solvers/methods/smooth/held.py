@@ -9,19 +9,26 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp.problem import Atom
-from fuzzydsl.crisp.sparse import Ints, SparseRows
+from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.proofs.asymptotes import fixed_under_roots
 from fuzzydsl.solvers.proofs.propagation import implied_bounds
-from fuzzydsl.solvers.reductions.lifting import Lifted
+from fuzzydsl.solvers.reductions.lifting import EXP, Lifted
 
 
 def is_held_at_a_pole(lifted: Lifted, controls: Controls) -> bool:
     """As `x + y <= 0` does for two logs."""
     return _leave_no_room(lifted, np.flatnonzero(lifted.functions.has_pole & (lifted.sides != 0)), controls)
+
+
+def needs_an_asymptote(lifted: Lifted, controls: Controls) -> bool:
+    """Whether the linear rows hold at 0 a term that never is, as a cycle of jobs that each take `p / speed` does."""
+    functions = lifted.functions
+    entries = np.flatnonzero((functions.kinds == EXP) | ((functions.exponents < 0) & (lifted.sides > 0)))
+    return bool(len(entries)) and _are_held(lifted, lifted.results[entries], np.ones(len(entries)), controls)
 
 
 def switched_off(program: MatrixProgram, atoms: Sequence[Atom]) -> MatrixProgram:
@@ -58,11 +65,14 @@ def with_held_roots(lifted: Lifted, controls: Controls) -> MatrixProgram | None:
 
 def _leave_no_room(lifted: Lifted, entries: Ints, controls: Controls) -> bool:
     """Whether the linear rows keep the argument of one of these entries at 0."""
-    if not len(entries) or not lifted.is_small:
-        return False
-    linear, zeros = lifted.linear.without_objective(), np.zeros(len(entries))
-    room = SparseRows.units(np.full(len(entries), len(linear.cost))).scaled(-np.ones(1))
-    rows = SparseRows.units(lifted.first[entries]).scaled(lifted.sides[entries]).plus(room)
+    is_worth_it = bool(len(entries)) and lifted.is_small
+    return is_worth_it and _are_held(lifted, lifted.first[entries], lifted.sides[entries], controls)
+
+
+def _are_held(lifted: Lifted, columns: Ints, signs: Floats, controls: Controls) -> bool:
+    linear, zeros = lifted.linear.without_objective(), np.zeros(len(columns))
+    room = SparseRows.units(np.full(len(columns), len(linear.cost))).scaled(-np.ones(1))
+    rows = SparseRows.units(columns).scaled(signs).plus(room)
     widest = linear.with_columns(np.zeros(1), np.ones(1), -1.0).with_rows(rows, zeros, zeros + np.inf)
     try:
         found = solve_within(widest, controls)

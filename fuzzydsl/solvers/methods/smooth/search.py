@@ -18,6 +18,7 @@ from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.linear import recession_cone
 from fuzzydsl.solvers.methods.smooth.divergence import approach, directions, pole_near, recedes, unbounded_ray
+from fuzzydsl.solvers.methods.smooth.held import needs_an_asymptote
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, CheckedPoint, Incumbent
 from fuzzydsl.solvers.methods.smooth.newton import newton_claims
 from fuzzydsl.solvers.reductions.lifting import Lifted
@@ -245,11 +246,11 @@ class LocalSearch:
 
     def try_linear_rows(self) -> None:
         """Set the verdict if the linear rows and the domains are proved to leave no point."""
-        try:
-            if solve_within(self.lifted.linear.without_objective(), self.task.controls).status == "infeasible":
+        lifted, controls = self.lifted, self.task.controls
+        with suppress(SolverError):
+            is_refuted = solve_within(lifted.linear.without_objective(), controls).status == "infeasible"
+            if is_refuted or needs_an_asymptote(lifted, controls):
                 self.verdict = Answer("infeasible")
-        except SolverError:
-            pass
 
     def answer(self, closed: bool, bound: float | None = None) -> Answer:
         """`closed` says that no point is better than the best one found."""
