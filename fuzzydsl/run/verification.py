@@ -25,7 +25,7 @@ from fuzzydsl.values import coercion
 
 _RELATIVE, _ABSOLUTE = 1e-6, 1e-7
 # Where large terms cancel, a gap is judged against their size.
-_OF_TERMS, _ROUNDING = 1e-8, 1e-14
+_OF_TERMS, _ROUNDING, _SMOOTH_ROUNDING = 1e-8, 1e-14, 1e-9
 _OF_A_GAP = 10.0  # tolerances, within which a closed gap may leave the optimum
 _ADVICE = "the model may be badly scaled: centre the data or bring them nearer to 1, or try another `--solver`"
 
@@ -39,8 +39,10 @@ class _Checker:
     def _columns(self) -> Floats:
         """The size of each column. Nonlinear terms count, and so does the rounding inside `abs` and `max`."""
         sizes = np.abs(np.nan_to_num(with_atoms(self._problem.atoms, self._values.copy()), posinf=0, neginf=0))
-        for atom in (each for each in self._problem.atoms if each.operation in PIECEWISE):
-            inside = magnitudes(atom.arguments[0].terms).dot(sizes) * (_ROUNDING / _OF_TERMS)
+        pieces = [atom for atom in self._problem.atoms if atom.operation in PIECEWISE]
+        share = (_ROUNDING if len(pieces) == len(self._problem.atoms) else _SMOOTH_ROUNDING) / _OF_TERMS
+        for atom in pieces:
+            inside = magnitudes(atom.arguments[0].terms).dot(sizes) * share
             sizes[atom.start :][: atom.count] += (
                 inside if atom.groups is None else np.maximum.reduceat(inside, atom.groups[:-1])
             )

@@ -14,122 +14,33 @@ that beats even the limit that the first one approaches.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
 
-from fuzzydsl.crisp.affine import Affine, joined
-from fuzzydsl.crisp.problem import Origin, Rows
-from fuzzydsl.crisp.sparse import Bools, Floats, Ints, offsets_of, owners_of, runs
+from fuzzydsl.crisp.problem import Origin
+from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.arrays import matrix_of, violation
 from fuzzydsl.solvers.backends.base import Backend, Deadline
 from fuzzydsl.solvers.big_m import strengthened, with_ceilings
 from fuzzydsl.solvers.comparison import LexicographicOrder, Optima
+from fuzzydsl.solvers.disjunction_table import DisjunctionTable, Taken
 from fuzzydsl.solvers.matrix import Answer
-from fuzzydsl.solvers.priorities import Outcome, solve_priorities
-from fuzzydsl.solvers.program import Disjunction, Program
-from fuzzydsl.solvers.proofs.whole_numbers import steps_of
+from fuzzydsl.solvers.priorities import Outcome, held, solve_priorities
+from fuzzydsl.solvers.program import Program
 
 _PLAIN_NODES = 60  # before bounds are derived
 _FEW_PIECES = 5000  # up to which a non-convex node is split unsolved
 _TIE_NODES = 3  # after which a non-convex node that can only tie is not worth its solve
 _KEPT_POINTS = 20  # of the latest nodes, from which a search that is stopped may take its answer
 _TURN, _TURNS = 5.0, 4  # the seconds of a nonlinear node at first, and how many such must fit in the time left
-_TOLERANCE, _LOOSE, _TIE = 1e-9, 1e-7, 1e-7
-
-Taken = Mapping[int, int]  # the alternative taken for each disjunction branched on
-
-
-class DisjunctionTable:
-    """All entries of all disjunctions, numbered in one sequence, as are their alternatives and their conditions."""
-
-    def __init__(self, program: Program, noise: float = 1e-9) -> None:
-        self._blocks = blocks = program.disjunctions
-        bodies, margins, sizes = [], [], []
-        for block in blocks:
-            conditions = [each for alternative in block.alternatives for each in alternative]
-            by_entry = np.arange(len(block) * len(conditions)).reshape(len(conditions), -1).T.ravel()
-            bodies.append(joined([each.body for each in conditions]).take(by_entry))
-            margins.append(_margins_of(block).ravel())
-            sizes.append(np.tile([len(alternative) for alternative in block.alternatives], len(block)))
-        self._bodies = Affine.of(blocks[0].alternatives[0][0].body.problem, joined(bodies))
-        self._margins = np.concatenate(margins)
-        self._steps, self._noise = steps_of(self._bodies.terms, program.integer), noise
-        self._conditions = offsets_of(np.concatenate(sizes))
-        self._block = owners_of(np.array([len(block) for block in blocks]))
-        self._alternatives = offsets_of(np.array([len(block.alternatives) for block in blocks])[self._block])
-        self._structural: Bools = np.array([block.structural for block in blocks])[self._block]
-        never = (self._bodies.terms.counts == 0) & (self._bodies.constant < 0.9 * self._margins - _TOLERANCE)
-        self._impossible = np.logical_or.reduceat(never, self._conditions[:-1])
-
-    def __len__(self) -> int:
-        return len(self._block)
-
-    def origin(self, disjunction: int) -> Origin:
-        return self._blocks[self._block[disjunction]].origin
-
-    def shortfalls(self, values: Floats) -> Floats:
-        """By how much each alternative fails; 0 if it holds up to rounding."""
-        terms = self._bodies.terms
-        size = terms.row_sums(np.abs(terms.weights * values[terms.columns]))
-        tolerance = max(self._noise, 1e-12) * size + self._noise * min(1, np.abs(values).max(initial=0))
-        tolerance = np.where(self._steps > 0, np.minimum(tolerance + 1e-12, self._steps / 4), tolerance)
-        tolerance = np.where(self._margins > 0, np.minimum(tolerance, self._margins / 10), tolerance)
-        gaps = self._margins - self._bodies.at(values)
-        return np.maximum.reduceat(np.where(gaps > tolerance, gaps, 0), self._conditions[:-1])
-
-    def surely_hold(self, values: Floats) -> bool:
-        """Whether every disjunction holds, with each margin that it relies on more than rounding."""
-        terms, chosen = self._bodies.terms, self.satisfied(values)
-        is_slight = (self._margins > 0) & (
-            self._margins < 1e-11 * terms.row_sums(np.abs(terms.weights * values[terms.columns]))
-        )
-        is_short = self._margins - self._bodies.at(values) > np.where(self._margins > 0, self._margins / 2, _LOOSE)
-        return not np.logical_or.reduceat(is_slight | is_short, self._conditions[:-1])[chosen].any()
-
-    def worst_broken(self, shortfalls: Floats, taken: Taken) -> int | None:
-        """The disjunction to branch on. Those of atoms come first: the others mean little until these are right."""
-        broken = np.minimum.reduceat(shortfalls, self._alternatives[:-1])
-        broken[list(taken)] = 0
-        if (broken * self._structural).any():
-            broken *= self._structural
-        return int(broken.argmax()) if broken.any() else None
-
-    def first_open(self, taken: Taken) -> int | None:
-        order = np.argsort(~self._structural, kind="stable")
-        return next((disjunction for disjunction in order.tolist() if disjunction not in taken), None)
-
-    def pieces(self, taken: Taken) -> float:
-        """The most leaves that the open disjunctions of atoms can make."""
-        counts = np.where(self._structural, np.diff(self._alternatives), 1.0)
-        counts[list(taken)] = 1.0
-        return float(np.exp2(min(np.log2(counts).sum(), 100)))
-
-    def alternatives(self, disjunction: int, shortfalls: Floats | None) -> list[int]:
-        """The alternatives in the order to try: the nearest first for an atom, else the last, which is the tie."""
-        numbers = np.arange(self._alternatives[disjunction], self._alternatives[disjunction + 1])[::-1]
-        if shortfalls is not None and self._structural[disjunction]:
-            numbers = numbers[np.argsort(shortfalls[numbers], kind="stable")]
-        return numbers[~self._impossible[numbers]].tolist()
-
-    def satisfied(self, values: Floats) -> Ints:
-        """For each disjunction, the last of the alternatives that come nearest to holding."""
-        shortfalls = self.shortfalls(values)
-        least = np.minimum.reduceat(shortfalls, self._alternatives[:-1]).repeat(np.diff(self._alternatives))
-        return np.maximum.reduceat(np.arange(len(shortfalls)) * (shortfalls == least), self._alternatives[:-1])
-
-    def rows(self, alternatives: Ints, with_margins: bool = True) -> Rows:
-        conditions = runs(self._conditions[alternatives], np.diff(self._conditions)[alternatives])
-        body = self._bodies.take(conditions) - self._margins[conditions] * with_margins
-        return Rows(Origin("chosen", self._blocks[0].origin.span), body, ">=", structural=True)
-
-
-def _margins_of(block: Disjunction) -> Floats:
-    """The margin of each entry (row) and each condition (column)."""
-    conditions = [(number, each.strict) for number, own in enumerate(block.alternatives) for each in own]
-    return np.column_stack([block.margin[:, k] if strict else np.zeros(len(block)) for k, strict in conditions])
+_TOLERANCE, _TIE = 1e-9, 1e-7
+# Effort counts the nodes that are bounded by intervals. A solve is worth so many of those.
+_QP_EFFORT, _CONVEX_EFFORT, _GLOBAL_EFFORT = 0.3, 5.0, 30.0
+_SCOUTINGS = (60, 3.0), (240, 30.0)  # the effort after which SCIP is given so many seconds
+_FEW_LEAVES = 16
 
 
 def search(program: Program, backend: Backend, node_limit: int, hint: Floats | None = None) -> Outcome:
@@ -204,6 +115,9 @@ class _Tree:
         self._waiting: list[_Branch] = []
         self._latest: deque[Outcome] = deque(maxlen=_KEPT_POINTS)
         self._least = np.inf  # the least bound of the nodes that are closed
+        self._effort, self._floor = 0.0, -np.inf  # the second is SCIP's bound on the whole program
+        is_nonlinear = program.problem_class not in ("LP", "MILP")
+        self._scoutings = list(_SCOUTINGS) * (is_nonlinear and backend.scouts and self.table.leaves > _FEW_LEAVES)
 
     def search(self, node_limit: int) -> Outcome:
         program, backend = self.program, self.backend
@@ -218,7 +132,8 @@ class _Tree:
         local = bool(self._unproved) and min(self._unproved) <= self._tying()[1]
         stopped = bool(self._waiting) or (local and self.best is None)
         if stopped or local:
-            best = replace(best, bounds=(min([self._least, *(node.bound for node in self._waiting)]),))
+            least = min([self._least, *(node.bound for node in self._waiting)])
+            best = replace(best, bounds=(max(self._floor, least),))
         elif best.status == "limit":  # its node was put off, and has since been bounded
             best = replace(best, status="optimal")
         return replace(
@@ -238,6 +153,8 @@ class _Tree:
         while self._waiting:
             if self._is_settled(self._waiting[-1]):
                 self._least = min(self._least, self._waiting.pop().bound)
+            elif self._scoutings and self._effort >= self._scoutings[0][0] and not self.backend.deadline.passed:
+                self._scout(root, self._scoutings.pop(0)[1])
             elif not root.convex and not self.backend.deadline.passed and self._screen(root):
                 continue
             elif self._nodes >= node_limit or not self._visit(root, self._waiting.pop()):
@@ -253,12 +170,37 @@ class _Tree:
 
         return with_caps(root.with_rows(chosen), chosen)
 
+    def _scout(self, root: Program, seconds: float) -> None:
+        """Solve the leaves that SCIP takes for the best. If they meet its bounds, nothing else need be."""
+        from fuzzydsl.solvers.scouting import Scout
+
+        step, count = replace(root, priorities=root.priorities[:1]), len(root.priorities)
+        for number in range(max(count, 1)):
+            scout = Scout(step, self.table, partial(self._optimum, number))
+            for taken, values in scout.leaves(seconds, self.backend.deadline):
+                lower, upper = (np.where(root.integer, values, ends) for ends in (root.lower, root.upper))
+                leaf = self._of(replace(root, lower=lower, upper=upper), taken)
+                found = solve_priorities(leaf, self._for_a_turn().hasty(), values)
+                if found.status == "unbounded":
+                    self._offer(found)
+                elif found.values is not None:
+                    self._offer(replace(found, optima=(*found.optima, *[found.values] * count)[:count]))
+            self._floor = self._floor if number else max(self._floor, scout.floor)
+            if not scout.is_closed or (point := self._optimum(number)) is None:
+                self._scoutings *= scout.may_improve
+                return
+            step = replace(held(step, point, _TIE), priorities=root.priorities[number + 1 : number + 2])
+        self._waiting, self._unproved = [], []
+
+    def _optimum(self, priority: int) -> Floats | None:
+        return None if self.best is None or len(self.best.optima) <= priority else self.best.optima[priority]
+
     def _screen(self, root: Program) -> bool:
         """Discard the next node or, if it has few leaves, split it. False if it has to be solved."""
         from fuzzydsl.solvers.screening import has_few_points, least_loss
 
         node, table, (better, worse) = self._waiting[-1], self.table, self._tying()
-        least = least_loss(self._of(root, node.taken), worse)
+        least, self._effort = least_loss(self._of(root, node.taken), worse), self._effort + 1
         is_tie = least >= better and len(root.priorities) == 1
         if least == np.inf or (is_tie and self._nodes >= _TIE_NODES):
             self._waiting.pop()
@@ -289,6 +231,7 @@ class _Tree:
         """Solve one branch, and split it if need be. False if a limit stopped the solve."""
         table, taken = self.table, node.taken
         self._nodes += 1
+        self._effort += _GLOBAL_EFFORT if not root.convex else _CONVEX_EFFORT if root.smooth else _QP_EFFORT
         backend = self._for_a_turn() if root.smooth and self._waiting and not node.is_put_off else self.backend
         outcome = solve_priorities(self._of(root, taken), backend, None, lambda optima: self._order(optima) > 0)
         if outcome.status == "infeasible":

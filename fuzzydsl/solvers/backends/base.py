@@ -41,6 +41,7 @@ class Backend:
     options: Mapping[str, object]
     deadline: Deadline
     duals: bool = False  # whether they are wanted
+    named: bool = False  # by the user
     notes: list[Note] = field(default_factory=list)  # what it has to tell the user, over all its solves
 
     tie: ClassVar[float] = 1e-9  # values of a column this close, relative to their size, cannot be told apart
@@ -49,6 +50,15 @@ class Backend:
 
     def solves(self, problem_class: str) -> bool:
         return problem_class in self.classes
+
+    @property
+    def scouts(self) -> bool:
+        """Whether SCIP may be given all the disjunctions of a program at once."""
+        return not self.options and (not self.named or self.name == "scip")
+
+    def hasty(self) -> Backend:
+        """One that seeks no global proof."""
+        return self
 
     def solve(self, program: Program, hint: Floats | None) -> Answer:
         """`hint` is a point of a similar program, NaN where unknown. It may save time, and need not be feasible."""

@@ -32,7 +32,7 @@ def check_solver(name: str | None) -> None:
 def backend_for(program: Program, settings: Settings) -> Backend:
     check_solver(settings.solver)
     kind, name = program.problem_class, settings.solver or _default(program)
-    arguments = name, settings.options, Deadline(settings.time_limit), settings.duals
+    arguments = name, settings.options, Deadline(settings.time_limit), settings.duals, settings.solver is not None
     backend: Backend
     if name not in _OURS:
         from fuzzydsl.solvers.backends.pyomo_solvers import PyomoSolver
@@ -45,7 +45,7 @@ def backend_for(program: Program, settings: Settings) -> Backend:
     else:
         from fuzzydsl.solvers.backends.nonlinear import Ipopt, Scip
 
-        backend = (Ipopt if name == "ipopt" else Scip)(*arguments, named=settings.solver is not None)
+        backend = (Ipopt if name == "ipopt" else Scip)(*arguments)
     if not backend.solves(kind):
         raise _refusal(program, name)
     return backend

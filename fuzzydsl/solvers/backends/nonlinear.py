@@ -36,10 +36,13 @@ _OPEN_GAPS = 3  # after so many in one run, as in a search over disjunctions, th
 
 @dataclass(frozen=True)
 class _Nonlinear(Backend):
-    named: bool = False  # by the user
+    is_hasty: bool = False
     _open: list[Answer] = field(default_factory=list)
 
     tie = 1e-8
+
+    def hasty(self) -> Backend:
+        return replace(self, named=False, is_hasty=True, _open=[])
 
     def solve(self, program: Program, hint: Floats | None) -> Answer:
         matrix = matrix_of(program)
@@ -77,7 +80,7 @@ class _Nonlinear(Backend):
 
     @property
     def _brief(self) -> float:
-        return _BRIEF if len(self._open) < _OPEN_GAPS else 0.0
+        return _BRIEF if len(self._open) < _OPEN_GAPS and not self.is_hasty else 0.0
 
 
 class Ipopt(_Nonlinear):
@@ -104,7 +107,7 @@ class Scip(_Nonlinear):
     def _task(self, program: Program, matrix: MatrixProgram) -> Task:
         from fuzzydsl.solvers.backends.scip.runner import checked_options
 
-        if not (self.named or program.has_integers):
+        if self.is_hasty or not (self.named or program.has_integers):
             work = 3 * self._brief  # with no starts before it
         else:
             work = math.inf if program.convex or self.deadline.remaining or "limits/time" in self.options else _THOROUGH

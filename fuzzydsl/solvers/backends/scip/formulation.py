@@ -16,7 +16,7 @@ import pyomo.core as pyo
 from pyomo.core.expr import UnaryFunctionExpression
 
 from fuzzydsl.crisp.problem import Atom
-from fuzzydsl.crisp.sparse import Floats, SparseRows
+from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.algebra import DENSE_COLUMNS, magnitudes
 from fuzzydsl.solvers.backends.scip.bilinear import Slacks, sides_to_multiply
@@ -61,6 +61,11 @@ class Formulation:
         cost = self._linear(SparseRows.from_dense(program.cost[None] / objective_unit))[0]
         squares = self._epigraphs(program, objective_unit) if program.squares else []
         model.loss = pyo.Objective(expr=cost + pyo.quicksum(squares))
+
+    def exclude(self, pairs: Ints) -> None:
+        """One column of each pair must be 0."""
+        sets = [([self.columns[j] for j in pair], [1, 2]) for pair in pairs.T.tolist()]
+        self.model.exclusive = pyo.SOSConstraint(range(len(sets)), rule=lambda _, k: sets[k], sos=1)
 
     def _linear(self, rows: SparseRows) -> list[Any]:
         weights = (rows.weights * self.units[rows.columns]).tolist()

@@ -12,7 +12,7 @@ import pyscipopt
 from pyomo.contrib.solver.solvers.scip.scip_direct import ScipDirect
 
 from fuzzydsl.crisp.problem import Atom
-from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.errors import UsageError, suggestion
 from fuzzydsl.solvers.backends.scip.formulation import Formulation
 from fuzzydsl.solvers.backends.scip.isolation import isolated
@@ -46,6 +46,7 @@ def run_scip(
     longest: float = 0.0,
     objective_unit: float = 1.0,
     units: Floats | None = None,
+    exclusive: Ints | None = None,
 ) -> Answer | None:
     """What SCIP claims, or None if it gave up. `unbounded` may also mean infeasible.
 
@@ -59,6 +60,8 @@ def run_scip(
     chosen = _DEFAULTS | (_NONLINEAR if atoms or program.squares else {}) | checked_options(options)
     solver = _Direct(monotonic() + min(seconds, chosen.pop("limits/time", math.inf)), work, patience, longest)
     formulation = Formulation(program, atoms, objective_unit, units)
+    if exclusive is not None:
+        formulation.exclude(exclusive)
 
     def run() -> Answer | None:
         try:

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.blocks import prove_by_blocks
@@ -41,6 +41,8 @@ _BESIDE_POLE = 1e-8  # SCIP keeps 1e-9 away from one
 SCIP_INFINITY = 1e20
 _OBJECTIVE_SIZE = 100.0  # in SCIP's units, where its absolute tolerances do no harm
 _SECOND_OPINION = 0.5  # seconds
+# Its dual reductions cut off the optimum of about one non-convex program with integers in 500. Without, it is slow.
+_WARY = {"misc/allowweakdualreds": False, "misc/allowstrongdualreds": False}
 _LONGEST = 6.0  # seconds, for a few variables, while the gap is closing
 _PATIENCE = 3.0  # seconds without any finite bound
 
@@ -190,17 +192,20 @@ def scip_claims(
     best: Callable[[], Floats | None],
     guess: Floats | None = None,
     longest: float = 0.0,
+    exclusive: Ints | None = None,
 ) -> Iterator[Answer]:
-    """One run, and a second in other units if the first ended but cannot be relied on.
+    """One run, a second in other units if the first ended but cannot be relied on, and any point that refutes them.
 
     `best` gives the best checked point so far, and `guess` is a point whose objective is of the right size.
     """
     from fuzzydsl.solvers.backends.scip.runner import run_scip
 
-    def run(unit: float, units: Floats | None, work: float, longest: float = 0.0) -> Answer:
+    def run(unit: float, units: Floats | None, work: float, longest: float = 0.0, is_wary: bool = False) -> Answer:
         patience = np.inf if task.sample is not None or len(program.cost) > _LARGE_COLUMNS else _PATIENCE
         limits: dict[str, Any] = {"work": work, "patience": patience, "objective_unit": unit, "units": units}
-        claim = run_scip(program, task.controls.seconds_left, task.atoms, options=task.scip, longest=longest, **limits)
+        limits |= {"longest": longest, "exclusive": exclusive}
+        options = {**(_WARY if is_wary else {}), **task.scip}
+        claim = run_scip(program, task.controls.seconds_left, task.atoms, options=options, **limits)
         return claim or Answer("unbounded")
 
     delicate, work, point = is_badly_scaled(program, task), task.work or _PATIENCE, best()
@@ -218,6 +223,12 @@ def scip_claims(
     if delicate or not settled:
         units = None if delicate and settled else _units(program, task, point)
         yield run(_objective_unit(program, point, units), units, min(work, _SECOND_OPINION) if settled else work)
+    if settled and task.sample is None and program.integer.any() and task.controls.seconds_left:
+        other = run(unit, None, min(work, _SECOND_OPINION), is_wary=True)
+        if other.values is not None and (
+            point is None or not closes(program, point, program.objective_at(other.values))
+        ):
+            yield other
 
 
 def _units(program: MatrixProgram, task: Task, point: Floats | None) -> Floats:

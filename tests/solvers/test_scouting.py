@@ -1,0 +1,82 @@
+"""Nonlinear models with too many branches to solve one by one."""
+
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+
+from fuzzydsl.solvers import disjunctions
+from tests.solvers.methods.solving import optimum, outcome
+
+FEW_NODES = {"node_limit": 300}
+APART = "constraint apart[i in I, j in I if i < j]: min(s[i] + {0} - s[j], s[j] + {1} - s[i]) <= 0"
+
+
+def data(**columns):
+    count = len(next(iter(columns.values())))
+    return f"set I = 1..{count}; " + "".join(f"param {name}[I] = {list(each)}; " for name, each in columns.items())
+
+
+@pytest.fixture
+def at_once(monkeypatch):
+    monkeypatch.setattr(disjunctions, "_SCOUTINGS", ((0, 3.0),))
+    monkeypatch.setattr(disjunctions, "_FEW_LEAVES", 0)
+
+
+def test_prices_under_fuzzy_demand():
+    a, c = [72, 26, 63, 49, 25, 61, 23, 55], [39, 20, 58, 12, 13, 24, 17, 16]
+    profit = "sum((p[i] - c[i]) * membership(trap(0, 0, 0, a[i]), p[i]) for i in I)"
+    text = data(a=a, c=c) + f"var p[I]: real >= 0 <= 100; maximize z: {profit}"
+    assert optimum(text, **FEW_NODES) == pytest.approx(sum((x - y) ** 2 / (4 * x) for x, y in zip(a, c, strict=True)))
+
+
+def test_discounts_on_twelve_orders():
+    full, fee = np.arange(2, 14), np.array([5, 9, 4, 8, 7, 3, 9, 6, 2, 8, 5, 7])
+    cost = "sum(min(a[i] * x[i], f[i] + a[i] * x[i] / 4) + x[i]^2 for i in I)"
+    text = data(a=full.tolist(), f=fee.tolist()) + f"var x[I]: real >= -50 <= 50; minimize z: {cost}"
+    # With its tariffs chosen, each order stands where its marginal cost is the same.
+    chosen = np.array(list(product([0, 1], repeat=12)))
+    prices = full * (1 - 0.75 * chosen)
+    x = 3 + (prices.mean(axis=1, keepdims=True) - prices) / 2
+    least = (prices * x + x**2 + fee * chosen).sum(axis=1).min()
+    assert optimum(f"{text}; constraint all: sum(x) == 36", **FEW_NODES) == pytest.approx(least)
+
+
+@pytest.mark.parametrize("settings", [{}, {"solver": "ipopt"}])
+def test_a_cycle_of_jobs_is_infeasible_at_any_speed(settings):
+    work, weight, price = [3, 5, 4], [4, 6, 8], [7, 6, 3]
+    cost = "sum(w[i] * (s[i] + p[i] / u[i]) + c[i] * u[i] for i in I)"
+    text = data(p=work, w=weight, c=price) + f"var s[I]: real >= 0; var u[I]: real >= 0.01; minimize z: {cost}; "
+    least = min(
+        sum(2 * (work[j] * price[j] * sum(weight[k] for k in order[place:])) ** 0.5 for place, j in enumerate(order))
+        for order in permutations(range(3))
+    )
+    assert optimum(text + APART.format("p[i] / u[i]", "p[j] / u[j]"), **settings) == pytest.approx(least)
+
+
+@pytest.mark.parametrize("clock", [0, 2_700_000])
+def test_tardiness_does_not_depend_on_where_the_clock_starts(clock):
+    work, due, weight = np.array([79.43, 523.4, 293.2]), np.array([500.8, 458.3, 524.5]), np.array([5.6, 8.2, 5.0])
+    text = data(p=work.tolist(), d=(due + clock).tolist(), w=weight.tolist()) + f"var s[I]: real >= {clock}; "
+    text += "minimize z: sum(w[i] * max(0, s[i] + p[i] - d[i])^1.5 for i in I); " + APART.format("p[i]", "p[j]")
+    orders = map(list, permutations(range(3)))
+    least = min(weight[each] @ np.maximum(work[each].cumsum() - due[each], 0) ** 1.5 for each in orders)
+    assert optimum(text) == pytest.approx(least)
+
+
+def test_an_optimum_that_presolving_cuts_off_is_kept(at_once):
+    gain = "3.6 * x * membership(trap(0.3, 2, 3, 4.7), y) - 2.7 * exp(-30 * (y - 2.4)^2) * x"
+    text = f"var x, y: real >= 0 <= 8; maximize o: {gain}; constraint a: x + y == 5.4; constraint b: abs(x - y) >= 2.5"
+    assert optimum(text) == pytest.approx(3.6 * 3.95 * 1.15 / 1.7)
+
+
+def test_an_endless_fall_in_another_branch_is_not_overlooked(at_once):
+    loss = "y * membership(trap(0.8, 2, 3, 6.3), x) - 1.9 * abs(y - x) + (n - 1.7)^2"
+    text = f"var x: real >= 0; var y: real >= 0 <= 8; var n: integer >= 0 <= 8; minimize o: {loss}"
+    assert outcome(f"{text}; constraint b: abs(x - y) >= 2.7").status == "unbounded"
+
+
+def test_a_later_priority_chooses_among_branches_that_tie(at_once):
+    first, second = "abs(abs(x) - 2) + abs(abs(y) - 3)", "x * y + exp(x / 9)"
+    result = outcome(f"var x, y: real >= -5 <= 5; minimize o: lexicographic({first}, {second})")
+    assert result.objective == pytest.approx([0, -6 + np.exp(-2 / 9)], abs=1e-7)
