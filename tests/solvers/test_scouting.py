@@ -80,3 +80,17 @@ def test_a_later_priority_chooses_among_branches_that_tie(at_once):
     first, second = "abs(abs(x) - 2) + abs(abs(y) - 3)", "x * y + exp(x / 9)"
     result = outcome(f"var x, y: real >= -5 <= 5; minimize o: lexicographic({first}, {second})")
     assert result.objective == pytest.approx([0, -6 + np.exp(-2 / 9)], abs=1e-7)
+
+
+def test_two_depots_on_a_map_in_metres():
+    east, north = np.array([84, 25, 16, 87, 10, 73]) * 1e5, np.array([78, 5, 37, 38, 25, 41]) * 1e5
+    places, weights = np.column_stack([east, north]), np.array([8331, 7126, 2277, 7377, 2110, 5940])
+
+    def spread(served):
+        own = weights * served
+        return own @ ((places - own @ places / (own.sum() or 1)) ** 2).sum(axis=1)
+
+    least = min(spread(each) + spread(1 - each) for each in np.array(list(product([0, 1], repeat=6))))
+    text = data(a=east.tolist(), b=north.tolist(), w=weights.tolist()) + "var x[1..2], y[1..2]: real; "
+    text += "minimize z: sum(w[i] * min((x[j] - a[i])^2 + (y[j] - b[i])^2 for j in 1..2) for i in I)"
+    assert optimum(text) == pytest.approx(least)

@@ -12,13 +12,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.proofs.intervals import ROUNDING, Intervals, images
 from fuzzydsl.solvers.reductions.lifting import LOG, POWER, Functions, Lifted
+from fuzzydsl.solvers.reductions.remainders import with_remainders
 from fuzzydsl.solvers.reductions.repeats import SharedTerms
 
 _COARSER, _FOLLOWS = 100.0, 70.0  # a factor on the allowance, and the least by which a size that is owed to it grows
@@ -31,7 +31,7 @@ def holds_only_in_a_limit(program: MatrixProgram, atoms: Sequence[Atom]) -> bool
         return False
     if Lifted(program := program.without_objective(), atoms).is_small:
         shared = SharedTerms(program, atoms)
-        program, atoms = _with_remainders(shared.apply(program), shared.atoms)
+        program, atoms = with_remainders(shared.apply(program), shared.atoms)
     lifted = Lifted(*_with_complements(program, atoms))
     if (box := _narrowed(lifted, ROUNDING)) is None:
         return _narrowed(lifted, _COARSER * ROUNDING) is None
@@ -156,32 +156,4 @@ def _with_complements(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[Ma
         own, other = (SparseRows.units(start + np.arange(atom.count)) for start in (atom.start, len(program.cost)))
         ends, ones = np.full(atom.count, np.inf), np.ones(atom.count)
         program = program.with_columns(-ends, ends).with_rows(own.plus(other), ones, ones)
-    return program, atoms
-
-
-def _with_remainders(program: MatrixProgram, atoms: list[Atom]) -> tuple[MatrixProgram, list[Atom]]:
-    """Each `n / d` is also `r + (n - r d) / d`, for an `r` that cancels a term, which intervals bound better."""
-    inverses = {
-        atom.start + entry: atom.arguments[0].take(np.array([entry]))
-        for atom in atoms
-        for entry in np.flatnonzero(Functions.of(atom).exponents == -1).tolist()
-    }
-    pairs = [
-        (atom, entry, [each.take(np.array([entry])) for each in atom.arguments][::order])
-        for atom in atoms
-        if atom.operation == "product"
-        for entry in range(atom.count)
-        for order in (1, -1)
-    ]
-    for atom, entry, (factor, inverse) in pairs:
-        if len(columns := inverse.terms.columns) != 1 or inverse.constant.any() or columns[0] not in inverses:
-            continue
-        top, bottom, count = factor * inverse.terms.weights, inverses[columns[0]], len(program.cost)
-        above, below = (each.terms.dense(count)[0] for each in (top, bottom))
-        for ratio in np.unique((above / below)[above * below != 0]).tolist():
-            arguments = (top - bottom * ratio).merged(), Affine.columns(top.problem, columns)
-            atoms = [*atoms, replace(atom, start=len(program.cost), count=1, arguments=arguments)]
-            both = np.array([atom.start + entry, len(program.cost)], dtype=np.int32)
-            program = program.with_rows(SparseRows.uniform(1, 2, both, np.array([1.0, -1.0])), *np.full((2, 1), ratio))
-            program = program.with_columns(np.array([-np.inf]), np.array([np.inf]))
     return program, atoms

@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import UsageError
 from fuzzydsl.solvers.backends.ipopt.callbacks import Callbacks
-from fuzzydsl.solvers.backends.ipopt.scaling import Units, felt_sizes, units_at, units_from_data
+from fuzzydsl.solvers.backends.ipopt.scaling import Units, felt_sizes, units_at, units_from_data, units_of_start
 from fuzzydsl.solvers.matrix import Answer
 
 # Ipopt's return codes. 3 is a step too small to matter, 6 a solved square system, and -4 and -5 its limits on time.
@@ -54,7 +54,8 @@ def ipopt_claims(
     `tuning` are our options, and `options` the user's. A claim is `limit` only at one of the user's limits.
     """
     first = None if len(callbacks.lifted) else units_from_data(callbacks)
-    units, point, unit, failures = first, start, first.objective if first else 1.0, 0
+    units = first or units_of_start(callbacks, start)
+    point, unit, failures = start, first.objective if first else 1.0, 0
     for number in range(_ROUNDS if callbacks.lifted.convex else _ROUNDS // 2):
         point, duals, code = run_ipopt(callbacks, point, units, tuning, options)
         stopped = code in _STOPPED or (code == _OUT_OF_ITERATIONS and "max_iter" in options)

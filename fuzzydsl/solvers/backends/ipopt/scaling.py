@@ -10,6 +10,7 @@ from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.backends.ipopt.callbacks import Callbacks
 
 _SWEEPS = 10
+_LARGE = 1e4
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,21 @@ def units_at(callbacks: Callbacks, point: Floats, least: Floats | float, objecti
     return Units(objective, columns, np.where(sizes > 0, sizes, 1.0))
 
 
-def felt_sizes(callbacks: Callbacks, point: Floats) -> Floats:
-    """For each column, the least move that is as large as the terms of one of its rows. At most 1."""
+def units_of_start(callbacks: Callbacks, start: Floats) -> Units | None:
+    """Where powers of large sums are convex, as squared distances in metres are, and Ipopt would never get that far."""
+    lifted, sizes = callbacks.lifted, np.abs(start)
+    if not lifted.convex or not ((sizes[lifted.first] > _LARGE) & (sizes[lifted.results] > _LARGE**2)).any():
+        return None
+    felt = felt_sizes(callbacks, start, np.inf)
+    columns = np.maximum(np.where(np.isfinite(felt), felt, 1.0), sizes)
+    return units_at(callbacks, start, columns, float(np.abs(callbacks.gradient(columns)) @ columns) or 1.0)
+
+
+def felt_sizes(callbacks: Callbacks, point: Floats, most: float = 1.0) -> Floats:
+    """For each column, the least move that is as large as the terms of one of its rows."""
     rows, columns = callbacks.jacobianstructure()
     entries = np.abs(np.nan_to_num(callbacks.jacobian(point)))
     moves = np.bincount(rows, entries * np.abs(point[columns]))[rows] / entries
-    least = np.ones(len(point))
-    np.fmin.at(least, columns, np.where(moves > 0, moves, 1.0))
+    least = np.full(len(point), most)
+    np.fmin.at(least, columns, np.where(moves > 0, moves, most))
     return np.maximum(least, 1e-30)

@@ -64,3 +64,13 @@ def test_the_shadow_price_of_a_curved_ratio():
     result = outcome("var x: real >= 1 <= 9; constraint c: x >= 4; minimize o: (x^2 + 4) / x", duals=True)
     assert result.objective[0] == pytest.approx(5)
     assert result.duals["price"].tolist() == pytest.approx([0.75])
+
+
+def test_whole_budgets_for_s_shaped_responses():
+    gain, half, price = np.array([[9, 21, 14, 5, 27, 11, 17], [4, 22, 9, 2, 26, 7, 15], [3, 7, 5, 2, 9, 4, 6]])
+    best = np.zeros(91)  # by the budget
+    for a, b, c in zip(gain, half, price, strict=True):
+        best = [max(best[k - c * n] + a * n**2 / (n**2 + b) for n in range(min(k // c, 10) + 1)) for k in range(91)]
+    text = f"param a[1..7] = {gain.tolist()}; param b[1..7] = {half.tolist()}; param c[1..7] = {price.tolist()}; "
+    text += "var n[1..7]: integer >= 0 <= 10; maximize o: sum(a * n^2 / (n^2 + b)); constraint all: sum(c * n) <= 90"
+    assert optimum(text) == pytest.approx(best[90])
