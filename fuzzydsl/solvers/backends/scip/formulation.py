@@ -28,6 +28,7 @@ from fuzzydsl.solvers.reductions.remainders import with_remainders
 
 _SATURATED = 30.0  # for the argument of a logistic, whose exponential SCIP would soon take for infinite
 _RANGING_WORK = 30_000  # sums times entries of the rows, for two LPs each
+_NORM_SIZE = 100.0  # in which its cuts are deep enough for SCIP, which otherwise branches for ever
 _FEW = 1000  # columns, among which quotients are looked for
 
 
@@ -115,8 +116,9 @@ class Formulation:
         """SCIP only knows a norm to be convex if its squares stand under the root."""
         norms = form.norms
         entries = self._arguments(norms.terms, norms.constant, self._sizes(norms.terms))
-        for start, stop in pairwise(norms.offsets.tolist()):
-            unit = float(self.units[norms.terms.columns[norms.terms.starts[start]]])
+        sizes = norms.lengths(magnitudes(norms.terms).dot(self.units) / np.maximum(norms.terms.counts, 1))
+        units = np.where(sizes > 0, sizes / _NORM_SIZE, 1.0)
+        for (start, stop), unit in zip(pairwise(norms.offsets.tolist()), units.tolist(), strict=True):
             own, *parts = (each * (1 / unit) for each in entries[start:stop])
             self.model.rows.add(own == pyo.quicksum(each**2 for each in parts) ** 0.5)
         bases = self._arguments(form.bases, form.shifts, self._sizes(form.bases))
