@@ -295,6 +295,9 @@ class _Tree:
         return order > 0 or not self.program.priorities or (order == 0 and bool(node.optima) and is_unbounded)
 
     def _offer(self, outcome: Outcome) -> None:
+        values = outcome.values if outcome.status == "limit" else None
+        if values is not None and np.isinf(self.program.completed(values[: len(self.program.lower)])).any():
+            return  # an `abs` of 1e-30 whose argument is on a pole
         order = self._order(outcome.optima)
         if order < 0 or (order == 0 and self.best is not None and self.best.status == "limit" != outcome.status):
             self.best, self._ties = outcome, []
