@@ -15,7 +15,6 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -28,7 +27,7 @@ from fuzzydsl.solvers.big_m import strengthened, with_ceilings
 from fuzzydsl.solvers.comparison import LexicographicOrder, Optima
 from fuzzydsl.solvers.disjunction_table import DisjunctionTable, Taken
 from fuzzydsl.solvers.matrix import Answer
-from fuzzydsl.solvers.priorities import Outcome, held, solve_priorities
+from fuzzydsl.solvers.priorities import Outcome, solve_priorities
 from fuzzydsl.solvers.program import Program
 
 _PLAIN_NODES = 60  # before bounds are derived
@@ -171,29 +170,25 @@ class _Tree:
         return with_caps(root.with_rows(chosen), chosen)
 
     def _scout(self, root: Program, seconds: float) -> None:
-        """Solve the leaves that SCIP takes for the best. If they meet its bounds, nothing else need be."""
+        """Solve the leaves that SCIP takes for the best. If they meet its bound, nothing else need be."""
         from fuzzydsl.solvers.scouting import Scout
 
-        step, count = replace(root, priorities=root.priorities[:1]), len(root.priorities)
-        for number in range(max(count, 1)):
-            scout = Scout(step, self.table, partial(self._optimum, number))
-            for taken, values in scout.leaves(seconds, self.backend.deadline):
-                lower, upper = (np.where(root.integer, values, ends) for ends in (root.lower, root.upper))
-                leaf = self._of(replace(root, lower=lower, upper=upper), taken)
-                found = solve_priorities(leaf, self._for_a_turn().hasty(), values)
-                if found.status == "unbounded":
-                    self._offer(found)
-                elif found.values is not None:
-                    self._offer(replace(found, optima=(*found.optima, *[found.values] * count)[:count]))
-            self._floor = self._floor if number else max(self._floor, scout.floor)
-            if not scout.is_closed or (point := self._optimum(number)) is None:
-                self._scoutings *= scout.may_improve
-                return
-            step = replace(held(step, point, _TIE), priorities=root.priorities[number + 1 : number + 2])
-        self._waiting, self._unproved = [], []
+        def best() -> Floats | None:
+            return self.best.optima[0] if self.best and self.best.optima else None
 
-    def _optimum(self, priority: int) -> Floats | None:
-        return None if self.best is None or len(self.best.optima) <= priority else self.best.optima[priority]
+        scout, count = Scout(replace(root, priorities=root.priorities[:1]), self.table, best), len(root.priorities)
+        for taken, values in scout.leaves(seconds, self.backend.deadline):
+            lower, upper = (np.where(root.integer, values, ends) for ends in (root.lower, root.upper))
+            leaf = self._of(replace(root, lower=lower, upper=upper), taken)
+            found = solve_priorities(leaf, self._for_a_turn().hasty(), values)
+            if found.status == "unbounded":
+                self._offer(found)
+            elif found.values is not None:
+                self._offer(replace(found, optima=(*found.optima, *[found.values] * count)[:count]))
+        self._floor = max(self._floor, scout.floor)
+        self._scoutings *= scout.may_improve
+        if count == 1 and scout.is_closed:  # where a priority is held, SCIP loses branches that tie
+            self._waiting, self._unproved = [], []
 
     def _screen(self, root: Program) -> bool:
         """Discard the next node or, if it has few leaves, split it. False if it has to be solved."""

@@ -99,7 +99,7 @@ def _solve_next(
 ) -> tuple[Program, Answer]:
     floor = 0.0 if is_faint else 1.0  # of the sizes that a slack is a share of
     for slack in _SLACKS:
-        step = replace(held(solved, values, slack, floor), priorities=(priority,))
+        step = replace(solved, rows=solved.rows + _holding(solved, values, slack, floor), priorities=(priority,))
         if solved.smooth:
             step = _pinned(step, solved.priorities[0], values, slack, floor)
         try:
@@ -146,8 +146,7 @@ def _pinned(step: Program, priority: ProgramObjective, values: Floats, slack: fl
     return replace(step, lower=lower, upper=upper)
 
 
-def held(solved: Program, values: Floats, slack: float, floor: float = 1.0) -> Program:
-    """With rows that keep its priority as good as it is at the values."""
+def _holding(solved: Program, values: Floats, slack: float, floor: float) -> tuple[Rows, ...]:
     priority = solved.priorities[0]
     origin = Origin(f"{priority.origin.name}_held", priority.origin.span, Index(), rule="an earlier priority is held")
     # Without its constant and in units of its largest weight, the row is the same however the priority is scaled.
@@ -169,4 +168,4 @@ def held(solved: Program, values: Floats, slack: float, floor: float = 1.0) -> P
                 Rows(origin, moved - room, "<=", structural=True),
                 Rows(origin, moved + room, ">=", structural=True),
             ]
-    return solved.with_rows(*rows)
+    return tuple(rows)

@@ -94,3 +94,9 @@ def test_two_depots_on_a_map_in_metres():
     text = data(a=east.tolist(), b=north.tolist(), w=weights.tolist()) + "var x[1..2], y[1..2]: real; "
     text += "minimize z: sum(w[i] * min((x[j] - a[i])^2 + (y[j] - b[i])^2 for j in 1..2) for i in I)"
     assert optimum(text) == pytest.approx(least)
+
+
+def test_a_later_priority_is_best_among_128_branches_that_tie():
+    first, second = "sum(x[i]^2 - 2 * abs(x[i]) for i in 1..7)", "sum((-1)^(i + 1) * i * x[i] for i in 1..7)"
+    result = outcome(f"var x[1..7]: real >= -5 <= 5; minimize o: lexicographic({first}, {second})")
+    assert result.objective == pytest.approx([-7, -28])

@@ -10,6 +10,7 @@ from fuzzydsl.solvers.reductions.lifting import Lifted
 from fuzzydsl.solvers.solution import Settings
 from tests.solvers.building import Builder, dot, notes, number, total
 from tests.solvers.catalogue import exponential, square
+from tests.solvers.methods.solving import optimum
 
 
 def differences(function, point):
@@ -216,3 +217,9 @@ def test_an_interrupt_ends_the_solve(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         m.solve()
     assert len(calls) < 5
+
+
+@pytest.mark.parametrize("centre", [1e5, 1e9])
+def test_a_small_ellipse_far_from_the_origin_is_reached(centre):
+    ellipse = f"constraint c: (x - {centre})^2 + 4 * (y - {centre})^2 <= 1"
+    assert optimum(f"var x, y: real >= 0; maximize o: x + y - {2 * centre}; {ellipse}") == pytest.approx(1.25**0.5)

@@ -54,8 +54,10 @@ def ipopt_claims(
     `tuning` are our options, and `options` the user's. A claim is `limit` only at one of the user's limits.
     """
     first = None if len(callbacks.lifted) else units_from_data(callbacks)
-    units = first or units_of_start(callbacks, start)
-    point, unit, failures = start, first.objective if first else 1.0, 0
+    units, point, unit, failures = first, start, first.objective if first else 1.0, 0
+    if (rough := units_of_start(callbacks, start)) is not None:
+        point = run_ipopt(callbacks, start, rough, tuning, options)[0]
+        units = units_of_start(callbacks, point)  # they are too coarse if the sums have since become small
     for number in range(_ROUNDS if callbacks.lifted.convex else _ROUNDS // 2):
         point, duals, code = run_ipopt(callbacks, point, units, tuning, options)
         stopped = code in _STOPPED or (code == _OUT_OF_ITERATIONS and "max_iter" in options)

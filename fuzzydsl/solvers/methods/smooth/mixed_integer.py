@@ -127,6 +127,8 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
     stopped = claims[-1].status == "limit" and (task.sample is not None or task.scip or not task.controls.seconds_left)
     if not (stopped or searched) and (not settled or delicate) and tree.search(_NODES):
         return tree.verdict
+    if delicate and settled and not task.controls.seconds_left:  # what might have overruled SCIP was cut short
+        bound = root.objective if root.status == "optimal" else None
     if tree.best.values is None:
         return Answer("infeasible") if bound == np.inf else Answer("limit", bound=bound)
     bound = bound_of([Answer("limit", bound=bound)], program, tree.best.values)

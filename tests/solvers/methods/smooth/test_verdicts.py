@@ -5,6 +5,8 @@ import pytest
 
 import fuzzydsl
 from fuzzydsl.errors import UsageError
+from fuzzydsl.solvers.methods.smooth.boxes import Boxes
+from fuzzydsl.solvers.methods.smooth.integer_tree import IntegerTree
 
 BILINEAR = "var u >= 0; var s, d >= 1 <= 10; constraint b: s >= d; maximize z: "
 LEVEL_TIMES_BINARY = """
@@ -114,3 +116,15 @@ def test_scip_by_name_solves_every_class(text, best, capfd):
 def test_a_wrong_option_of_scip_is_refused(option, message):
     with pytest.raises(UsageError, match=message):
         solve("var x: integer <= 2.5; maximize o: x", solver="scip", options={option: "many"})
+
+
+def test_scip_is_not_believed_on_bad_numbers_if_time_runs_out_before_it_is_checked(monkeypatch):
+    def out_of_time(tree, *_):
+        object.__setattr__(tree.task.controls, "deadline", 0.0)
+        return False
+
+    text = "var n: integer >= 0 <= 9\nvar x: real >= 0 <= 1e8\nminimize o: (n - 2.4)^2 + (x / 1e7 - n)^4 + x * n / 1e9"
+    assert fuzzydsl.parse(text).solve(time_limit=60).status == "optimal"
+    monkeypatch.setattr(IntegerTree, "search", out_of_time)
+    monkeypatch.setattr(Boxes, "search", lambda *_: False)
+    assert fuzzydsl.parse(text).solve(time_limit=60).status == "limit"
