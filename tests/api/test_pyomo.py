@@ -572,3 +572,15 @@ def test_a_constraint_is_deactivated_by_its_name_though_its_level_needs_a_row():
     assert model.solve_pyomo(m).objective == pytest.approx([11])
     m.a_order.deactivate()
     assert model.solve_pyomo(m).objective == pytest.approx([15])
+
+
+@pytest.mark.parametrize(("term", "best"), [("log(x[i])", 0.69314718), ("1 / x[i]", 0.5), ("sqrt(x[i] - 1)", 1)])
+def test_a_variable_may_be_fixed_where_only_a_deactivated_row_is_undefined(term, best):
+    model = fuzzydsl.parse(f"var x[1..2], y: real >= 0 <= 5\nmaximize o: y\nconstraint c[i in 1..2]: y <= {term}")
+    m = model.to_pyomo()
+    m.x[1].fix(0)
+    m.x[2].fix(2)
+    with pytest.raises(fuzzydsl.ModelError, match=r"undefined|division by zero"):
+        model.solve_pyomo(m)
+    m.c[1].deactivate()
+    assert model.solve_pyomo(m).objective == pytest.approx([best])

@@ -18,6 +18,7 @@ from pyomo.common.modeling import unique_component_name
 
 from fuzzydsl.crisp import atoms
 from fuzzydsl.crisp.affine import Affine, Crisp, joined, substituted, summed, without_fixed
+from fuzzydsl.crisp.forms import columns_behind
 from fuzzydsl.crisp.problem import PIECEWISE, Atom, Index, Origin, Problem, Sense, Variable, numbered
 from fuzzydsl.crisp.sparse import Floats, Ints, offsets_of
 from fuzzydsl.errors import ModelError, Source, Span
@@ -28,6 +29,7 @@ from fuzzydsl.solvers.pyomo.copies import Copies, are_partial, is_never_defined
 from fuzzydsl.solvers.pyomo.expressions import column_keys
 from fuzzydsl.solvers.pyomo.model import PyomoModel, disjuncts_by_entry
 from fuzzydsl.solvers.pyomo.terms import CONSTANT, TermReader, Terms, affine_of, applied, combined, terms_of
+from fuzzydsl.solvers.reductions.lifting import Functions
 
 
 class EditedProblem:
@@ -41,6 +43,7 @@ class EditedProblem:
         self._reader = TermReader(self.problem, self._terms_of_variable)
         self._known: dict[int, Terms] = {}  # by the identity of Pyomo's variable
         self._starts: list[tuple[Variable, Floats]] = []
+        self._undefined: dict[int, ModelError] = {}  # by the column that stands in
         self._defined = self._standing_atoms()
         self._image = self._read_columns()  # each of the program's columns, in the problem's
         self._unread = {id(component): block for block, component in built.expressions.variables}
@@ -50,6 +53,7 @@ class EditedProblem:
         for ordered_set in changes.others.get("SOSConstraint", ()):
             self._read_ordered_set(ordered_set)
         self._read_disjunctions()
+        self._refuse_undefined()
 
     @property
     def hint(self) -> Floats:
@@ -143,7 +147,7 @@ class EditedProblem:
             value = Affine.of(self.problem, (_piecewise if atom.operation in PIECEWISE else applied)(atom, *arguments))
         except ModelError as error:
             error.span = error.span or atom.origin.span
-            raise
+            value = self._partly_undefined(atom, Affine.of(self.problem, arguments[0]), error)
         limits: dict[Sense, tuple[Floats, Floats]] = {
             ">=": (state.lower, program.lower),
             "<=": (state.upper, program.upper),
@@ -153,6 +157,27 @@ class EditedProblem:
                 self.problem.add_rows(_at(block.origin, entries), value.take(entries) - limit[entries], sense)
         self._keep_whole(block.origin, value, state)
         return value
+
+    def _partly_undefined(self, atom: Atom, argument: Affine, error: ModelError) -> Affine:
+        """Fixed variables may leave a term undefined in a deactivated row. A new variable is then its argument."""
+        if atom.operation in PIECEWISE or len(atom.arguments) > 1:
+            raise error
+        with np.errstate(all="ignore"):
+            numbers = Functions.of(atom).values(argument.constant, argument.constant)
+        if not (is_undefined := (argument.terms.counts == 0) & ~np.isfinite(numbers)).any():
+            raise error
+        origin = Origin(f"{atom.origin.name}_undefined", atom.origin.span)
+        column = self.problem.add_variable(origin, ("",), np.ones(1), np.full(1, 2.0), False).start
+        self._undefined[column] = error
+        stand_in = Affine.columns(self.problem, np.full(is_undefined.sum(), column))
+        return Affine.of(self.problem, applied(atom, atoms.placed(is_undefined, stand_in, argument)))
+
+    def _refuse_undefined(self) -> None:
+        problem = self.problem
+        stated = [each.body for each in problem.rows] + [each.body for each in problem.conditions]
+        read = columns_behind(problem, stated + [each.value for each in problem.priorities])
+        for column in np.intersect1d(read, list(self._undefined)).tolist():
+            raise self._undefined[column]
 
     def _moved(self, value: Affine) -> Affine:
         """An expression in the program's columns, in the problem's."""
