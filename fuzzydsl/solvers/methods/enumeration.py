@@ -3,28 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from fuzzydsl.crisp.problem import PIECEWISE, Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.algebra import magnitudes
+from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.program import SPLIT, atom_columns
 from fuzzydsl.solvers.reductions.lifting import Functions
 
 _MOST_NUMBERS = 2_000_000  # points times columns and rows
+_MOST_SLICES = 16
 _ROUNDING = 1e-14  # of a row's terms
 
 
-def grid_of(program: MatrixProgram, atoms: Sequence[Atom]) -> tuple[Floats, Floats, Bools] | None:
+def grid_of(program: MatrixProgram, atoms: Sequence[Atom], slices: int = 1) -> tuple[Floats, Floats, Bools] | None:
     """Whole bounds, and the columns that vary. None if there are too many points, or a continuous variable."""
     lower, upper = program.whole_bounds()
     is_free = lower < upper
     for atom in atoms:
         is_free[atom_columns(atom)] = False
     sizes, squared = (upper - lower + 1)[is_free], len(program.squares.terms) if program.squares else 0
-    most = _MOST_NUMBERS / (len(is_free) + len(program.rows) + squared)
+    most = slices * _MOST_NUMBERS / (len(is_free) + len(program.rows) + squared)
     is_small = is_free.any() and program.integer[is_free].all() and np.log(sizes).sum() <= np.log(most)
     return (lower, upper, is_free) if is_small else None
 
@@ -65,6 +68,27 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
     best = points[losses == losses.min()]
     distances = np.zeros(1) if hint is None else np.nansum(np.abs(best - hint)[:, is_free], axis=1)
     return Answer("optimal", best[distances.argmin()], float(losses.min()))
+
+
+def solve_in_slices(
+    program: MatrixProgram, atoms: Sequence[Atom], hint: Floats | None, controls: Controls
+) -> Answer | None:
+    """The same for a larger grid, which is halved until it fits in memory. It may take some seconds."""
+    if (grid := grid_of(program, atoms, _MOST_SLICES)) is None or grid_of(program, atoms) is not None:
+        return solve_by_enumeration(program, atoms, hint)
+    if not controls.seconds_left:
+        return Answer("limit")
+    lower, upper, is_free = grid
+    column, above, below = np.where(is_free, upper - lower, 0).argmax(), lower.copy(), upper.copy()
+    below[column] = (lower[column] + upper[column]) // 2
+    above[column] = below[column] + 1
+    answers = []
+    for half in (replace(program, upper=below), replace(program, lower=above)):
+        if (found := solve_in_slices(half, atoms, hint, controls)) is None:
+            return None
+        answers.append(found)
+    best = min(answers, key=lambda each: np.inf if each.objective is None else each.objective)
+    return replace(best, status="limit") if any(each.status == "limit" for each in answers) else best
 
 
 def _values(atom: Atom, a: Floats, b: Floats) -> Floats:

@@ -15,7 +15,7 @@ from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
-from fuzzydsl.solvers.methods.enumeration import solve_by_enumeration
+from fuzzydsl.solvers.methods.enumeration import solve_by_enumeration, solve_in_slices
 from fuzzydsl.solvers.methods.smooth.boxes import Boxes
 from fuzzydsl.solvers.methods.smooth.continuous import simplified
 from fuzzydsl.solvers.methods.smooth.incumbent import FAR, in_many_digits
@@ -39,6 +39,8 @@ def solve_mixed(program: MatrixProgram, task: Task, hint: Floats | None) -> Answ
         return Answer("infeasible")
     may_try_all = (task.atoms or program.squares) and not task.scip
     tried = solve_by_enumeration(program, task.atoms, hint) if may_try_all else None
+    if may_try_all and not tried and task.sample is None and is_badly_scaled(program, task):
+        tried = solve_in_slices(program, task.atoms, hint, task.controls)  # SCIP cannot be relied on
     found = tried or simplified(_by_branching, program, task, hint)
     if found.values is not None and (column := switch_to_a_limit(program, task.atoms, found.values)) is not None:
         return _around(program, task, column, found.values[column])

@@ -74,3 +74,17 @@ def test_whole_budgets_for_s_shaped_responses():
     text = f"param a[1..7] = {gain.tolist()}; param b[1..7] = {half.tolist()}; param c[1..7] = {price.tolist()}; "
     text += "var n[1..7]: integer >= 0 <= 10; maximize o: sum(a * n^2 / (n^2 + b)); constraint all: sum(c * n) <= 90"
     assert optimum(text) == pytest.approx(best[90])
+
+
+def test_a_badly_scaled_ratio_of_integers_is_tried_at_every_point():
+    def squares(weights, centre):
+        return " + ".join(
+            f"{w} * (x[{k}] - {10000 + c})^2" for k, (w, c) in enumerate(zip(weights, centre, strict=True), 1)
+        )
+
+    top = [1.64, 2.22, 1.29, 2.19], [20.96, 15.18, 21.57, 18.97]
+    bottom = [0.634, 2.26, 1.17, 1.9], [9.37, 18.24, 21.55, -1.16]
+    steps = np.indices((23,) * 4).reshape(4, -1).T
+    least = (1e5 * ((steps - top[1]) ** 2 @ top[0]) / np.sqrt((steps - bottom[1]) ** 2 @ bottom[0])).min()
+    text = f"var x[1..4]: integer >= 10000 <= 10022; minimize o: 1e5 * ({squares(*top)}) / sqrt({squares(*bottom)})"
+    assert optimum(text) == pytest.approx(least)
