@@ -27,6 +27,7 @@ from fuzzydsl.solvers.big_m import strengthened, with_ceilings
 from fuzzydsl.solvers.comparison import LexicographicOrder, Optima
 from fuzzydsl.solvers.disjunction_table import DisjunctionTable, Taken
 from fuzzydsl.solvers.matrix import Answer
+from fuzzydsl.solvers.methods.linear import UnprovenError
 from fuzzydsl.solvers.priorities import Outcome, solve_priorities
 from fuzzydsl.solvers.program import Program
 
@@ -228,7 +229,13 @@ class _Tree:
         self._nodes += 1
         self._effort += _GLOBAL_EFFORT if not root.convex else _CONVEX_EFFORT if root.smooth else _QP_EFFORT
         backend = self._for_a_turn() if root.smooth and self._waiting and not node.is_put_off else self.backend
-        outcome = solve_priorities(self._of(root, taken), backend, None, lambda optima: self._order(optima) > 0)
+        try:
+            outcome = solve_priorities(self._of(root, taken), backend, None, lambda optima: self._order(optima) > 0)
+        except UnprovenError:  # only a leaf needs a verdict
+            if (unsplit := table.first_open(taken)) is None:
+                raise
+            self._waiting += [replace(node, taken={**taken, unsplit: k}) for k in table.alternatives(unsplit, None)]
+            return True
         if outcome.status == "infeasible":
             return True
         self.comparison.faint.update(compress(root.priorities, outcome.faint))

@@ -100,3 +100,14 @@ def test_a_later_priority_is_best_among_128_branches_that_tie():
     first, second = "sum(x[i]^2 - 2 * abs(x[i]) for i in 1..7)", "sum((-1)^(i + 1) * i * x[i] for i in 1..7)"
     result = outcome(f"var x[1..7]: real >= -5 <= 5; minimize o: lexicographic({first}, {second})")
     assert result.objective == pytest.approx([-7, -28])
+
+
+def test_a_node_without_a_proof_is_split():
+    work, due = np.array([14390, 6347, 5999, 10630, 13120]), np.array([17840, 20560, 29080, 22960, 27030])
+    weight = np.array([5539, 4651, 3644, 3762, 5216])
+    text = data(p=work.tolist(), d=due.tolist(), w=weight.tolist()) + "var s[I]: real >= 0; "
+    text += "minimize z: sum(w[i] * max(0, s[i] + p[i] - d[i])^2 for i in I); "
+    text += "constraint c[i in I, j in I if i < j]: max(s[j] - s[i] - p[i], s[i] - s[j] - p[j]) >= 0"
+    orders = map(list, permutations(range(5)))
+    least = min(weight[each] @ np.maximum(work[each].cumsum() - due[each], 0) ** 2 for each in orders)
+    assert optimum(text) == pytest.approx(least)
