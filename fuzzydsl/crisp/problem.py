@@ -172,6 +172,11 @@ class Problem:
         """Those of every alternative of every disjunction."""
         return [condition for each in self.disjunctions for own in each.alternatives for condition in own]
 
+    @property
+    def stated(self) -> list[Affine]:
+        """The bodies of the rows and of the conditions."""
+        return [each.body for each in self.rows] + [each.body for each in self.conditions]
+
     def add_variable(
         self,
         origin: Origin,

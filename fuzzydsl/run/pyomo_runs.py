@@ -160,9 +160,8 @@ def _require_same_rows(frame: Frame, original: Problem, widened: Mapping[str, tu
 
 def _numbers(problem: Problem) -> Iterator[Floats | Ints]:
     """All that compiling has derived: each expression, and the bounds of the columns of long recurrences."""
-    bodies = [rows.body for rows in problem.rows] + [priority.value for priority in problem.priorities]
+    bodies = problem.stated + [priority.value for priority in problem.priorities]
     bodies += [argument for atom in problem.atoms for argument in atom.arguments]
-    bodies += [condition.body for condition in problem.conditions]
     for body in bodies:
         yield from (body.terms.starts, body.terms.columns, body.terms.weights, body.constant)
     for block in (block for block in problem.variables if not block.points):

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from typing import TypeVar
+
 import numpy as np
 
 from fuzzydsl.crisp.problem import Rows
 from fuzzydsl.crisp.sparse import Floats, SparseRows
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 from fuzzydsl.solvers.program import Program
+
+_Either = TypeVar("_Either", Program, MatrixProgram)
 
 
 def matrix_of(program: Program) -> MatrixProgram:
@@ -24,6 +29,13 @@ def matrix_of(program: Program) -> MatrixProgram:
         squares = None if priority.squares is None else Squares(priority.squares.terms, priority.squares.constant)
     lower, upper = program.lower.copy(), program.upper.copy()
     return MatrixProgram(cost, terms, row_lower, row_upper, lower, upper, integer, squares)
+
+
+def with_integers_at(program: _Either, point: Floats) -> _Either:
+    """With each integer fixed at the nearest whole number to its value."""
+    whole = np.clip(point.round(), program.lower, program.upper) + 0.0
+    lower, upper = np.where(program.integer, whole, [program.lower, program.upper])
+    return replace(program, lower=lower, upper=upper)
 
 
 def violation(matrix: MatrixProgram, values: Floats) -> float:

@@ -80,13 +80,13 @@ class DisjunctionTable:
 
     @property
     def leaves(self) -> float:
-        return float(np.exp2(min(np.log2(np.diff(self._alternatives)).sum(), 100)))
+        return _product(np.diff(self._alternatives))
 
     def pieces(self, taken: Taken) -> float:
         """The most leaves that the open disjunctions of atoms can make."""
         counts = np.where(self._structural, np.diff(self._alternatives), 1.0)
         counts[list(taken)] = 1.0
-        return float(np.exp2(min(np.log2(counts).sum(), 100)))
+        return _product(counts)
 
     def alternatives(self, disjunction: int, shortfalls: Floats | None) -> list[int]:
         """The alternatives in the order to try: the nearest first for an atom, else the last, which is the tie."""
@@ -138,6 +138,10 @@ class DisjunctionTable:
     def chosen(self, switches: Floats) -> Taken:
         """By the columns that `switched` adds."""
         return dict(enumerate(np.flatnonzero(switches[: self._alternatives[-1]] > 0.5).tolist()))
+
+
+def _product(counts: Floats | Ints) -> float:
+    return float(np.exp2(min(np.log2(counts).sum(), 100)))
 
 
 def _margins_of(block: Disjunction) -> Floats:

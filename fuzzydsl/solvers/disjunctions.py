@@ -21,7 +21,7 @@ import numpy as np
 
 from fuzzydsl.crisp.problem import Origin
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.solvers.arrays import matrix_of, violation
+from fuzzydsl.solvers.arrays import matrix_of, violation, with_integers_at
 from fuzzydsl.solvers.backends.base import Backend, Deadline
 from fuzzydsl.solvers.big_m import strengthened, with_ceilings
 from fuzzydsl.solvers.comparison import LexicographicOrder, Optima
@@ -65,8 +65,7 @@ def approached(program: Program, found: Outcome, backend: Backend) -> tuple[Outc
     """The optimum of the point's branch as its margins vanish, and the first priority that this improves."""
     assert found.values is not None
     # A whole number cannot creep up to a limit.
-    lower, upper = (np.where(program.integer, found.values, bound) for bound in (program.lower, program.upper))
-    closure = replace(branch_of(program, found, with_margins=False), lower=lower, upper=upper)
+    closure = with_integers_at(branch_of(program, found, with_margins=False), found.values)
     limit = solve_priorities(closure, backend, found.values)
     excesses = LexicographicOrder(program, backend).excesses(found.optima, limit.optima)
     return limit, next((number for number, excess in enumerate(excesses) if excess > 3), None)
@@ -179,16 +178,16 @@ class _Tree:
 
         scout, count = Scout(replace(root, priorities=root.priorities[:1]), self.table, best), len(root.priorities)
         for taken, values in scout.leaves(seconds, self.backend.deadline):
-            lower, upper = (np.where(root.integer, values, ends) for ends in (root.lower, root.upper))
-            leaf = self._of(replace(root, lower=lower, upper=upper), taken)
+            leaf = self._of(with_integers_at(root, values), taken)
             found = solve_priorities(leaf, self._for_a_turn().hasty(), values)
             if found.status == "unbounded":
                 self._offer(found)
             elif found.values is not None:
                 self._offer(replace(found, optima=(*found.optima, *[found.values] * count)[:count]))
-        self._floor = max(self._floor, scout.floor)
+        floor, is_closed = scout.verdict()
+        self._floor = max(self._floor, floor)
         self._scoutings *= scout.may_improve
-        if count == 1 and scout.is_closed:  # where a priority is held, SCIP loses branches that tie
+        if count == 1 and is_closed:  # where a priority is held, SCIP loses branches that tie
             self._waiting, self._unproved = [], []
 
     def _screen(self, root: Program) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -100,3 +101,9 @@ class Answer:
     local: bool = False  # `optimal` only among nearby points: a better one may exist elsewhere
     receding: bool = False  # the objective only nears its best value, as variables grow without end
     faint: bool = False  # the objective is tiny, and was solved in a unit of its own size
+
+
+def best_of(program: MatrixProgram, answers: Sequence[Answer]) -> Answer:
+    """From the answers to parts that cover the program, of which none is unbounded."""
+    best = min(answers, key=lambda each: np.inf if each.values is None else program.objective_at(each.values))
+    return replace(best, status="limit", bound=None) if any(each.status == "limit" for each in answers) else best

@@ -53,23 +53,20 @@ class Scout:
         """Given more time."""
         return any(claim.status == "limit" for claim in self._claims)
 
-    @property
-    def floor(self) -> float:
-        """A bound on the priority's loss."""
-        constant = sum(each.sign * float(each.value.constant[0]) for each in self._program.priorities)
-        return -np.inf if (bound := self._bound()) is None else bound + constant
-
-    @property
-    def is_closed(self) -> bool:
-        return (point := self._best()) is not None and closes(self._matrix, point, self._bound())
+    def verdict(self) -> tuple[float, bool]:
+        """A bound on the priority's loss, and whether the best point meets it."""
+        if (point := self._best()) is None or (bound := self._bound(point)) is None:
+            return -np.inf, False
+        priority = self._program.priorities[0]
+        return bound + priority.sign * float(priority.value.constant[0]), closes(self._matrix, point, bound)
 
     def _switched_best(self) -> Floats | None:
         return None if (point := self._best()) is None else self._table.switches(point)
 
     @np.errstate(all="ignore")
-    def _bound(self) -> float | None:
-        matrix, point = self._matrix, self._best()
-        if point is None or not self._claims or not self._program.priorities or self._is_delicate or self._is_blind():
+    def _bound(self, point: Floats) -> float | None:
+        matrix = self._matrix
+        if not self._claims or not self._program.priorities or self._is_delicate or self._is_blind():
             return None
         loss, size = abs(self._program.priorities[0].loss(point)), abs(matrix.objective_at(point))
         if 0 < loss < _FAINT * max(size, min(np.abs(matrix.cost).max(), 1.0)):
@@ -80,9 +77,8 @@ class Scout:
         """SCIP overlooks an endless fall in one branch, and terms that it takes for infinite."""
         intervals, ends = self._ends()
         is_huge = np.abs(ends).max(axis=0)[intervals.results] > SCIP_INFINITY
-        is_bounded = np.isfinite(np.where(intervals.cost > 0, *ends)[intervals.cost != 0]).all()
         is_harmless = intervals.is_product | (intervals.functions.exponents == 2) | intervals.functions.has_pole
-        return not is_bounded or bool((is_huge & ~is_harmless).any())
+        return not np.isfinite(intervals.least(*ends)) or bool((is_huge & ~is_harmless).any())
 
     def _ends(self) -> tuple[Intervals, Floats]:
         """The bounds that hold at every point which is as good as the best."""

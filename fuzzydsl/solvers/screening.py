@@ -56,5 +56,4 @@ def least_loss(program: Program, cutoff: float) -> float:
     with suppress(SolverError):
         if solve_within(linear, Controls.of(None)).status == "infeasible":
             return np.inf
-    used = np.flatnonzero(intervals.cost)
-    return float(constant + np.where(intervals.cost > 0, lower[0], upper[0])[used] @ intervals.cost[used])
+    return float(constant + intervals.least(lower[0], upper[0]))

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from fuzzydsl.crisp.problem import Rows
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.solvers.arrays import matrix_of
+from fuzzydsl.solvers.arrays import matrix_of, with_integers_at
 from fuzzydsl.solvers.methods.smooth.projection import projected
 from fuzzydsl.solvers.program import Program
 from fuzzydsl.solvers.proofs.smooth import FEASIBLE, allowed_gap, breach
@@ -23,9 +22,7 @@ _VANISHED = 1e-6  # of what a root's argument was
 def settled(steps: Sequence[Program], values: Floats) -> Floats | None:
     """The nearest point that is exactly optimal in each step. None if a later priority is undefined there."""
     for step in reversed(steps):
-        matrix = matrix_of(step)
-        lower, upper = (np.where(matrix.integer, values.round(), ends) for ends in (matrix.lower, matrix.upper))
-        lifted = Lifted(replace(matrix.relaxed(), lower=lower, upper=upper), step.smooth)
+        lifted = Lifted(with_integers_at(matrix_of(step), values).relaxed(), step.smooth)
         if len(lifted.linear.cost) > _MOST_COLUMNS or (found := projected(lifted, values)) is None:
             continue
         if not np.isfinite(found).all():

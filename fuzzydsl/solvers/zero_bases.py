@@ -19,8 +19,7 @@ _FEW = 16  # bases. A binary for each row of a fit would cost it its answer.
 @np.errstate(all="ignore")
 def may_be_held_at_zero(problem: Problem) -> bool:
     """Otherwise each point with a base of 0 is a limit of others, and so is its objective."""
-    stated = [each.body for each in problem.rows] + [each.body for each in problem.conditions]
-    bases, read = columns_behind(problem, problem.positive_bases), columns_behind(problem, stated)
+    bases, read = columns_behind(problem, problem.positive_bases), columns_behind(problem, problem.stated)
     if not np.isin(bases, read).any():
         return False
     operations = operations_of(problem, read)

@@ -11,12 +11,11 @@ from fuzzydsl.crisp.problem import PIECEWISE, Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.backends.highs.options import Controls
-from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.matrix import Answer, MatrixProgram, best_of
 from fuzzydsl.solvers.program import SPLIT, atom_columns
 from fuzzydsl.solvers.reductions.lifting import Functions
 
 _MOST_NUMBERS = 2_000_000  # points times columns and rows
-_MOST_SLICES = 16
 _ROUNDING = 1e-14  # of a row's terms
 
 
@@ -71,10 +70,10 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
 
 
 def solve_in_slices(
-    program: MatrixProgram, atoms: Sequence[Atom], hint: Floats | None, controls: Controls
+    program: MatrixProgram, atoms: Sequence[Atom], hint: Floats | None, controls: Controls, slices: int
 ) -> Answer | None:
-    """The same for a larger grid, which is halved until it fits in memory. It may take some seconds."""
-    if (grid := grid_of(program, atoms, _MOST_SLICES)) is None or grid_of(program, atoms) is not None:
+    """The same for a grid up to so many times larger, which is halved until it fits in memory."""
+    if (grid := grid_of(program, atoms, slices)) is None or grid_of(program, atoms) is not None:
         return solve_by_enumeration(program, atoms, hint)
     if not controls.seconds_left:
         return Answer("limit")
@@ -84,11 +83,10 @@ def solve_in_slices(
     above[column] = below[column] + 1
     answers = []
     for half in (replace(program, upper=below), replace(program, lower=above)):
-        if (found := solve_in_slices(half, atoms, hint, controls)) is None:
+        if (found := solve_in_slices(half, atoms, hint, controls, slices)) is None:
             return None
         answers.append(found)
-    best = min(answers, key=lambda each: np.inf if each.objective is None else each.objective)
-    return replace(best, status="limit") if any(each.status == "limit" for each in answers) else best
+    return best_of(program, answers)
 
 
 def _values(atom: Atom, a: Floats, b: Floats) -> Floats:

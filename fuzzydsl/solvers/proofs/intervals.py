@@ -52,6 +52,11 @@ class Intervals:
             lower, upper = lower[kept], upper[kept]
         return lower, upper
 
+    def least(self, lower: Floats, upper: Floats) -> float:
+        """The objective's lower bound in one box."""
+        used = np.flatnonzero(self.cost)
+        return float(np.where(self.cost > 0, lower, upper)[used] @ self.cost[used])
+
     def _by_atoms(self, lower: Floats, upper: Floats) -> None:
         """Pass the bounds of the arguments on to the results, and then back."""
 

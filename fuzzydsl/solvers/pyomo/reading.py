@@ -53,7 +53,8 @@ class EditedProblem:
         for ordered_set in changes.others.get("SOSConstraint", ()):
             self._read_ordered_set(ordered_set)
         self._read_disjunctions()
-        self._refuse_undefined()
+        if self._undefined:
+            self._refuse_undefined()
 
     @property
     def hint(self) -> Floats:
@@ -174,8 +175,7 @@ class EditedProblem:
 
     def _refuse_undefined(self) -> None:
         problem = self.problem
-        stated = [each.body for each in problem.rows] + [each.body for each in problem.conditions]
-        read = columns_behind(problem, stated + [each.value for each in problem.priorities])
+        read = columns_behind(problem, problem.stated + [each.value for each in problem.priorities])
         for column in np.intersect1d(read, list(self._undefined)).tolist():
             raise self._undefined[column]
 

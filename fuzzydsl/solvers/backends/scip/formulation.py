@@ -24,7 +24,7 @@ from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 from fuzzydsl.solvers.methods.dispatch import solve_matrix
 from fuzzydsl.solvers.pyomo.expressions import FUNCTIONS
 from fuzzydsl.solvers.reductions.cones import ConicForm, conic_form
-from fuzzydsl.solvers.reductions.remainders import with_remainders
+from fuzzydsl.solvers.reductions.remainders import with_constant_remainders
 
 _SATURATED = 30.0  # for the argument of a logistic, whose exponential SCIP would soon take for infinite
 _RANGING_WORK = 30_000  # sums times entries of the rows, for two LPs each
@@ -50,7 +50,7 @@ class Formulation:
         bounds = zip(_finite(program.lower / self.units), _finite(program.upper / self.units), strict=True)
         for column, ends, integer in zip(self.columns, bounds, program.integer, strict=True):
             column.bounds, column.domain = ends, pyo.Integers if integer else pyo.Reals
-        self._add_rows(with_remainders(program, atoms, only_rows=True)[0] if len(self.units) <= _FEW else program)
+        self._add_rows(with_constant_remainders(program, atoms) if len(self.units) <= _FEW else program)
         sums = sum(np.count_nonzero(each.terms.counts > 1) for atom in atoms for each in atom.arguments)
         self._ranged = program.relaxed() if sums * (len(program.rows.columns) + 500) <= _RANGING_WORK else None
         if (form := conic_form(program, atoms)) is None:

@@ -16,6 +16,7 @@ from fuzzydsl.crisp.atoms import with_atoms
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.algebra import magnitudes
+from fuzzydsl.solvers.arrays import with_integers_at
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.smooth.conic import solve_conic
@@ -78,8 +79,7 @@ def solve_fractional(program: MatrixProgram, task: Task) -> Answer | None:
 
 def _with_its_integers(program: MatrixProgram, task: Task, point: Floats) -> Floats | None:
     """The best point that shares them, which saves most of the searches over integers."""
-    lower, upper = (np.where(program.integer, point, each) for each in (program.lower, program.upper))
-    found = solve_fractional(switched_off(replace(program.relaxed(), lower=lower, upper=upper), task.atoms), task)
+    found = solve_fractional(switched_off(with_integers_at(program, point).relaxed(), task.atoms), task)
     return None if found is None else found.values
 
 

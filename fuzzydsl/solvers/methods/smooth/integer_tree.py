@@ -16,6 +16,7 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
+from fuzzydsl.solvers.arrays import with_integers_at
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.continuous import solve_continuous
 from fuzzydsl.solvers.methods.smooth.divergence import falls_along
@@ -87,9 +88,7 @@ class IntegerTree:
             return Answer("limit")
 
     def _fixed(self, values: Floats) -> MatrixProgram:
-        program, whole = self.program, np.clip(values.round(), self.program.lower, self.program.upper) + 0.0
-        lower, upper = (np.where(program.integer, whole, bounds) for bounds in (program.lower, program.upper))
-        fixed = switched_off(replace(program.relaxed(), lower=lower, upper=upper), self.task.atoms)
+        fixed = switched_off(with_integers_at(self.program, values).relaxed(), self.task.atoms)
         if not self.lifted.functions.one_sided.any():
             return fixed
         held = with_held_roots(Lifted(fixed, self.task.atoms), self.task.controls) or fixed

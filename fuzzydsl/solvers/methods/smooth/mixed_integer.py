@@ -13,7 +13,7 @@ import numpy as np
 
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.matrix import Answer, MatrixProgram, best_of
 from fuzzydsl.solvers.methods.dispatch import solve_within
 from fuzzydsl.solvers.methods.enumeration import solve_by_enumeration, solve_in_slices
 from fuzzydsl.solvers.methods.smooth.boxes import Boxes
@@ -30,6 +30,7 @@ _FEW_INTEGERS, _FIRST_NODES = 12, 60  # SCIP may never end on a convex model of 
 _FIRST_WORK, _DELICATE_WORK = 3.0, 60.0  # seconds. On badly scaled numbers, SCIP may never close a gap.
 _ROUNDS = 60  # over boxes, which may find what SCIP has missed
 _EXACT = 2.0**52
+_SLICES = 16  # of a grid, where SCIP cannot be relied on
 
 
 def solve_mixed(program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
@@ -37,10 +38,10 @@ def solve_mixed(program: MatrixProgram, task: Task, hint: Floats | None) -> Answ
     program = replace(program, lower=lower, upper=upper)
     if (program.lower > program.upper).any() or holds_only_in_a_limit(program, task.atoms):
         return Answer("infeasible")
-    may_try_all = (task.atoms or program.squares) and not task.scip
-    tried = solve_by_enumeration(program, task.atoms, hint) if may_try_all else None
-    if may_try_all and not tried and task.sample is None and is_badly_scaled(program, task):
-        tried = solve_in_slices(program, task.atoms, hint, task.controls)  # SCIP cannot be relied on
+    tried = None
+    if (task.atoms or program.squares) and not task.scip:
+        slices = _SLICES if task.sample is None and is_badly_scaled(program, task) else 1
+        tried = solve_in_slices(program, task.atoms, hint, task.controls, slices)
     found = tried or simplified(_by_branching, program, task, hint)
     if found.values is not None and (column := switch_to_a_limit(program, task.atoms, found.values)) is not None:
         return _around(program, task, column, found.values[column])
@@ -70,8 +71,7 @@ def _around(program: MatrixProgram, task: Task, column: int, value: float) -> An
         if (found := solve_mixed(replace(program, lower=lower, upper=upper), task, None)).status == "unbounded":
             return found
         answers.append(found)
-    best = min(answers, key=lambda each: np.inf if each.values is None else program.objective_at(each.values))
-    return replace(best, status="limit", bound=None) if any(each.status == "limit" for each in answers) else best
+    return best_of(program, answers)
 
 
 def _owes_to_rounding(program: MatrixProgram, task: Task, values: Floats) -> bool:

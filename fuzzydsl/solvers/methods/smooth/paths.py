@@ -80,8 +80,8 @@ def _leaders(lifted: Lifted, point: Floats, is_settled: bool) -> list[_Leader]:
     functions, intervals = lifted.functions, Intervals(lifted, np.zeros(lifted.count, dtype=bool))
     cutoff, growing = lifted.linear.objective_at(point), [lifted.first[functions.one_sided]]
     lower, upper = intervals.tightened(intervals.lower[None], intervals.upper[None], cutoff, 2 * intervals.depth)
-    if len(lower) and np.isfinite(np.where(intervals.cost > 0, lower, upper)[:, intervals.cost != 0]).all():
-        return []  # the objective has a bound
+    if len(lower) and np.isfinite(intervals.least(lower[0], upper[0])):
+        return []
     if not is_settled:
         growing = [np.flatnonzero(~lifted.computed), lifted.results[functions.kinds == EXP]]
 
