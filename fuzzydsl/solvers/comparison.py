@@ -19,7 +19,7 @@ from fuzzydsl.solvers.program import Program, ProgramObjective
 Optima = Sequence[Floats | None]
 
 _ROUNDING, _MOST_NOISE = 1e-15, 1e-7
-_QUADRATIC_TIE = 1e-9
+_QUADRATIC_TIE, _QUADRATIC_SPREAD = 1e-9, 1e-12
 
 
 class LexicographicOrder:
@@ -27,6 +27,7 @@ class LexicographicOrder:
         self._priorities, self._integer, self._noise = program.priorities, program.integer, backend.noise
         self.faint: set[ProgramObjective] = set()  # so tiny that noise would make all their values tie
         self._tie = backend.tie if program.problem_class in ("LP", "MILP") else max(backend.tie, _QUADRATIC_TIE)
+        self._spread = _QUADRATIC_SPREAD if program.problem_class in ("QP", "MIQP") else _ROUNDING
 
     def order(self, optima: Optima, others: Optima) -> int:
         """The optima's order: -1 if they are better, 1 if worse, 0 if they tie on the priorities that both have."""
@@ -42,15 +43,13 @@ class LexicographicOrder:
         point, other = point[: len(self._integer)], other[: len(self._integer)]
         sizes = np.maximum(np.abs(point), np.abs(other))
         # Solving for a column spreads the rounding of the large ones to it.
-        noise = (priority not in self.faint) * (self._noise + min(_ROUNDING * sizes.max(initial=0.0), _MOST_NOISE))
+        noise = (priority not in self.faint) * (self._noise + min(self._spread * sizes.max(initial=0.0), _MOST_NOISE))
         column_errors = (point != other) * np.where(self._integer, _ROUNDING * sizes, self._tie * sizes + noise)
         excess = priority.sign * priority.value.terms.dot(point - other)[0]
         error = magnitudes(priority.value.terms).dot(column_errors)[0]
         if priority.squares is not None:
-            totals, shifts = (
-                priority.squares.at(point) + priority.squares.at(other),
-                magnitudes(priority.squares.terms).dot(column_errors),
-            )
-            excess += priority.squares.terms.dot(point - other) @ totals
-            error += shifts @ (np.abs(totals) + shifts)
+            residuals = np.array([priority.squares.at(point), priority.squares.at(other)])
+            shifts = magnitudes(priority.squares.terms).dot(column_errors)
+            excess += priority.squares.terms.dot(point - other) @ residuals.sum(axis=0)
+            error += shifts @ (np.abs(residuals).sum(axis=0) + shifts)
         return float(excess / error) if error else 0.0

@@ -115,6 +115,7 @@ class _Tree:
         self._latest: deque[Outcome] = deque(maxlen=_KEPT_POINTS)
         self._least = np.inf  # the least bound of the nodes that are closed
         self._effort, self._floor = 0.0, -np.inf  # the second is SCIP's bound on the whole program
+        self._examined: Floats | None = None  # the best point when its leaf was last searched
         is_nonlinear = program.problem_class not in ("LP", "MILP")
         self._scoutings = list(_SCOUTINGS) * (is_nonlinear and backend.scouts and self.table.leaves > _FEW_LEAVES)
 
@@ -176,19 +177,26 @@ class _Tree:
         def best() -> Floats | None:
             return self.best.optima[0] if self.best and self.best.optima else None
 
-        scout, count = Scout(replace(root, priorities=root.priorities[:1]), self.table, best), len(root.priorities)
+        scout = Scout(replace(root, priorities=root.priorities[:1]), self.table, best)
         for taken, values in scout.leaves(seconds, self.backend.deadline):
-            leaf = self._of(with_integers_at(root, values), taken)
-            found = solve_priorities(leaf, self._for_a_turn().hasty(), values)
-            if found.status == "unbounded":
-                self._offer(found)
-            elif found.values is not None:
-                self._offer(replace(found, optima=(*found.optima, *[found.values] * count)[:count]))
+            self._try_leaf(root, taken, values, self._for_a_turn().hasty())
+        if not root.convex and (point := best()) is not None and point is not self._examined:
+            # Our own search of the best leaf finds what SCIP overlooks, such as a narrow bell.
+            self._try_leaf(root, dict(enumerate(self.table.satisfied(point).tolist())), point, self._for_a_turn())
+            self._examined = best()
         floor, is_closed = scout.verdict()
         self._floor = max(self._floor, floor)
         self._scoutings *= scout.may_improve
-        if count == 1 and is_closed:  # where a priority is held, SCIP loses branches that tie
+        if len(root.priorities) == 1 and is_closed:  # where a priority is held, SCIP loses branches that tie
             self._waiting, self._unproved = [], []
+
+    def _try_leaf(self, root: Program, taken: Taken, values: Floats, backend: Backend) -> None:
+        found = solve_priorities(self._of(with_integers_at(root, values), taken), backend, values)
+        if found.status == "unbounded":
+            self._offer(found)
+        elif found.values is not None:
+            count = len(root.priorities)
+            self._offer(replace(found, optima=(*found.optima, *[found.values] * count)[:count]))
 
     def _screen(self, root: Program) -> bool:
         """Discard the next node or, if it has few leaves, split it. False if it has to be solved."""
@@ -292,8 +300,10 @@ class _Tree:
             return False
         if node.is_put_off and node.bound > self._tying()[1]:
             return True
-        order, is_unbounded = self._order(node.optima), self.best.status == "unbounded"
-        return order > 0 or not self.program.priorities or (order == 0 and bool(node.optima) and is_unbounded)
+        if not self.program.priorities or self.best.optima[0] is None:
+            return True
+        order = self._order(node.optima)
+        return order > 0 or (order == 0 and bool(node.optima) and self.best.status == "unbounded")
 
     def _offer(self, outcome: Outcome) -> None:
         values = outcome.values if outcome.status == "limit" else None

@@ -111,3 +111,18 @@ def test_a_node_without_a_proof_is_split():
     orders = map(list, permutations(range(5)))
     least = min(weight[each] @ np.maximum(work[each].cumsum() - due[each], 0) ** 2 for each in orders)
     assert optimum(text) == pytest.approx(least)
+
+
+KINKS = data(a=[0.1, 0.23, 0.36, 0.49, 0.62, 0.75, 0.88]) + "var x[I]: real >= -5 <= 5; "
+VALLEYS = "minimize o: sum((x[i] - a[i])^2 - 2 * abs(x[i]) for i in I)"  # each is least at a + 1, with -1 - 2 a
+
+
+def test_a_narrow_bell_that_scip_overlooks_is_found(at_once):
+    bell = "- 10 * membership(gaussian(300, 0.01), z) + 1e-4 * z^2"
+    result = outcome(f"{KINKS}var z: real; {VALLEYS} {bell}", node_limit=1)
+    assert result.objective == pytest.approx([-7 - 2 * 3.43 - 10 + 9])
+
+
+@pytest.mark.parametrize("fall", ["0.999 * z^2 - max(0, z - 100)^2", "min(z, 50 + log(z))"])
+def test_one_unbounded_branch_ends_the_search(fall):
+    assert outcome(f"{KINKS}var z: real >= 0; {VALLEYS} + {fall}", node_limit=40).status == "unbounded"

@@ -26,6 +26,7 @@ from fuzzydsl.solvers.methods.smooth.search import TUNINGS, LocalSearch, Task
 from fuzzydsl.solvers.methods.smooth.snapping import snapped
 from fuzzydsl.solvers.methods.smooth.starts import starts
 from fuzzydsl.solvers.program import Program, atom_columns
+from fuzzydsl.solvers.reductions.origin import translation
 
 # SCIP's seconds of the processor on a program that is not convex: after Ipopt's starts, and where SCIP leads.
 _BRIEF, _THOROUGH = 1.5, 60.0
@@ -59,9 +60,21 @@ class _Nonlinear(Backend):
 
     def _refined(self, program: Program, matrix: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
         answer = solve_log_sums(self._solve, matrix, task, hint) or self._solve(matrix, task, hint)
+        if answer.status == "limit" or answer.local:
+            answer = self._translated(matrix, task, answer)
         if shift := _cancelling(program, matrix, answer):
             return self._shifted(matrix, task, answer, shift)
         return magnified(self._solve, program, matrix, task, answer)
+
+    def _translated(self, matrix: MatrixProgram, task: Task, first: Answer) -> Answer:
+        """Solve again from a far origin, if the terms read only the last digits of the variables."""
+        if not task.controls.seconds_left or (moved := translation(matrix, task.atoms, first.values)) is None:
+            return first
+        sample, hint = (None if each is None else each - moved.origin for each in (task.sample, first.values))
+        found = moved.restore(self._solve(moved.apply(matrix), replace(task, atoms=moved.atoms, sample=sample), hint))
+        if found.status != "limit" and not found.local and (found.status != "infeasible" or first.values is None):
+            return found
+        return min(first, found, key=lambda each: np.inf if each.values is None else matrix.objective_at(each.values))
 
     def _shifted(self, matrix: MatrixProgram, task: Task, first: Answer, shift: float) -> Answer:
         """Solve again with a fixed column that costs the shift, so that tolerances are shares of what is left."""

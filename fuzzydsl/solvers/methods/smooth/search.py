@@ -33,6 +33,7 @@ TUNINGS: tuple[Mapping[str, object], ...] = (
 PATIENT = {"mu_strategy": "monotone", "max_iter": 3000}
 _NEAR = {"mu_strategy": "monotone", "mu_init": 1e-7, "bound_push": 1e-8, "bound_frac": 1e-8}
 LEADERS = 16  # variables, of which each is followed alone
+_BESIDE_POLE = 1e-8  # SCIP keeps 1e-9 away from one
 _ALL_BUT_0 = 1e-12  # of the largest variable
 _SMALL = 300  # lifted columns, up to which Newton's method may take many steps
 
@@ -69,7 +70,7 @@ class LocalSearch:
         self.verdict: Answer | None = None
         self.has_objective = bool(program.cost.any() or program.squares)
         self.poles: set[bytes] = set()  # that meet the rows, and were tried
-        self._curves: set[bool] = set()  # whether the search was settled, each time that they were tried
+        self._curves: set[tuple[bool, bool]] = set()  # the states of the search in which they were tried
 
     @property
     def ended(self) -> bool:
@@ -176,6 +177,8 @@ class LocalSearch:
         ran = None if found or last is None or not self.has_objective or self.ended else last.values
         if ran is not None and not self._try_pole(ran):
             self.try_ray(ran[:count], ran[:count] - start[:count])
+            if self.is_beside_a_pole:  # where each further run would be slow
+                self.try_curves()
         return found
 
     def _try_pole(self, values: Floats) -> bool:
@@ -229,18 +232,24 @@ class LocalSearch:
         best, variables = self.best_point, np.flatnonzero(~self.lifted.computed)
         return best is not None and best.stationary and bool(np.abs(best.point[variables]).max() < FAR)
 
+    @property
+    def is_beside_a_pole(self) -> bool:
+        best = self.best_point
+        return best is not None and bool((np.abs(best.point[self.lifted.poles]) < _BESIDE_POLE).any())
+
     def try_curves(self, start: Floats | None = None) -> None:
         """Set the verdict if the objective falls for ever along a curve, from the best point or from a plain one."""
         if self.best_point is None and start is not None and self.lifted.is_small and not self.ended:
             self.incumbent.follow([Answer("optimal", self._feasible_near(start))], 1)
         lifted, best, is_settled = self.lifted, self.best_point, self.is_settled
-        if self.ended or best is None or not self.has_objective or not lifted.is_small or is_settled in self._curves:
+        state = is_settled, self.is_beside_a_pole
+        if self.ended or best is None or not self.has_objective or not lifted.is_small or state in self._curves:
             return
         if is_settled and not lifted.functions.is_partial.any():
             return  # nothing could lead a curve
         from fuzzydsl.solvers.methods.smooth.paths import endless_fall
 
-        self._curves.add(is_settled)
+        self._curves.add(state)
         if (ray := endless_fall(lifted, self.program.integer, best.point, is_settled, self.task.controls)) is not None:
             self.verdict = Answer("unbounded", ray=ray)
 

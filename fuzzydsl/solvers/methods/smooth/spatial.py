@@ -37,7 +37,6 @@ _MOST_FOR_A_SECOND = 400  # atoms and squares, beyond which one of SCIP's nodes 
 _FIRST_LOOK, _LAST_LOOK = 40, 100  # rounds over boxes, before SCIP and after it
 _WIDE = 1e6  # the ratio of the largest number to the smallest, from which SCIP is often wrong
 _CLOSED = 2e-6  # SCIP bounds the program with its rows loosened by a tolerance, which is worth about this much
-_BESIDE_POLE = 1e-8  # SCIP keeps 1e-9 away from one
 SCIP_INFINITY = 1e20
 _OBJECTIVE_SIZE = 100.0  # in SCIP's units, where its absolute tolerances do no harm
 _SECOND_OPINION = 0.5  # seconds
@@ -86,10 +85,9 @@ def solve_globally(search: LocalSearch, hint: Floats | None) -> Answer:
 
     def bound() -> float | None:
         best = incumbent.best
-        is_beside = best is not None and (np.abs(best.point[search.lifted.poles]) < _BESIDE_POLE).any()
         is_beyond = best is not None and np.abs(best.point[: search.lifted.count]).max() > SCIP_INFINITY
-        if search.poles or is_beside or is_beyond or is_blind:  # SCIP overlooks poles, and what it takes for infinite
-            return None
+        if search.poles or search.is_beside_a_pole or is_beyond or is_blind:
+            return None  # SCIP overlooks poles, and what it takes for infinite
         return bound_of(claims, program, None if best is None else best.point)
 
     proved = False
