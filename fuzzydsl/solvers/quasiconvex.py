@@ -8,6 +8,7 @@ A factor may be a curved function of `t`, in rows that the caller knows to tight
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from time import monotonic
@@ -16,6 +17,7 @@ import numpy as np
 
 from fuzzydsl.crisp.affine import Affine, joined, select, substituted
 from fuzzydsl.crisp.atoms import with_atoms
+from fuzzydsl.crisp.forms import columns_behind
 from fuzzydsl.crisp.problem import Problem
 from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.errors import Note, SolverError, Span
@@ -32,6 +34,10 @@ _DIVERGING = 1e6  # variables this large may be on their way to an end that is n
 # The last feasible `t` leaves almost no room. If later priorities fail there, they get these steps back from it.
 _RETREATS = (0, 1e-9, 1e-8, 1e-7, 1e-6)
 _FARTHEST = 1e9  # where a search for a missing bound on `t` ends
+
+
+class _UndefinedError(Exception):
+    """A factor has no value at a `t`. Which side of it has one is for the general methods to find."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +59,10 @@ class Family:
         return self.factor.at(with_atoms(self.problem.atoms, values) if self.curved.any() else values)
 
     def at(self, t: float) -> Problem:
-        if not np.isfinite(factors := self._factors(t)).all():  # the cut of an endless support
-            factors = self._factors(t := min(max(t, NEARLY_ZERO), 1 - _PRECISION))
+        if not np.isfinite(factors := self._factors(t)).all() and t in (0, 1):  # the cut of an endless support
+            factors = self._factors(t := 1 - _PRECISION if t else NEARLY_ZERO)
+        if not np.isfinite(factors).all():
+            raise _UndefinedError
         columns, fixed = (self.other * factors).merged(), copy(self.problem)
         fixed.rows = [replace(rows, body=substituted(rows.body, columns).merged()) for rows in fixed.rows]
         fixed.priorities = [
@@ -102,8 +110,7 @@ def has_room(slackened: Problem, column: int, values: Floats, strictly: bool = F
     return bool(values[column] >= (min(_ROUNDING * size, 0.5) if strictly else -_ROUNDING * size))  # it is at most 1
 
 
-def family_of(problem: Problem, settings: Settings, tightening: Collection[Span] = ()) -> Family | None:
-    """The family of linear problems, if bisection is valid. The rows from the `tightening` places need no test."""
+def _family_of(problem: Problem, settings: Settings, tightening: Collection[Span]) -> Family | None:
     has_products = any(atom.operation == "product" for atom in problem.atoms)
     if settings.duals or not problem.priorities or not (has_products or tightening):
         return None
@@ -127,8 +134,16 @@ def family_of(problem: Problem, settings: Settings, tightening: Collection[Span]
     return None if lower(family.with_slack(1), settings).smooth else family
 
 
-def bisected(family: Family, settings: Settings, solve: Solver) -> Solution | None:
-    """The optimum, by bisection on `t`; None if `t` lacks a bound and no end of its interval is found."""
+def bisected(problem: Problem, settings: Settings, solve: Solver, tightening: Collection[Span]) -> Solution | None:
+    """The optimum, if bisection is valid and finds it. The rows from the `tightening` places need no test."""
+    with suppress(_UndefinedError):
+        if family := _family_of(problem, settings, tightening):
+            return _bisected(family, settings, solve)
+    return None
+
+
+def _bisected(family: Family, settings: Settings, solve: Solver) -> Solution | None:
+    """None if `t` lacks a bound and no end of its interval is found."""
     problem, sign, started = family.problem, family.sign, monotonic()
     ends = problem.lower[family.column] * sign, problem.upper[family.column] * sign
 
@@ -225,6 +240,9 @@ def _in_terms_of(problem: Problem, column: int) -> tuple[Affine, Affine, Bools] 
         return None
     columns, ones = Affine.columns(problem, np.arange(count)), np.ones(count)
     factor = Affine.of(problem, joined([select(alone, columns, ones), *factors])).take(places)
+    # A term that nothing reads, as that of a deactivated row, need not be defined.
+    is_read = np.isin(np.arange(count), columns_behind(problem, problem.stated + [k.value for k in problem.priorities]))
+    factor = Affine.of(problem, select(is_read, factor, ones))
     return factor, Affine.of(problem, joined([select(alone, ones, columns), *others])).take(places), curved
 
 

@@ -20,7 +20,7 @@ from fuzzydsl.solvers.matrix import Answer
 from fuzzydsl.solvers.priorities import Outcome
 from fuzzydsl.solvers.program import Program
 from fuzzydsl.solvers.pyomo.round_trip import Reading, RoundTrip
-from fuzzydsl.solvers.quasiconvex import bisected, family_of
+from fuzzydsl.solvers.quasiconvex import bisected
 from fuzzydsl.solvers.solution import Settings, Solution, Status
 from fuzzydsl.timings import stage
 
@@ -46,10 +46,7 @@ def solve_reading(
     def solve_member(problem: Problem, chosen: Settings, start: Floats | None = None) -> Solution:
         return _solve(RoundTrip(problem, chosen).read(chosen), chosen, start)
 
-    family = family_of(reading.problem, settings, tightening)
-    if family and (solution := bisected(family, settings, solve_member)):
-        return solution
-    return _solve(reading, settings, hint)
+    return bisected(reading.problem, settings, solve_member, tightening) or _solve(reading, settings, hint)
 
 
 def _solve(reading: Reading, settings: Settings, hint: Floats | None) -> Solution:

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+import fuzzydsl
 from tests.language import close, solve
 
 
@@ -73,3 +74,19 @@ def test_a_tiny_optimum_is_told_from_0(goal, optimum):
     result = solve(f"var t >= 0 <= 1\nvar x >= 0 <= 1e8\nvar y >= 1\n{goal}")
     assert result.objective == [pytest.approx(optimum, rel=1e-8, abs=0)]
     assert all(note.code != "not_attained" for note in result.notes)
+
+
+@pytest.mark.parametrize(("later", "best"), [("t * sqrt(15 - t)", [15, 0]), ("y * exp(t)", [20, 2 * math.exp(20)])])
+def test_a_later_priority_that_has_no_value_at_a_bound(later, best):
+    text = f"var t: real >= 0 <= 1000\nvar y: real >= 2 <= 3\nmaximize o: lexicographic(t, {later})"
+    result = solve(f"{text}\nconstraint c: t * y <= 40")
+    assert result.objective == pytest.approx(best, abs=1e-6, rel=1e-6)
+
+
+@pytest.mark.parametrize("term", ["p * sqrt(50 - p)", "y * log(50 - p)"])
+def test_a_deactivated_row_that_has_no_value_at_a_bound(term):
+    model = fuzzydsl.parse(f"var p, y: real >= 0 <= 100\nmaximize o: p\nconstraint c: {term} >= 20")
+    pyomo = model.to_pyomo()
+    pyomo.c.deactivate()
+    result = model.solve_pyomo(pyomo)
+    assert (result.status, result.objective) == ("optimal", [100])
