@@ -1,7 +1,4 @@
-"""Priorities: optimise one, hold it at its optimum, and go on to the next.
-
-All optima of a convex QP share the value of each squared term, so linear rows can hold such a priority too.
-"""
+"""Priorities: optimise one, hold it at its optimum, and go on to the next."""
 
 from __future__ import annotations
 
@@ -11,15 +8,14 @@ from typing import Literal
 
 import numpy as np
 
-from fuzzydsl.crisp.problem import Index, Origin, Rows
+from fuzzydsl.crisp.problem import Origin
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
-from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.backends.base import Backend
 from fuzzydsl.solvers.comparison import Optima
+from fuzzydsl.solvers.holding import holding
 from fuzzydsl.solvers.matrix import Answer
 from fuzzydsl.solvers.program import Disjunction, Program, ProgramObjective
-from fuzzydsl.solvers.proofs.whole_numbers import steps_of
 
 # A held priority is feasible, so a solver that says otherwise has met rounding, and is given more room.
 _SLACKS = (0.0, 1e-11, 1e-9, 1e-8, 1e-7)
@@ -57,7 +53,7 @@ def solve_priorities(
             assert done.values is not None
             earlier.append(step)
             step, answer = _solve_next(step, program.priorities[number], backend, done.values, answer.faint)
-            if program.smooth and answer.status == "optimal":
+            if program.smooth and answer.values is not None and answer.status in ("optimal", "limit"):
                 step, answer = _without_slack(earlier, step, answer, backend)
         done = _extended(done, step, answer)
         if done.status != "optimal":
@@ -99,9 +95,7 @@ def _solve_next(
 ) -> tuple[Program, Answer]:
     floor = 0.0 if is_faint else 1.0  # of the sizes that a slack is a share of
     for slack in _SLACKS:
-        step = replace(solved, rows=solved.rows + _holding(solved, values, slack, floor), priorities=(priority,))
-        if solved.smooth:
-            step = _pinned(step, solved.priorities[0], values, slack, floor)
+        step = replace(holding(solved, values, slack, floor), priorities=(priority,))
         try:
             answer = _solve(step, backend, values)
         except SolverError:
@@ -132,40 +126,3 @@ def _without_slack(earlier: list[Program], step: Program, answer: Answer, backen
         is_global = step.convex and not step.has_integers and other is not None
         answer, values = replace(answer, local=answer.local or not is_global), values if other is None else other
     return step, replace(answer, values=values)
-
-
-def _pinned(step: Program, priority: ProgramObjective, values: Floats, slack: float, floor: float) -> Program:
-    """A priority that is one column is held by its bounds too. With no slack, every product with it is then linear."""
-    if priority.squares is not None or len(columns := priority.value.terms.columns) != 1:
-        return step
-    lower, upper, room = step.lower.copy(), step.upper.copy(), slack * np.maximum(np.abs(values[columns]), floor)
-    if any(atom.start <= columns[0] < atom.start + atom.count for atom in step.smooth):
-        return step
-    lower[columns] = np.maximum(lower[columns], values[columns] - room)
-    upper[columns] = np.minimum(upper[columns], values[columns] + room)
-    return replace(step, lower=lower, upper=upper)
-
-
-def _holding(solved: Program, values: Floats, slack: float, floor: float) -> tuple[Rows, ...]:
-    priority = solved.priorities[0]
-    origin = Origin(f"{priority.origin.name}_held", priority.origin.span, Index(), rule="an earlier priority is held")
-    # Without its constant and in units of its largest weight, the row is the same however the priority is scaled.
-    largest = np.abs(priority.value.terms.weights).max(initial=0.0) or 1.0
-    # But a row of large integers is held exactly only as it is.
-    is_of_integers = largest >= 1 and steps_of(priority.value.terms, solved.integer)[0] > 0
-    unit = 1.0 if 1e-2 <= largest <= 1e6 or is_of_integers else 10.0 ** np.floor(np.log10(largest))
-    linear = (priority.value - priority.value.constant) * (priority.sign / unit)
-    room = slack * np.maximum(magnitudes(linear.terms).dot(np.abs(values)), floor * largest / unit)
-    rows = [Rows(origin, linear - (linear.at(values) + room), "<=", structural=True)]
-    if priority.squares is not None:
-        optimum = priority.squares.at(values)
-        moved = priority.squares - optimum
-        if not slack:
-            rows.append(Rows(origin, moved, "==", structural=True))
-        else:
-            room = slack * np.maximum(1, np.abs(optimum))
-            rows += [
-                Rows(origin, moved - room, "<=", structural=True),
-                Rows(origin, moved + room, ">=", structural=True),
-            ]
-    return tuple(rows)

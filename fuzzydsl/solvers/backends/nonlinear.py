@@ -106,7 +106,7 @@ class Ipopt(_Nonlinear):
         return Task(program.smooth, _sample(program, matrix), controls, ipopt, scip, work)
 
     def _solve(self, matrix: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
-        if not task.atoms and (matrix.lower < matrix.upper).any():
+        if self.named and not task.atoms and (matrix.lower < matrix.upper).any():
             search = LocalSearch(matrix, task)
             for start, tuning in zip(starts(matrix, (), hint, convex=True), TUNINGS, strict=False):
                 if (found := search.by_ipopt(start, tuning)) or search.ended:
