@@ -12,11 +12,29 @@ import numpy as np
 
 from fuzzydsl.crisp.affine import Affine, joined
 from fuzzydsl.crisp.forms import is_log_sum
-from fuzzydsl.crisp.problem import Index, Origin, Rows
+from fuzzydsl.crisp.problem import PIECEWISE, Index, Origin, Rows
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.program import Program, atom_columns
 from fuzzydsl.solvers.proofs.whole_numbers import steps_of
+
+# A held priority is feasible, so a solver that says otherwise has met rounding, and is given more room.
+_SLACKS = (0.0, 1e-11, 1e-9, 1e-8, 1e-7)
+_CURVED_SLACKS = (1e-9, 1e-7)
+
+
+def slacks_for(solved: Program) -> tuple[float, ...]:
+    """To try in turn. With none, a curved row leaves only single points, which a global search is slow to meet."""
+    if solved.convex or solved.has_integers:
+        return _SLACKS
+    is_read = np.zeros(len(solved.lower), dtype=bool)
+    is_read[solved.priorities[0].value.terms.columns] = True
+    for atom in reversed(solved.atoms):
+        if is_read[atom_columns(atom)].any():
+            if atom.operation not in PIECEWISE:
+                return _CURVED_SLACKS
+            is_read[atom.arguments[0].terms.columns] = True
+    return _SLACKS
 
 
 def holding(solved: Program, values: Floats, slack: float, floor: float) -> Program:

@@ -13,12 +13,9 @@ from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.backends.base import Backend
 from fuzzydsl.solvers.comparison import Optima
-from fuzzydsl.solvers.holding import holding
+from fuzzydsl.solvers.holding import holding, slacks_for
 from fuzzydsl.solvers.matrix import Answer
 from fuzzydsl.solvers.program import Disjunction, Program, ProgramObjective
-
-# A held priority is feasible, so a solver that says otherwise has met rounding, and is given more room.
-_SLACKS = (0.0, 1e-11, 1e-9, 1e-8, 1e-7)
 
 
 @dataclass(frozen=True)
@@ -94,16 +91,16 @@ def _solve_next(
     solved: Program, priority: ProgramObjective, backend: Backend, values: Floats, is_faint: bool
 ) -> tuple[Program, Answer]:
     floor = 0.0 if is_faint else 1.0  # of the sizes that a slack is a share of
-    for slack in _SLACKS:
+    for slack in (slacks := slacks_for(solved)):
         step = replace(holding(solved, values, slack, floor), priorities=(priority,))
         try:
             answer = _solve(step, backend, values)
         except SolverError:
-            if slack == _SLACKS[-1]:
+            if slack == slacks[-1]:
                 raise
             continue
         # A curved priority that is held exactly leaves no interior, and so perhaps no multipliers to prove an optimum.
-        unproved = answer.status == "limit" and solved.smooth and slack < _SLACKS[-1] and not backend.deadline.passed
+        unproved = answer.status == "limit" and solved.smooth and slack < slacks[-1] and not backend.deadline.passed
         if answer.status != "infeasible" and not unproved:
             return step, answer
     raise SolverError(

@@ -43,6 +43,23 @@ def test_optima_that_tie_are_those_of_an_lp(seed):
     assert (found.status, found.objective[1]) == ("optimal", pytest.approx(expected, rel=1e-8, abs=1e-8))
 
 
+@pytest.mark.parametrize("apart", ["abs(x - y) >= 0.04", "(x - y)^2 >= 0.0016"])
+@pytest.mark.parametrize("weights", [(3, 2), (2, 3)])
+def test_mirrored_optima_of_a_curved_priority(apart, weights):
+    first = " + ".join(f"exp({sign}({name} - 0.06) / 0.01)" for name in "xy" for sign in ("", "-"))
+    text = "var x, y: real >= 0.001 <= 0.2; minimize o: lexicographic({}, {} * x + {} * y)".format(first, *weights)
+    result = outcome(f"{text}; constraint apart: {apart}")
+    expected = [4 * math.cosh(2), 3 * 0.04 + 2 * 0.08]
+    assert (result.status, result.objective) == ("optimal", pytest.approx(expected, rel=1e-9))
+
+
+def test_vertices_that_tie_on_a_concave_cost():
+    text = "set I = 1..5; param w[I] = [6.59, 4.02, 6.03, 2.01, 2.15]; var x[I]: real >= 0 <= 14.6; "
+    text += "minimize o: lexicographic(sum(sqrt(x[i]) for i in I), sum(w[i] * x[i] for i in I)); "
+    expected = [2 * 14.6**0.5 + 7.3**0.5, 14.6 * (2.01 + 2.15) + 7.3 * 4.02]
+    assert outcome(text + "constraint c: sum(x) >= 36.5").objective == pytest.approx(expected)
+
+
 def test_a_root_gains_nothing_where_the_earlier_priority_is_not_concave():
     result = outcome(f"{SIMPLEX} maximize o: lexicographic(x * y, x + w^0.1)")
     assert result.objective == pytest.approx([0.25, 0.5], abs=1e-8)
