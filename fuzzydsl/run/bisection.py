@@ -18,11 +18,10 @@ from fuzzydsl.errors import Note
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.fuzzy.parts import EndlessSupportError
 from fuzzydsl.run.compiling import Compiled, compile_problem, sole_column
-from fuzzydsl.solvers.quasiconvex import NEARLY_ZERO, Solver, has_room, with_slack
+from fuzzydsl.solvers.quasiconvex import ANY_LEVEL, NEARLY_ZERO, RETREATS, Solver, has_room, with_slack
 from fuzzydsl.solvers.solution import Settings, Solution
 
-_PRECISION = 1e-9
-_ANY_LEVEL = 0.371  # one that halving does not meet
+_PRECISION, _SPACING = 1e-9, 1e-15
 _LINEAR_ATOMS = ("max", "abs", "positive")
 
 
@@ -37,6 +36,8 @@ def bisected_column(frame: Frame, problem: Problem) -> int | None:
     column = sole_column(problem.priorities[0].value)
     owner = next((v for v in problem.variables if column is not None and v.start <= column < v.stop), None)
     if column is None or owner is None or owner.integer:
+        return None
+    if max(problem.lower[column], 0.0) > min(problem.upper[column], 1.0):
         return None
     trial = compile_problem(frame, variable=(column, float(np.clip(problem.upper[column], 0.001, 0.75))))
     is_a_level = any(not isinstance(use.value, np.ndarray) and sole_column(use.value) == column for use in trial.alphas)
@@ -64,19 +65,23 @@ def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tu
         trial = solve(with_slack(problem, column, moving), quietly(settings))
         if trial.status != "optimal" or trial.values is None:
             return trial.status
-        return "solved" if has_room(problem, column, trial.values) else "infeasible"
+        is_tiny = 0 < level < _PRECISION
+        is_feasible = has_room(problem, column, trial.values, is_tiny, lambda held: solve(held, quietly(settings)))
+        return "solved" if is_feasible else "infeasible"
 
     low, high = max(free.problem.lower[column], 0.0), min(free.problem.upper[column], 1.0)
-    other = at(_ANY_LEVEL).problem
+    easiest, other = low, at(ANY_LEVEL).problem
     status = status_at(high)
     if status == "solved":
         low = high
     elif status == "infeasible" and (status := status_at(low)) == "solved":
-        while high - low > _PRECISION and status != "limit":
-            status = status_at(middle := (low + high) / 2)
+        while status != "limit" and (middle := _between(low, high)) is not None:
+            status = status_at(middle)
             low, high = (middle, high) if status == "solved" else (low, middle)
-    fixed = at(low)
-    solution = solve(fixed.problem, replace(settings, duals=False))
+    for retreat in RETREATS if low > easiest else (0,):
+        fixed = at(max(low * (1 - retreat), easiest))
+        if (solution := solve(fixed.problem, replace(settings, duals=False))).status != "infeasible":
+            break
     if settings.duals:
         note = Note("no_duals", "shadow prices are not defined for an alpha level that is found by bisection")
         solution = solution.noted(note)
@@ -86,6 +91,15 @@ def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tu
         )
         return fixed, replace(solution, status="limit", bound=float(high), notes=(*solution.notes, note))
     return fixed, solution
+
+
+def _between(low: float, high: float) -> float | None:
+    """The next level to try. Beside 0 and 1 a curved side is steep, so the precision is of the distance to them."""
+    if high - low <= max(_PRECISION * min(high, 1 - low), _SPACING * high) or high <= NEARLY_ZERO:
+        return None
+    if not low:
+        return max(min(high / 2, high**2), NEARLY_ZERO)
+    return (low + high) / 2 if high < 4 * low else low**0.5 * high**0.5
 
 
 def _moving_rows(problem: Problem, other: Problem, column: int) -> list[Bools]:

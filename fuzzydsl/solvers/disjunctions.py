@@ -47,7 +47,7 @@ def search(program: Program, backend: Backend, node_limit: int, hint: Floats | N
     if not program.disjunctions:
         return solve_priorities(program, backend, hint)
     found = _Tree(program, backend).search(node_limit)
-    if found.nodes == 1 or found.status not in ("optimal", "infeasible") or not program.convex:
+    if (found.nodes == 1 and not found.branched) or found.status not in ("optimal", "infeasible") or found.local:
         return found
     return _with_narrowest_margins(program, backend, node_limit, found) or found
 
@@ -226,9 +226,11 @@ class _Tree:
         """The losses of the first priority between which a point may tie with the best one."""
         if self.best is None or not self.best.optima or (point := self.best.optima[0]) is None:
             return np.inf, np.inf
-        loss, terms = self.program.priorities[0].loss(point), self.program.priorities[0].value.terms
+        priority = self.program.priorities[0]
+        loss, terms = priority.loss(point), priority.value.terms
+        varying = abs(loss - priority.sign * float(priority.value.constant[0]))
         size = float(np.abs(terms.weights) @ (np.abs(point[terms.columns]) + 0.1))
-        return loss - _TIE * abs(loss), loss + _TIE * (abs(loss) + size)
+        return loss - _TIE * min(abs(loss), varying), loss + _TIE * (abs(loss) + size)
 
     def _visit(self, root: Program, node: _Branch) -> bool:
         """Solve one branch, and split it if need be. False if a limit stopped the solve."""

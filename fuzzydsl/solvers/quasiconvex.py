@@ -29,10 +29,11 @@ Solver = Callable[[Problem, Settings], Solution]
 _PRECISION = 1e-10
 _TINY, _NEGLIGIBLE = 1e-13, 1e-18  # a `t` that rounding alone could make feasible, and one that is not told from 0
 NEARLY_ZERO = 1e-300  # the alpha level whose cut stands for an endless support
-_ROUNDING = 1e-14  # of the terms of a row
+_ROUNDING, _EXACT = 1e-14, 0.02  # of the terms of a row, and the part of that which a term of integers leaves
+ANY_LEVEL = 0.371  # at which no factor is 0 by chance, and that halving does not meet
 _DIVERGING = 1e6  # variables this large may be on their way to an end that is never reached
 # The last feasible `t` leaves almost no room. If later priorities fail there, they get these steps back from it.
-_RETREATS = (0, 1e-9, 1e-8, 1e-7, 1e-6)
+RETREATS = (0, 1e-9, 1e-8, 1e-7, 1e-6)
 _FARTHEST = 1e9  # where a search for a missing bound on `t` ends
 
 
@@ -99,15 +100,30 @@ def with_slack(fixed: Problem, column: int, moving: Iterable[Bools]) -> Problem:
     return fixed
 
 
-def has_room(slackened: Problem, column: int, values: Floats, strictly: bool = False) -> bool:
+def has_room(
+    slackened: Problem, column: int, values: Floats, strictly: bool, solve: Callable[[Problem], Solution]
+) -> bool:
     """Whether the best slack is at least 0 but for rounding or, if `strictly`, by more than rounding."""
-    sizes = np.abs(values) * (np.arange(len(values)) != column)
-    size = 0.01 * min(1.0, sizes.max())  # a variable that should be 0 has some noise
+    columns = np.arange(len(values))
+    sizes = np.abs(values) * (columns != column) * np.where(slackened.are_integers(columns), _EXACT, 1.0)
+    least = 0.01 * min(1.0, sizes.max())  # a variable that should be 0 has some noise
+    slack, size, relative = Affine.columns(slackened, np.array([column])), least, copy(slackened)
+    relative.rows = []
     for rows in slackened.rows:
-        terms = magnitudes(rows.body.terms)
+        terms = rows.body.terms
         units = terms.row_sums(terms.weights * (terms.columns == column))
-        size = (terms.dot(sizes)[units > 0] / units[units > 0]).max(initial=size)
-    return bool(values[column] >= (min(_ROUNDING * size, 0.5) if strictly else -_ROUNDING * size))  # it is at most 1
+        own = np.maximum(magnitudes(terms).dot(sizes) / np.where(units != 0, np.abs(units), np.inf), least)
+        size = own.max(initial=size)
+        relative.rows.append(replace(rows, body=(rows.body + slack * (units * (own - 1))).merged()))
+    if strictly:
+        return bool(values[column] >= min(_ROUNDING * size, 0.5))  # it is at most 1
+    if not -_ROUNDING * size <= values[column] < -_ROUNDING * least:
+        return bool(values[column] >= -_ROUNDING * least)
+    # That may be the rounding of a large row, or a breach of a small one. So each gets a slack in its own size.
+    with suppress(SolverError):
+        if (again := solve(relative).values) is not None:
+            return bool(again[column] >= -_ROUNDING)
+    return True
 
 
 def _family_of(problem: Problem, settings: Settings, tightening: Collection[Span]) -> Family | None:
@@ -131,7 +147,9 @@ def _family_of(problem: Problem, settings: Settings, tightening: Collection[Span
         least, most = family.slope_bounds(rows.body)
         if (rows.sense != ">=" and (least < 0).any()) or (rows.sense != "<=" and (most > 0).any()):
             return None
-    return None if lower(family.with_slack(1), settings).smooth else family
+    least, most = problem.lower[column], problem.upper[column]
+    usual = np.clip(0.0, least, most - (width := min(most - least, 1.0))) + ANY_LEVEL * width
+    return None if lower(family.with_slack(usual), settings).smooth else family
 
 
 def bisected(problem: Problem, settings: Settings, solve: Solver, tightening: Collection[Span]) -> Solution | None:
@@ -155,24 +173,27 @@ def _bisected(family: Family, settings: Settings, solve: Solver) -> Solution | N
     (easiest, hardest), low, high, found = ends[:: int(sign)], -np.inf, np.inf, None
     if easiest > hardest:
         return None
+    first = problem.priorities[0].value
+    zero = -sign * first.constant[0] / first.terms.weights[0]  # the gain at which the objective is 0
     quiet = replace(settings, uniqueness=False, ranges=False)
-    while (gain := _next(low, high, easiest, hardest)) is not None:
+    while (gain := _next(low, high, easiest, hardest, zero)) is not None:
         if abs(gain) > _FARTHEST and gain not in (easiest, hardest):
             return None
         trial = solve(slackened := family.with_slack(gain * sign), timed(quiet))
         if trial.status != "optimal" or trial.values is None:  # if infeasible, by rows that `t` does not touch
             bare = replace(trial, values=None, objective=(), bound=None)
             return bare if found is None else _stopped(family, found, min(high, hardest))
-        is_feasible = has_room(slackened, family.column, trial.values, strictly=0 < abs(gain) < _TINY)
+        is_tiny = 0 < abs(gain) < _TINY
+        is_feasible = has_room(slackened, family.column, trial.values, is_tiny, lambda held: solve(held, timed(quiet)))
         trial.values[family.column] = gain * sign
         low, high, found = (gain, high, trial) if is_feasible else (low, gain, found)
     if found is None:
         return solve(family.at(easiest * sign), timed(settings))
-    for retreat in _RETREATS:
+    for retreat in RETREATS:
         try:
             solution = solve(family.at(max(low - retreat * abs(low), easiest) * sign), timed(settings))
         except SolverError:
-            if retreat == _RETREATS[-1]:
+            if retreat == RETREATS[-1]:
                 raise
             continue
         if solution.status == "limit" and solution.values is None:
@@ -190,7 +211,7 @@ def _size(solution: Solution) -> float:
     return 0.0 if solution.values is None else float(np.abs(solution.values).max())
 
 
-def _next(low: float, high: float, easiest: float, hardest: float) -> float | None:
+def _next(low: float, high: float, easiest: float, hardest: float, zero: float) -> float | None:
     """The bounds first, then ever longer steps where one is missing, then halves. None when the end is found."""
     if low == hardest or high == easiest:
         return None
@@ -201,7 +222,8 @@ def _next(low: float, high: float, easiest: float, hardest: float) -> float | No
     if low < 0 < high:
         return 0.0
     size = max(abs(low), abs(high))
-    return (low + high) / 2 if high - low > _PRECISION * size and size > _NEGLIGIBLE else None
+    precision = max(_PRECISION * min(size, abs(low - zero)), _ROUNDING * size)
+    return (low + high) / 2 if high - low > precision and size > _NEGLIGIBLE else None
 
 
 def _stopped(family: Family, found: Solution, bound: float) -> Solution:

@@ -1,5 +1,7 @@
 """The highest level at which a model is feasible."""
 
+import math
+
 import pytest
 
 from tests.language import solve
@@ -17,3 +19,35 @@ def test_a_level_does_not_lean_on_the_tolerance_of_a_row(kind, base, error):
     constraint need: y >= {2 * (base + 2.2)}"""
     result = solve(text)
     assert (result.status, result.objective) == ("optimal", [pytest.approx(0.4, abs=error)])
+
+
+LEVEL = "var h: real\nmaximize o: h\n"
+
+
+@pytest.mark.parametrize("size", [1, 1e5, 1e8])
+@pytest.mark.parametrize(("limit", "level"), [(2, 1 / 3), (1, 0)])
+def test_a_large_relation_lends_no_tolerance_to_a_small_one(size, limit, level):
+    result = solve(f"""{LEVEL}var x: real >= 1\nvar w: real >= {size}\nvar v: real >= 0
+    constraint small: possibility(tri(1, 4, 5) * x <= {limit}) >= h
+    constraint large: possibility(tri(1, 2, 3) * w <= v) >= h""")
+    assert (result.status, result.objective) == ("optimal", [pytest.approx(level, abs=1e-9)])
+
+
+def test_a_big_m_lends_none_to_its_row():
+    text = "var x: real >= 0.01\nvar z: binary\nconstraint on: z >= 1\n"
+    text += "constraint c: possibility(tri(1, 4, 5) * x <= 0.02 + 1e7 * (1 - z)) >= h"
+    assert solve(LEVEL + text).objective == pytest.approx([1 / 3])
+
+
+@pytest.mark.parametrize(
+    ("measure", "least", "level"), [("possibility", 17, math.exp(-24.5)), ("necessity", 4, -math.expm1(-18))]
+)
+def test_a_level_in_the_tail_of_a_bell_leaves_a_later_priority_no_room(measure, least, level):
+    text = f"var h: real\nvar x: real >= {least}\nmaximize o: lexicographic(h, x)\n"
+    result = solve(f"{text}constraint c: {measure}(x <= gaussian(10, 1)) >= h")
+    assert result.objective == pytest.approx([level, least], rel=1e-7, abs=0)
+
+
+def test_a_level_that_is_declared_above_1_is_infeasible():
+    text = "var h: real >= 1.2\nvar x: real >= 1\nmaximize o: h\nconstraint c: possibility(tri(1, 2, 3) * x <= 5) >= h"
+    assert solve(text).status == "infeasible"

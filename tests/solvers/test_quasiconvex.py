@@ -90,3 +90,14 @@ def test_a_deactivated_row_that_has_no_value_at_a_bound(term):
     pyomo.c.deactivate()
     result = model.solve_pyomo(pyomo)
     assert (result.status, result.objective) == ("optimal", [100])
+
+
+@pytest.mark.parametrize("term", ["sqrt(x) / 2", "exp(-(x - 4)^2)"])
+def test_a_curved_term_that_vanishes_at_1(term):
+    text = f"var t: real >= 0 <= 1\nvar x, y: real >= 0 <= 4\nmaximize o: t\nconstraint a: (1 - t) * {term} >= 0.5"
+    assert solve(f"{text}\nconstraint b: t * y <= x - 4").objective == pytest.approx([0.5])
+
+
+def test_a_constant_that_all_but_cancels_the_variable():
+    text = "var t, y: real >= 0\nvar x: real >= 1 <= 2\nmaximize o: t - 1e6\nconstraint a: (t - 1e6) * x <= y"
+    assert solve(f"{text}\nconstraint b: 3 * y <= x").objective == pytest.approx([1 / 3])

@@ -130,3 +130,17 @@ def test_a_branch_that_uses_up_its_turn_waits_for_the_others(monkeypatch, hard):
     best = (abs(x * y) - x**2 * y**2 / 8 - (x - y) ** 2 / 99 + x / 50).max()
     assert optimum(text) == pytest.approx(best, abs=1e-5)
     assert turns[0] is not None
+
+
+def test_a_constant_does_not_make_branches_tie():
+    text = (
+        "var x, y: real >= -4 <= 4; minimize o: 1e8 + x * y * abs(x - 1) / 50 - abs(y - 0.5) * x / 50 - abs(x + y) / 30"
+    )
+    result = outcome(text)
+    assert (result["x"], result["y"]) == pytest.approx((-4, 4))
+
+
+def test_a_margin_does_not_hide_the_only_branch():
+    text = "var x: real >= 999999.5 <= 1e6; var y: real >= 5 <= 6; var u: real >= -1 <= 2; minimize o: y * u; "
+    text += "def key(a) = lexicographic(low(a), high(a) - low(a)); "
+    assert optimum(text + "constraint c: interval(x, x + y) <= interval(1e6, 1e6 + 1) by key") == pytest.approx(-6)

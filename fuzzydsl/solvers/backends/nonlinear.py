@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fuzzydsl.crisp.atoms import with_atoms
 from fuzzydsl.crisp.problem import PIECEWISE
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.arrays import matrix_of
@@ -154,13 +153,16 @@ def _cancelling(program: Program, matrix: MatrixProgram, answer: Answer) -> floa
 
 
 def _sample(program: Program, matrix: MatrixProgram) -> Floats | None:
-    """A point strictly inside the bounds of a convex program."""
+    """A point strictly inside the bounds of a convex program, at which no argument is 0 by chance."""
     if not program.convex:
         return None
     lower, upper = matrix.lower, matrix.upper
-    inside = np.where(np.isfinite(lower), lower + np.minimum(upper - lower, 2.0) / 2, np.minimum(upper, 2.0) - 1)
-    point, is_piecewise = program.completed(inside), np.zeros(len(inside), dtype=bool)
+    shares = np.random.default_rng(0).uniform(0.4, 0.6, len(lower))
+    inside = lower + np.minimum(upper - lower, 2.0) * shares
+    point = np.where(np.isfinite(lower), inside, np.minimum(upper, 2.0) - 2 * shares)
     for atom in program.atoms:
-        is_piecewise[atom_columns(atom)] = atom.operation in PIECEWISE
-    # Where a `max` is flat, only its epigraph has an inside.
-    return with_atoms(program.smooth, point + is_piecewise * 1e-7 * (np.abs(point) + (point == 0)))
+        point, own = replace(program, atoms=(atom,)).completed(point), atom_columns(atom)
+        point[own] = np.where(np.isnan(point[own]), 1.0, point[own])  # a root is positive wherever it is defined
+        if atom.operation in PIECEWISE:  # where a `max` is flat, only its epigraph has an inside
+            point[own] += 1e-7 * (np.abs(point[own]) + (point[own] == 0))
+    return point

@@ -79,10 +79,11 @@ class Monotonicity:
         if atom.operation in ("log", "entropy", "power"):
             # The domain is a hidden row `argument >= 0`.
             restricted = _YES if atom.exponents is None else atom.exponents % 1 != 0
-            least = atom.arguments[0].bounds(self._lower, self._upper)[0]
+            least, most = atom.arguments[0].bounds(self._lower, self._upper)
             # At a pole it is `argument > 0`, which an epigraph would meet where the atom does not.
             has_pole = ~convex if atom.exponents is None else atom.exponents < 0
-            up = up | (self.used(atom) & restricted & (least < 0)) | (down & has_pole & (least == 0))
+            down, up = down | (up & has_pole & (most == 0)), up | (down & has_pole & (least == 0))
+            up = up | (self.used(atom) & restricted & (least < 0))
         self._mark(atom.arguments[0], down, up)
 
     def _shape(self, atom: Atom) -> tuple[Bools, Bools, Bools, Bools]:

@@ -14,6 +14,8 @@ import numpy as np
 from fuzzydsl.crisp.affine import Affine, Crisp, joined, summed
 from fuzzydsl.crisp.problem import Atom, Operation, Origin, Priority, Problem, Rows
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, runs
+from fuzzydsl.solvers.algebra import only_columns
+from fuzzydsl.solvers.lowering.forms import ROUNDING, root_of_form, root_of_products
 from fuzzydsl.solvers.program import ProgramObjective
 
 _QUADRATIC = ("square", "product")
@@ -21,7 +23,7 @@ _MOST_COLUMNS = 4000  # of a form whose eigenvalues are computed
 _MOST_ROWS = 200  # of a block whose rows are examined one by one
 _MOST_TO_CENTRE = 200  # columns
 _CANCELLED = 0.01  # what is left of a constant
-_ROUNDING = 1e-12  # of an eigenvalue, relative to the largest
+_MOST_CELLS = 5_000_000  # of the factors as a dense array
 
 
 def with_forms_as_squares(problem: Problem) -> Problem:
@@ -87,6 +89,9 @@ def _as_squares(problem: Problem, origin: Origin, value: Affine, sign: int) -> A
     columns = np.union1d(left.terms.columns, right.terms.columns)
     if len(columns) > _MOST_COLUMNS or (is_plain and len(left.terms.columns) > _MOST_TO_CENTRE):
         return value
+    problem.site = Origin(origin.name, found[0][0].origin.span)
+    if not is_plain and (squares := _from_factors(problem, left * sign, right, columns)) is not None:
+        return _as_squares(problem, origin, (Affine(problem, others, value.constant) + squares * sign).merged(), sign)
     form = _form(left.terms, right.terms, columns)
     root = None if is_plain else root_of_form(sign * form)
     linear = left * right.constant + (right - right.constant) * left.constant
@@ -101,7 +106,6 @@ def _as_squares(problem: Problem, origin: Origin, value: Affine, sign: int) -> A
         return value
     else:
         centre[:] = 0.0
-    problem.site = Origin(origin.name, found[0][0].origin.span)
 
     def add(operation: Operation, factors: list[SparseRows], weights: Floats | int) -> Crisp:
         arguments, count = [Affine(problem, each, 0.0 - each.dot(centre)) for each in factors], len(factors[0])
@@ -118,11 +122,29 @@ def _as_squares(problem: Problem, origin: Origin, value: Affine, sign: int) -> A
     return result.merged()
 
 
+def _from_factors(problem: Problem, left: Affine, right: Affine, columns: Ints) -> Crisp | None:
+    """Products of sums, such as residuals, as squares, if their total is never negative."""
+    count = len(columns)
+    if max(left.terms.counts.max(), right.terms.counts.max()) < 2:
+        return None
+    if count > _MOST_TO_CENTRE or len(left) * count > _MOST_CELLS:
+        return None
+    sides = (only_columns(each.terms, columns, problem.column_count).dense(count) for each in (left, right))
+    root = root_of_products(
+        *(np.column_stack(each) for each in zip(sides, (left.constant, right.constant), strict=True))
+    )
+    if root is None or not len(root):
+        return None
+    rows, count = SparseRows.from_dense(root[:, :-1]), len(root)
+    bases = Affine(problem, rows.with_entries(columns[rows.columns], rows.weights), root[:, -1])
+    return summed(problem.add_atom("square", [bases], (np.zeros(count), np.full(count, np.inf))), np.array([0, count]))
+
+
 def _stationary(form: Floats, slopes: Floats) -> tuple[Floats, Floats]:
     """The point at which x'Qx + slopes . x comes nearest to being stationary, and its slopes there."""
     scale = np.sqrt(np.abs(form).max(axis=0))
     scale[scale == 0] = 1.0
-    point = np.linalg.lstsq(form / np.outer(scale, scale), slopes / scale / -2, _ROUNDING)[0] / scale
+    point = np.linalg.lstsq(form / np.outer(scale, scale), slopes / scale / -2, ROUNDING)[0] / scale
     rest = slopes + 2 * form @ point
     return point, np.where(np.abs(rest) <= 1e-14 * scale * np.abs(slopes / scale).max(), 0.0, rest)
 
@@ -136,17 +158,3 @@ def _form(left: SparseRows, right: SparseRows, columns: Ints) -> Floats:
     form = np.bincount(places, left.weights.repeat(partners) * right.weights[second], len(columns) ** 2)
     form = form.reshape(len(columns), -1)
     return (form + form.T) / 2
-
-
-def root_of_form(form: Floats) -> Floats | None:
-    """R with R'R = Q, or None if Q is not positive semidefinite. A unit diagonal makes the test blind to units."""
-    diagonal = form.diagonal()
-    if (diagonal < 0).any() or form[diagonal == 0].any():
-        return None
-    scale = np.sqrt(np.where(diagonal > 0, diagonal, 1))
-    eigenvalues, vectors = np.linalg.eigh(form / np.outer(scale, scale))
-    noise = _ROUNDING * eigenvalues[-1]
-    if eigenvalues[0] < -noise:
-        return None
-    kept = eigenvalues > noise
-    return np.sqrt(eigenvalues[kept])[:, None] * vectors.T[kept] * np.sqrt(diagonal)

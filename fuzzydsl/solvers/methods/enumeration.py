@@ -50,8 +50,9 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
             lost[:, atom_columns(atom)] = (
                 terms.repeat(2, axis=1) if atom.groups is None else _values(atom, terms, terms)
             )
-        elif atom.operation == "product":
-            lost[:, atom_columns(atom)] = 0.1 * (terms * np.abs(b) + others * np.abs(a))
+        else:
+            slopes = np.nan_to_num(np.abs(Functions.of(atom).slopes(a, b)), posinf=0.0)  # a root of 0 is exact
+            lost[:, atom_columns(atom)] = 0.1 * (terms * slopes + (atom.operation == "product") * others * np.abs(a))
         if atom.operation == "exp" and np.isinf(points).any():
             return None  # such a point is not undefined
         is_defined = np.isfinite(points).all(axis=1)

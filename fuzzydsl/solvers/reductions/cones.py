@@ -14,7 +14,7 @@ import numpy as np
 from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, offsets_of, owners_of
 from fuzzydsl.solvers.algebra import only_columns
-from fuzzydsl.solvers.lowering.quadratic import root_of_form
+from fuzzydsl.solvers.lowering.forms import root_of_form, root_of_products
 from fuzzydsl.solvers.matrix import MatrixProgram, Squares
 from fuzzydsl.solvers.reductions.lifting import columns_read
 
@@ -146,9 +146,12 @@ class _Factors:
             np.column_stack([only_columns(side, columns, count).dense(len(columns)), shifts[places]])
             for side, shifts in zip(sides, self.constant, strict=True)
         )
-        form = (left.T * row.weights[curved]) @ right
-        form[-1] += np.append(linear.dense(count)[0, columns], constant)
-        if (root := root_of_form((form + form.T) / 2)) is None or not len(root):
+        left = np.vstack([left * row.weights[curved, None], np.append(linear.dense(count)[0, columns], constant)])
+        right, has_sums = np.vstack([right, np.eye(len(columns) + 1)[-1]]), any(side.counts.max() > 1 for side in sides)
+        if not has_sums or (root := root_of_products(left, right)) is None:
+            form = left.T @ right
+            root = root_of_form((form + form.T) / 2)
+        if root is None or not len(root):
             return None
         rows = SparseRows.from_dense(root[:, :-1])
         return rows.with_entries(columns[rows.columns], rows.weights), root[:, -1]

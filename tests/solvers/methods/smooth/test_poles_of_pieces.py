@@ -55,3 +55,8 @@ def test_an_undefined_term_with_no_effect_is_explained(term):
 )
 def test_an_optimum_where_terms_cancel_under_a_root_is_found(text, expected):
     assert outcome(text).objective == [pytest.approx(expected, abs=1e-9)]
+
+
+def test_a_divisor_that_is_never_positive():
+    text = "var n: integer >= -5 <= 5; var y: real; minimize o: 1 / min(n, 0) + (y - n)^2"
+    assert optimum(text) == pytest.approx(-1)

@@ -87,3 +87,10 @@ def test_a_power_that_the_rows_hold_at_0_has_a_base_of_0(power):
 def test_an_optimum_on_a_vertical_side_at_0_is_exactly_there(least):
     text = f"var x >= {least} <= 6; maximize o: sqrt(membership(tri(0, 0, 0), x)) + sqrt(x + 1) / 10"
     assert optimum(text) == pytest.approx(1.1)
+
+
+@pytest.mark.parametrize(
+    ("objective", "best"), [("1 / (-sqrt(x - 5))", -(5**-0.5)), ("x + (-(x - 1)^2)^3", 1 + 5 / 6 * 6**-0.2)]
+)
+def test_an_odd_power_of_a_term_that_is_never_positive(objective, best):
+    assert optimum(f"var x: real >= 0 <= 10; maximize o: {objective}") == pytest.approx(best)

@@ -1,0 +1,38 @@
+"""Sums of products that are least squares, on columns whose normal equations lose every digit."""
+
+import numpy as np
+import pytest
+
+from tests.solvers.methods.solving import optimum
+
+YEARS, SALES = np.arange(2015, 2023), np.array([3, 5, 4, 8, 7, 12, 10, 15])
+CLOSENESS = 0.5 ** np.abs(YEARS[:, None] - YEARS)
+TREND = (
+    f"set I = 1..8; set K = 0..2; param x[I] = {YEARS.tolist()}; param y[I] = {SALES.tolist()}; var b[K]: real; "
+    "let r[i in I] = y[i] - sum(b[k] * x[i]^k for k in K); "
+)
+
+
+def least_squares(weights):
+    root = np.linalg.cholesky(weights).T
+    return np.linalg.lstsq(root @ np.vander(YEARS - 2018.5, 3), root @ SALES, rcond=None)[1][0]
+
+
+@pytest.mark.parametrize(
+    ("form", "weights"),
+    [
+        ("sum(2 * r[i] * r[i] for i in I)", 2 * np.eye(8)),
+        ("sum(r[i] * 0.5^abs(x[i] - x[j]) * r[j] for i in I, j in I)", CLOSENESS),
+    ],
+)
+@pytest.mark.parametrize("power", [1, 0.5])
+def test_a_trend_in_years(form, weights, power):
+    assert optimum(f"{TREND}minimize o: ({form})^{power}") == pytest.approx(least_squares(weights) ** power)
+
+
+def test_the_greatest_curvature_within_an_error():
+    columns = np.vander(YEARS - 2018.5, 3)
+    variance, room = np.linalg.inv(columns.T @ columns)[0, 0], 15 - least_squares(np.eye(8))
+    expected = np.polyfit(YEARS - 2018.5, SALES, 2)[0] + (variance * room) ** 0.5
+    found = optimum(f"{TREND}maximize o: b[2]; constraint c: sum(2 * r[i] * r[i] for i in I) <= 30")
+    assert found == pytest.approx(expected)
