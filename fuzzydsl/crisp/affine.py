@@ -96,6 +96,11 @@ def added(left: Crisp, right: Crisp) -> Crisp:
     return left + right if isinstance(left, Affine) or isinstance(right, Affine) else plus(left, right)
 
 
+def complement(level: Crisp) -> Crisp:
+    """1 - level, which floats would leave off in its 13th digit for 0.9999."""
+    return added(np.ones(1), -level)
+
+
 def problem_of(*values: Crisp) -> Problem | None:
     """The problem that the symbolic ones among the values belong to; None if all are numbers."""
     return next((value.problem for value in values if isinstance(value, Affine)), None)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 _CANCELS = 0.05  # of the terms. A larger sum keeps all but its last digit.
 _PLACES, _EXACT_POWER = 12, 22  # after the first digit
-_ROUNDING, _MOST = 5e-16, 1e-4  # of the terms, and in all
+_ROUNDING, _MOST = 3e-15, 1e-4  # of the terms, which may be such larger sums themselves, and in all
 
 
 def restored(sums: NDArray[Any], sizes: NDArray[Any]) -> NDArray[Any]:

@@ -153,6 +153,7 @@ class Problem:
         self.site = site  # the term being evaluated, which becomes the origin of any atom it makes
         self.variables: list[Variable] = []
         self.rows: list[Rows] = []
+        self.lazy_rows: list[Rows] = []  # each `>= 0`, and left out unless an answer without them will not do
         self.atoms: list[Atom] = []
         self.disjunctions: list[ExactDisjunction] = []
         self.priorities: list[Priority] = []

@@ -6,7 +6,7 @@ Known points are checked on the way. Points that are variables are kept in order
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 
@@ -101,7 +101,8 @@ def from_layers(lower: Quantity, upper: Quantity, slack: float = 0.0) -> Fuzzy:
     if not is_symbolic(number):
         _refuse(height_of(inner) > height_of(outer), number, "the lower layer of {} is higher than the upper", advice)
     if is_symbolic(number):
-        _keep_ascending([(outer.upper[0], inner.upper[0]), (inner.upper[-1], outer.upper[-1])])
+        centres = permutations([number.upper[1], widened(inner, size).upper[1]], 2) if size == 3 else ()
+        _keep_ascending([(outer.upper[0], inner.upper[0]), (inner.upper[-1], outer.upper[-1]), *centres])
         return number
     points, tolerance = numbers_of(number), _tolerance(number, slack)
     outside = (points[0] > points[size] + tolerance) | (points[-1] > points[size - 1] + tolerance)
@@ -239,15 +240,16 @@ def _shape_cut(number: Fuzzy, layer: int, level: float) -> list[Floats]:
 
 
 def _keep_ascending(pairs: Iterable[tuple[Crisp, Crisp]]) -> None:
-    """A nonlinear gap gets no row, which could make a convex model non-convex. It is checked after the solve."""
+    """The row of a nonlinear gap is lazy, since it could make a convex model non-convex."""
     for smaller, larger in pairs:
         if isinstance(gap := simplified(larger - smaller), Affine):
             problem = gap.problem
-            is_linear = problem.are_variables(gap.terms.columns).all()
-            if is_linear and len(entries := np.flatnonzero((problem.bounds_of(gap)[0] < 0) & (gap.terms.counts > 0))):
-                name, block = f"{problem.site.name}_order", f"block {len(problem.rows) + 1}"
+            if len(entries := np.flatnonzero((problem.bounds_of(gap)[0] < 0) & (gap.terms.counts > 0))):
+                name, block = f"{problem.site.name}_order", f"block {len(problem.rows) + len(problem.lazy_rows) + 1}"
                 origin = Origin(name, problem.site.span, part=block, rule="points stay in order")
                 problem.add_rows(origin, gap.take(entries), ">=")
+                if not problem.are_variables(gap.terms.columns).all():
+                    problem.lazy_rows.append(problem.rows.pop())
 
 
 def _in_words(kind: str) -> str:

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from fuzzydsl.crisp import atoms
-from fuzzydsl.crisp.affine import Affine, Crisp
+from fuzzydsl.crisp import atoms, decimals
+from fuzzydsl.crisp.affine import Affine, Crisp, complement
 from fuzzydsl.crisp.problem import Problem
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.fuzzy import intervals
@@ -130,11 +130,10 @@ def between(support: Crisp, core: Crisp, level: Crisp) -> Crisp:
         # In this form the cut stays linear when no spread depends on a variable.
         return support + atoms.multiply(core - support, level)
     if isinstance(support, Affine) or isinstance(core, Affine):
-        return support * (1 - level) + core * level
+        return support * decimals.minus(np.ones(1), level) + core * level
     run = core - support
     end = (np.where(core == support, 0, run) if np.isnan(run).any() else run) * level  # a limit of `inf` has no run
-    end += support
-    return end
+    return decimals.plus(support, end)
 
 
 def _straight(level: Crisp, low: Crisp, core_low: Crisp, core_high: Crisp, high: Crisp) -> Ends:
@@ -143,7 +142,7 @@ def _straight(level: Crisp, low: Crisp, core_low: Crisp, core_high: Crisp, high:
 
 def _power_sides(level: Crisp, center: Crisp, left: Crisp, right: Crisp, power: Floats) -> Ends:
     """The grade is 1 - t^power at t spreads from the centre."""
-    t = atoms.power(1 - level, 1 / power)
+    t = atoms.power(complement(level), 1 / power)
     return center - atoms.multiply(left, t), center + atoms.multiply(right, t)
 
 

@@ -88,14 +88,18 @@ def _on_any_sides(number: Quantity, x: Affine) -> Crisp:
     grade = _new_grades(x.problem, len(x), floor)
     low, high = sampling.cuts(curve, rows, grade)
     x.problem.site = site
-    alternatives = [
-        [x - core_low, core_high - x, grade - 1],
-        [x - low, low - x],
-        [x - high, high - x],
-        [support_low - x, floor - grade],
-        [x - support_high, floor - grade],
-    ]
-    _either(grade, [[(body, False) for body in bodies] for bodies in alternatives])
+    alternatives = [[(x - core_low, False), (core_high - x, False), (grade - 1, False)]]
+    for end, outside, is_vertical in (
+        (low, support_low - x, np.asarray(support_low) == core_low),
+        (high, x - support_high, np.asarray(support_high) == core_high),
+    ):
+        # A vertical side belongs to the core.
+        if not is_vertical.all():
+            alternatives.append([(select(is_vertical, -_ONE, x - end), False), (end - x, False)])
+            alternatives.append([(select(is_vertical, -_ONE, outside), False), (floor - grade, False)])
+        if is_vertical.any():
+            alternatives.append([(select(is_vertical, outside, -_ONE), True), (floor - grade, False)])
+    _either(grade, alternatives)
     return grade
 
 

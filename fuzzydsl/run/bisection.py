@@ -132,7 +132,7 @@ def quietly(settings: Settings) -> Settings:
 def _only_tightens(problem: Problem, column: int) -> bool:
     """Whether the problem is linear once the alpha level leaves the relations, and no row gains from a higher one."""
     elsewhere = [argument for atom in problem.atoms for argument in atom.arguments]
-    elsewhere += [condition.body for condition in problem.conditions]
+    elsewhere += [condition.body for condition in problem.conditions] + [rows.body for rows in problem.lazy_rows]
     if any(atom.operation not in _LINEAR_ATOMS for atom in problem.atoms):
         return False
     if any((value.terms.columns == column).any() for value in elsewhere):

@@ -18,23 +18,22 @@ from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.program import Program, atom_columns
 from fuzzydsl.solvers.proofs.whole_numbers import steps_of
 
-# A held priority is feasible, so a solver that says otherwise has met rounding, and is given more room.
-_SLACKS = (0.0, 1e-11, 1e-9, 1e-8, 1e-7)
-_CURVED_SLACKS = (1e-9, 1e-7)
+_FAINT = 1e-9  # of the least weight, for terms that may be what a solver leaves of 0
 
 
-def slacks_for(solved: Program) -> tuple[float, ...]:
-    """To try in turn. With none, a curved row leaves only single points, which a global search is slow to meet."""
-    if solved.convex or solved.has_integers:
-        return _SLACKS
+def leaves_single_points(solved: Program, values: Floats) -> bool:
+    """Whether the priority is held by a curved row that is not convex, which a global search is slow to meet."""
+    terms = magnitudes(solved.priorities[0].value.terms)
+    if solved.convex or solved.has_integers or not terms.dot(np.abs(values))[0] > _FAINT * terms.weights.min(initial=1):
+        return False
     is_read = np.zeros(len(solved.lower), dtype=bool)
-    is_read[solved.priorities[0].value.terms.columns] = True
+    is_read[terms.columns] = True
     for atom in reversed(solved.atoms):
         if is_read[atom_columns(atom)].any():
             if atom.operation not in PIECEWISE:
-                return _CURVED_SLACKS
+                return True
             is_read[atom.arguments[0].terms.columns] = True
-    return _SLACKS
+    return False
 
 
 def holding(solved: Program, values: Floats, slack: float, floor: float) -> Program:
@@ -63,7 +62,10 @@ def _linear_part(solved: Program, values: Floats, slack: float, floor: float) ->
     is_of_integers = largest >= 1 and steps_of(priority.value.terms, solved.integer)[0] > 0
     unit = 1.0 if 1e-2 <= largest <= 1e6 or is_of_integers else 10.0 ** np.floor(np.log10(largest))
     linear = (priority.value - priority.value.constant) * (priority.sign / unit)
-    return linear, slack * np.maximum(magnitudes(linear.terms).dot(np.abs(values)), floor * largest / unit)
+    terms = magnitudes(linear.terms)
+    # A large penalty on a variable that is 0 must not give a curved priority room.
+    weight = terms.weights.min(initial=largest / unit) if solved.smooth else largest / unit
+    return linear, slack * np.maximum(terms.dot(np.abs(values)), floor * weight)
 
 
 def _with_constant_terms(solved: Program, values: Floats) -> tuple[Program, list[Affine]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -13,9 +14,13 @@ from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.backends.base import Backend
 from fuzzydsl.solvers.comparison import Optima
-from fuzzydsl.solvers.holding import holding, slacks_for
+from fuzzydsl.solvers.holding import holding, leaves_single_points
 from fuzzydsl.solvers.matrix import Answer
 from fuzzydsl.solvers.program import Disjunction, Program, ProgramObjective
+
+# A held priority is feasible, so a solver that says otherwise has met rounding, and is given more room.
+_SLACKS = (0.0, 1e-11, 1e-9, 1e-8, 1e-7)
+_FIRST_SLACK, _FEW_COLUMNS = 1e-9, 300  # for a curved row, where its gain can be taken back
 
 
 @dataclass(frozen=True)
@@ -49,9 +54,7 @@ def solve_priorities(
         if number:
             assert done.values is not None
             earlier.append(step)
-            step, answer = _solve_next(step, program.priorities[number], backend, done.values, answer.faint)
-            if program.smooth and answer.values is not None and answer.status in ("optimal", "limit"):
-                step, answer = _without_slack(earlier, step, answer, backend)
+            step, answer = _solve_next(earlier, program.priorities[number], backend, done.values, answer.faint)
         done = _extended(done, step, answer)
         if done.status != "optimal":
             return done
@@ -88,20 +91,38 @@ def _solve(program: Program, backend: Backend, hint: Floats | None) -> Answer:
 
 
 def _solve_next(
-    solved: Program, priority: ProgramObjective, backend: Backend, values: Floats, is_faint: bool
+    earlier: list[Program], priority: ProgramObjective, backend: Backend, values: Floats, is_faint: bool
 ) -> tuple[Program, Answer]:
-    floor = 0.0 if is_faint else 1.0  # of the sizes that a slack is a share of
-    for slack in (slacks := slacks_for(solved)):
+    solved, floor = earlier[-1], 0.0 if is_faint else 1.0  # of the sizes that a slack is a share of
+
+    def attempt(slack: float) -> tuple[Program, Answer, bool]:
+        """The last says whether the answer was taken back to an exact optimum of the earlier priorities."""
         step = replace(holding(solved, values, slack, floor), priorities=(priority,))
+        found = _solve(step, backend, values)
+        if not earlier[0].smooth or found.values is None or found.status == "unbounded":
+            return step, found, False
+        step, answer = _without_slack(earlier, step, found, backend)
+        return step, answer, answer.values is not found.values
+
+    if len(values) <= _FEW_COLUMNS and leaves_single_points(solved, values):
+        with suppress(SolverError):
+            step, answer, is_settled = attempt(_FIRST_SLACK)
+            if (is_settled and answer.status == "optimal") or backend.deadline.passed:
+                return step, Answer("limit") if answer.status in ("infeasible", "unbounded") else answer
+    was_unproved = False
+    for slack in _SLACKS:
         try:
-            answer = _solve(step, backend, values)
+            step, answer, _ = attempt(slack)
         except SolverError:
-            if slack == slacks[-1]:
+            if slack == _SLACKS[-1]:
                 raise
             continue
+        if answer.status == "unbounded" and was_unproved:  # perhaps only by the slack
+            return step, Answer("limit")
         # A curved priority that is held exactly leaves no interior, and so perhaps no multipliers to prove an optimum.
-        unproved = answer.status == "limit" and solved.smooth and slack < slacks[-1] and not backend.deadline.passed
-        if answer.status != "infeasible" and not unproved:
+        if answer.status == "limit" and solved.smooth and slack < _SLACKS[-1] and not backend.deadline.passed:
+            was_unproved = True
+        elif answer.status != "infeasible":
             return step, answer
     raise SolverError(
         f"`{backend.name}` could not hold a priority of `{priority.origin.name}` at its optimum",

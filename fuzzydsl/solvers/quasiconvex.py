@@ -165,33 +165,31 @@ def _bisected(family: Family, settings: Settings, solve: Solver) -> Solution | N
     problem, sign, started = family.problem, family.sign, monotonic()
     ends = problem.lower[family.column] * sign, problem.upper[family.column] * sign
 
-    def timed(chosen: Settings) -> Settings:
-        left = chosen.time_limit and max(chosen.time_limit - (monotonic() - started), 1e-6)
-        return replace(chosen, time_limit=left)
-
     # `gain` is `t` signed so that more is better. It is feasible up to `low`, and not from `high` on.
     (easiest, hardest), low, high, found = ends[:: int(sign)], -np.inf, np.inf, None
     if easiest > hardest:
         return None
     first = problem.priorities[0].value
     zero = -sign * first.constant[0] / first.terms.weights[0]  # the gain at which the objective is 0
-    quiet = replace(settings, uniqueness=False, ranges=False)
+
+    def solve_quietly(member: Problem) -> Solution:
+        return solve(member, replace(settings, uniqueness=False, ranges=False).since(started))
+
     while (gain := _next(low, high, easiest, hardest, zero)) is not None:
         if abs(gain) > _FARTHEST and gain not in (easiest, hardest):
             return None
-        trial = solve(slackened := family.with_slack(gain * sign), timed(quiet))
+        trial = solve_quietly(slackened := family.with_slack(gain * sign))
         if trial.status != "optimal" or trial.values is None:  # if infeasible, by rows that `t` does not touch
             bare = replace(trial, values=None, objective=(), bound=None)
             return bare if found is None else _stopped(family, found, min(high, hardest))
-        is_tiny = 0 < abs(gain) < _TINY
-        is_feasible = has_room(slackened, family.column, trial.values, is_tiny, lambda held: solve(held, timed(quiet)))
+        is_feasible = has_room(slackened, family.column, trial.values, 0 < abs(gain) < _TINY, solve_quietly)
         trial.values[family.column] = gain * sign
         low, high, found = (gain, high, trial) if is_feasible else (low, gain, found)
     if found is None:
-        return solve(family.at(easiest * sign), timed(settings))
+        return solve(family.at(easiest * sign), settings.since(started))
     for retreat in RETREATS:
         try:
-            solution = solve(family.at(max(low - retreat * abs(low), easiest) * sign), timed(settings))
+            solution = solve(family.at(max(low - retreat * abs(low), easiest) * sign), settings.since(started))
         except SolverError:
             if retreat == RETREATS[-1]:
                 raise
@@ -199,7 +197,7 @@ def _bisected(family: Family, settings: Settings, solve: Solver) -> Solution | N
         if solution.status == "limit" and solution.values is None:
             return _stopped(family, found, min(high, hardest))
         if (size := _size(solution)) > _DIVERGING and low != hardest:
-            before = solve(family.at(max(low - 1e4 * (high - low), easiest) * sign), timed(quiet))
+            before = solve_quietly(family.at(max(low - 1e4 * (high - low), easiest) * sign))
             if size > 100 * _size(before) > 0:
                 return solution.noted(RECEDING)
         if solution.status != "infeasible":

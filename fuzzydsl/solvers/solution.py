@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from time import monotonic
 from typing import Literal
 
 from fuzzydsl.crisp.problem import Origin
@@ -31,6 +32,10 @@ class Settings:
     ranges: bool = False
     duals: bool = False
     price_ranges: bool = True  # with the duals, the range over which each holds
+
+    def since(self, started: float) -> Settings:
+        """With what is left of the time limit, on the monotonic clock."""
+        return replace(self, time_limit=self.time_limit and max(self.time_limit - (monotonic() - started), 1e-6))
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import replace
+from time import monotonic
 
 import numpy as np
 
+from fuzzydsl.crisp.affine import Affine, joined
+from fuzzydsl.crisp.atoms import with_atoms
 from fuzzydsl.crisp.problem import Problem, Variable
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import Note, Span, counted, listing
+from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.analysis import optima
 from fuzzydsl.solvers.analysis.failures import find_conflict, unbounded_note
 from fuzzydsl.solvers.analysis.shadow_prices import with_prices
@@ -26,6 +31,7 @@ from fuzzydsl.timings import stage
 
 __all__ = ["check_solver", "moved", "solve", "solve_reading"]
 
+_ROUNDING = 1e-9
 _LOCAL = Note("local", "the model is not known to be convex, so a better solution may exist elsewhere")
 _UNSETTLED = "; bounds or starting values for the variables, or numbers of more similar size, help the search"
 
@@ -35,7 +41,21 @@ def solve(problem: Problem, settings: Settings, hint: Floats | None = None) -> S
 
     The model's own starting values come before it.
     """
-    return solve_reading(RoundTrip(problem, settings).read(settings), settings, hint)
+    started = monotonic()
+    solution = solve_reading(RoundTrip(problem, settings).read(settings), settings, hint)
+    if not problem.lazy_rows or not _needs_lazy_rows(problem, solution):
+        return solution
+    whole = copy(problem)
+    whole.rows, whole.lazy_rows = problem.rows + problem.lazy_rows, []
+    return solve(whole, settings.since(started), hint)
+
+
+def _needs_lazy_rows(problem: Problem, solution: Solution) -> bool:
+    if solution.values is None:
+        return solution.status == "unbounded"
+    values = with_atoms(problem.atoms, solution.values.copy())
+    gaps = Affine.of(problem, joined([rows.body for rows in problem.lazy_rows]))
+    return not (gaps.at(values) >= -_ROUNDING * magnitudes(gaps.terms).dot(np.abs(values))).all()
 
 
 def solve_reading(

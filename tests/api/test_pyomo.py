@@ -584,3 +584,13 @@ def test_a_variable_may_be_fixed_where_only_a_deactivated_row_is_undefined(term,
         model.solve_pyomo(m)
     m.c[1].deactivate()
     assert model.solve_pyomo(m).objective == pytest.approx([best])
+
+
+@pytest.mark.parametrize(
+    "term", [lambda x: pyo.sqrt(1 - x**2), lambda x: pyo.log(3 - pyo.exp(x)), lambda x: pyo.log(x - 4) + pyo.log(3 - x)]
+)
+def test_a_disjunct_that_is_nowhere_defined_is_not_chosen(term):
+    model = fuzzydsl.parse("var x: real >= 2 <= 5\nvar y: real >= 0 <= 10\nmaximize o: x + y")
+    m = model.to_pyomo()
+    m.either = gdp.Disjunction(expr=[[m.y <= term(m.x)], [m.y <= 3]])
+    assert model.solve_pyomo(m).objective == pytest.approx([8])

@@ -135,3 +135,15 @@ def test_a_level_without_bounds_takes_no_disjunction_for_a_sign():
 def test_a_variable_level_on_a_fuzzy_power():
     result = solve("var h\nmaximize o: h\nconstraint c: tri(1.5, 2, 3)^tri(1, 2, 3) contains 2.5^2.5 at h")
     assert result["h"] == pytest.approx(0.5, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("number", "least"),
+    [
+        ("from_cuts({0: interval(0, 9), 0.5: interval(0, 6), 1: interval(0, 2)})", 9 - 6 * 0.3),
+        ("trap(0, 0, 5, 10) * trap(0, 0, 5, 10)", (10 - 5 * 0.3) ** 2),
+    ],
+)
+def test_a_vertical_side_has_the_grade_of_the_core(number, least):
+    text = f"var x: real >= 0 <= 200\nminimize o: x\nconstraint c: membership({number}, x) <= 0.3"
+    assert solve(text).objective == pytest.approx([least])

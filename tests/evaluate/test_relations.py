@@ -184,3 +184,45 @@ def test_the_centroid_of_a_fuzzy_sum_is_nonlinear():
 def test_a_product_of_fuzzy_variables():
     result = solve("var a, b: triangular >= 1 <= 3\nminimize o by expected: a * b\nconstraint c: a == tri(1, 2, 3)")
     assert result.objective == close([2], 1e-5)
+
+
+@pytest.mark.parametrize(
+    ("variables", "number", "expected"),
+    [
+        ("var x: real >= 0\nvar y, z: real >= 0 <= 5", "tri(0, x, max(y, z))", (2 * 5 + 5) / 4),
+        ("var x: real >= 0 <= 20\nvar y, z: real >= 0 <= 3", "tri(0, x, y * z)", (2 * 9 + 9) / 4),
+    ],
+)
+def test_points_with_nonlinear_terms_stay_in_order_too(variables, number, expected):
+    assert solve(f"{variables}\nmaximize o by expected: {number}").objective == pytest.approx([expected])
+
+
+def test_the_layers_of_a_triangle_of_variables_share_their_centre():
+    text = "var a, b: real >= 0 <= 10\nmaximize o: a - b\n"
+    text += "constraint c: it2(lower = tri(0, a, 10), upper = tri(0, b, 10)) <= 100 by expected"
+    assert solve(text).objective == [0]
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [
+        "necessity((tri(20, 38, 49) - 21.8) * x >= 0) >= 0.9",
+        "necessity((tri(0.37, 0.46, 0.56) - 0.3925) * x >= 0) >= 0.75",
+        "credibility((tri(10, 16, 28) - 12.4) * x >= 0) >= 0.8",
+        "low(cut(tri(-0.9, 2.1, 5.1), 0.3)) * x >= 0",
+    ],
+)
+def test_a_cut_that_just_breaks_even_costs_nothing(relation):
+    assert solve(f"var x: real >= 10 <= 100\nmaximize o: x\nconstraint c: {relation}").objective == [100]
+
+
+@pytest.mark.parametrize(
+    ("relation", "most"),
+    [
+        ("necessity(x <= tri(0, 1e9, 2e9)) >= 0.9999", 100_000),
+        ("necessity(50000 * x <= tri(-11550000, 48450000, 108450000)) >= 0.8", 9),
+        ("necessity(50000 * x <= tri(-45050000, 434950000, 914950000)) >= 0.9", 59),
+    ],
+)
+def test_an_integer_reaches_the_end_of_a_cut(relation, most):
+    assert solve(f"var x: integer >= 0\nmaximize o: x\nconstraint c: {relation}").objective == [most]

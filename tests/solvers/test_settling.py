@@ -67,3 +67,21 @@ def test_a_root_gains_nothing_where_the_earlier_priority_is_not_concave():
 
 def test_a_priority_that_is_undefined_at_every_earlier_optimum_is_not_optimal():
     assert outcome(f"{SIMPLEX} maximize o: lexicographic(x + y, log(w))").status == "limit"
+
+
+BELL = "var x: real >= 0 <= 100; var s: real >= 0 <= 1e6; maximize o: lexicographic(membership(gaussian(20, 60), x)"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"{BELL} - 1e6 * s, x); constraint c: x <= 80 + s", [1, 20]),
+        (f"{BELL} + s, x)", [1_000_001, 20]),
+        (
+            f"{SIMPLEX} var z, v: real >= 0; constraint d: z <= x * v; minimize o: lexicographic(x * (1 + y), -z)",
+            [0, 0],
+        ),
+    ],
+)
+def test_neither_a_penalty_nor_a_large_term_gives_a_priority_room(text, expected):
+    assert outcome(text).objective == pytest.approx(expected, rel=1e-8, abs=1e-8)

@@ -13,7 +13,7 @@ from typing import Protocol
 import numpy as np
 
 from fuzzydsl.crisp import atoms
-from fuzzydsl.crisp.affine import Affine, Crisp, expanded, select, simplified
+from fuzzydsl.crisp.affine import Affine, Crisp, complement, expanded, select, simplified
 from fuzzydsl.crisp.problem import Origin, Problem, Sense
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import ModelError
@@ -326,7 +326,7 @@ class RelationReader:
             return hopeful(a, at), wary(b, at)
 
         def necessary(at: Crisp) -> tuple[Crisp, Crisp]:
-            return wary(a, 1 - at), hopeful(b, 1 - at)
+            return wary(a, complement(at)), hopeful(b, complement(at))
 
         if measure == "possibility":
             sides, rule = possible(h), "possibility: the favourable ends of the cuts at h"

@@ -43,7 +43,7 @@ def steps_of(rows: SparseRows, integer: Bools) -> Floats:
 def steps_within(limits: Floats, steps: Floats | float) -> Floats:
     """The most whole steps that do not pass each limit. A limit that rounding left just short of one reaches it."""
     counts = limits / steps
-    rounding = 1e-9 / np.maximum(steps, 1e-3) + 1e-15 * np.abs(counts)
+    rounding = 1e-9 / np.maximum(steps, 1e-3) + 4e-15 * np.abs(counts)
     return np.floor(counts + np.minimum(rounding, 0.25))
 
 

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
 
 from fuzzydsl.crisp import atoms
 from fuzzydsl.crisp.affine import Affine, Crisp
-from fuzzydsl.crisp.problem import PIECEWISE, Atom, Problem
+from fuzzydsl.crisp.problem import PIECEWISE, Atom, Problem, Rows
 from fuzzydsl.crisp.sparse import Ints
+from fuzzydsl.solvers.arrays import matrix_of
+from fuzzydsl.solvers.lowering import lower
+from fuzzydsl.solvers.proofs.intervals import Intervals
 from fuzzydsl.solvers.pyomo.terms import CONSTANT, Terms, affine_of, applied, combined, terms_of
-from fuzzydsl.solvers.reductions.lifting import Functions
+from fuzzydsl.solvers.reductions.lifting import Functions, Lifted
+from fuzzydsl.solvers.solution import Settings
 
 
 class Copies:
@@ -31,9 +36,9 @@ class Copies:
     def _copy(self, column: int) -> Terms:
         problem, own = self._problem, np.array([column])
         if problem.are_variables(own)[0]:
-            copy = problem.add_auxiliary("copy", problem.lower[own], problem.upper[own], problem.are_integers(own)[0])
-            self.ties.append({**terms_of(copy)[0], column: -1.0})
-            return terms_of(copy)[0]
+            twin = problem.add_auxiliary("copy", problem.lower[own], problem.upper[own], problem.are_integers(own)[0])
+            self.ties.append({**terms_of(twin)[0], column: -1.0})
+            return terms_of(twin)[0]
         atom = next(each for each in problem.atoms if each.start <= column < each.start + each.count)
         return terms_of(Affine.of(problem, self._entry(atom, own - atom.start)))[0]
 
@@ -50,8 +55,15 @@ def are_partial(terms: Sequence[Atom]) -> bool:
     return any(Functions.of(atom).is_partial.any() for atom in terms if atom.operation not in PIECEWISE)
 
 
-def is_never_defined(atom: Atom) -> bool:
-    if atom.operation in PIECEWISE:
-        return False
-    functions, high = Functions.of(atom), atom.arguments[0].problem.bounds_of(atom.arguments[0])[1]
-    return bool((functions.one_sided & np.where(functions.has_pole, high <= 0, high < 0)).any())
+@np.errstate(all="ignore")
+def is_never_defined(value: Affine) -> bool:
+    """Whether intervals show that no values within the variables' bounds are in the domains of all its terms."""
+    problem = copy(value.problem)
+    problem.rows, problem.disjunctions, problem.priorities = [Rows(problem.site, value, "<=")], [], []
+    program = replace(lower(problem, Settings()), rows=())
+    lifted = Lifted(matrix_of(program), program.smooth)
+    intervals = Intervals(lifted, lifted.matrix.integer)
+    low, high = intervals.tightened(intervals.lower[None], intervals.upper[None], np.inf, 2 * intervals.depth)
+    return not len(low) or bool(
+        (high[0, lifted.first] <= 0)[lifted.functions.one_sided & lifted.functions.has_pole].any()
+    )

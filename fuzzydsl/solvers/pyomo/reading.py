@@ -293,11 +293,10 @@ class EditedProblem:
             columns = affine_of(problem, [body for _, body in sides]).terms.columns
             if problem.are_variables(columns).all() or not are_partial(problem.atoms):
                 return sides
-            earlier = len(problem.atoms)
             sides = self._sides(row, TermReader(problem, lambda each: copies.of(self._terms_of_variable(each))))
         except atoms.DomainError:
             return never
-        is_never_met = any(map(is_never_defined, problem.atoms[earlier:]))
+        is_never_met = is_never_defined(affine_of(problem, [body for _, body in sides]))
         return never if is_never_met else [*sides, *(("==", tie) for tie in copies.ties)]
 
     def _read_disjunction(self, disjunction: Any) -> None:

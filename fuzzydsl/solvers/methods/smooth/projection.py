@@ -44,7 +44,10 @@ def projected(lifted: Lifted, values: Floats) -> Floats | None:
         prices = np.zeros(len(rows))
         prices[is_held] = -(slopes @ rates) @ inverse
         hessian = _hessian(lifted, values, rates, slopes + (prices / lengths) @ rows)
-        scale = max((np.abs(slopes) @ np.abs(rates)).max(), np.abs(hessian).max()) or 1.0
+        # A large penalty on a variable that rests at its bound says nothing of the others.
+        moves = np.minimum(values - matrix.lower, matrix.upper - values)[free] >= _TIGHT * units
+        pulls = np.abs(slopes) @ np.abs(rates)
+        scale = max(pulls.max(where=moves, initial=0), np.abs(hessian).max()) or pulls.max() or 1.0
         step = inverse @ (room * is_met)[is_held]
         singular, vectors = right_singular(np.vstack([normals[is_held], np.zeros(len(free))]))
         along = vectors[np.count_nonzero(singular > 1e-10) :]
