@@ -14,8 +14,8 @@ _ROUNDING, _MOST = 3e-15, 1e-4  # of the terms, which may be such larger sums th
 
 def restored(sums: NDArray[Any], sizes: NDArray[Any]) -> NDArray[Any]:
     """The sums, changed in place to the exact ones where terms of those sizes and of twelve digits explain them."""
-    if len(near := (np.abs(sums) < _CANCELS * sizes).nonzero()[0]):
-        own, size = sums[near], sizes[near % len(sizes)]
+    if len((near := (np.abs(sums) < _CANCELS * sizes).nonzero())[0]):
+        own, size = sums[near], np.broadcast_to(sizes, sums.shape)[near]
         scale = 10.0 ** np.minimum(np.maximum(_PLACES - np.floor(np.log10(size)), 0), _EXACT_POWER)
         exact = np.rint(own * scale) / scale + 0.0
         sums[near] = np.where(np.abs(exact - own) <= np.minimum(_ROUNDING * size, _MOST), exact, own)
@@ -32,4 +32,4 @@ def minus(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
 
 def _of_terms(sums: NDArray[Any], left: NDArray[Any], right: NDArray[Any] | float) -> NDArray[Any]:
     """Terms that cancel are of one size, so the shorter array tells it."""
-    return restored(sums, np.abs(right if isinstance(right, np.ndarray) and len(right) < len(left) else left))
+    return restored(sums, np.abs(right if isinstance(right, np.ndarray) and right.size < left.size else left))

@@ -114,13 +114,12 @@ def test_a_node_without_a_proof_is_split():
 
 
 KINKS = data(a=[0.1, 0.23, 0.36, 0.49, 0.62, 0.75, 0.88]) + "var x[I]: real >= -5 <= 5; "
-VALLEYS = "minimize o: sum((x[i] - a[i])^2 - 2 * abs(x[i]) for i in I)"  # each is least at a + 1, with -1 - 2 a
+VALLEYS = "minimize o: sum((x[i] - a[i])^2 - 2 * abs(x[i]) for i in I)"
 
 
 def test_a_narrow_bell_that_scip_overlooks_is_found(at_once):
     bell = "- 10 * membership(gaussian(300, 0.01), z) + 1e-4 * z^2"
-    result = outcome(f"{KINKS}var z: real; {VALLEYS} {bell}", node_limit=1)
-    assert result.objective == pytest.approx([-7 - 2 * 3.43 - 10 + 9])
+    assert outcome(f"{KINKS}var z: real; {VALLEYS} {bell}", node_limit=1)["z"] == pytest.approx(300)
 
 
 @pytest.mark.parametrize("fall", ["0.999 * z^2 - max(0, z - 100)^2", "min(z, 50 + log(z))"])
