@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -177,6 +178,13 @@ class Problem:
     def stated(self) -> list[Affine]:
         """The bodies of the rows and of the conditions."""
         return [each.body for each in self.rows] + [each.body for each in self.conditions]
+
+    def with_lazy_rows(self) -> Problem:
+        if not self.lazy_rows:
+            return self
+        whole = copy(self)
+        whole.rows, whole.lazy_rows = self.rows + self.lazy_rows, []
+        return whole
 
     def add_variable(
         self,

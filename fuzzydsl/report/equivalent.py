@@ -49,6 +49,7 @@ def equivalent(problem: Problem, settings: Settings, notation: Notation, in_full
 
 class _Writer:
     def __init__(self, problem: Problem, settings: Settings, notation: Notation, in_full: bool) -> None:
+        problem = problem.with_lazy_rows()
         self.problem, self.notation, self.in_full = problem, notation, in_full
         self.program = lower(problem, settings)
         self.margins = [disjunction.margin for disjunction in self.program.disjunctions if not disjunction.structural]

@@ -200,17 +200,21 @@ def _optimise(frame: Frame, settings: Settings, solver: Solver, hint: Hint | Non
     def solve(problem: Problem, chosen: Settings) -> Solution:
         return solver(problem, chosen, _columns_from(hint, problem) if hint else None)
 
-    chosen = settings_for(frame, settings)
-    compiled = written = compile_problem(frame)
-    problem = written.problem
-    if (column := bisected_column(frame, problem)) is not None:
-        compiled, solution = bisect(written, column, chosen, solve)
-    else:
+    def solve_phases(problem: Problem, chosen: Settings) -> Solution:
         solution = solve(problem, chosen)
         if solution.status == "unbounded" and frame.model.compromise:
             problem.priorities.pop()  # the second phase
             if (first := solve(problem, chosen)).status != "unbounded":
-                solution = replace(first, notes=(*first.notes, _NOT_EFFICIENT))
+                return replace(first, notes=(*first.notes, _NOT_EFFICIENT))
+        return solution
+
+    chosen = settings_for(frame, settings)
+    compiled = written = compile_problem(frame)
+    problem = written.problem
+    if (column := bisected_column(frame, problem)) is not None:
+        compiled, solution = bisect(written, column, chosen, solve_phases)
+    else:
+        solution = solve_phases(problem, chosen)
         if frame.model.compromise:
             solution = with_later_priorities(solution, problem, problem.priorities, settings, solver)
     run = under_payoff(concluded(compiled, solution, settings))

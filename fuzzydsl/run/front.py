@@ -106,13 +106,13 @@ def _method(search: Scalarisation, wanted: int | None, jobs: int) -> tuple[str, 
     """The name of the search that suits the model, and its steps."""
     count, is_whole = len(search.objectives), search.is_whole
     ranges = np.ptp(search.losses, axis=0)
-    if (ranges <= search.tolerance).all():
+    if (ranges <= search.tolerance(search.losses).max(axis=0)).all():
         return "points", iter(())
     if wanted is None:
         free = int(is_whole.argmin())
         combinations = np.delete(np.where(is_whole, ranges + 1, np.inf), free).prod()
         program = lower(search.problem, search.settings)
-        if count == 2 and program.problem_class == "LP" and not program.disjunctions:
+        if count == 2 and program.problem_class == "LP" and not (program.disjunctions or search.problem.lazy_rows):
             return "corners", pareto.corners(search)
         if is_whole.all() or combinations <= _FEW_COMBINATIONS:
             return "points", pareto.every_point(search, free, jobs)

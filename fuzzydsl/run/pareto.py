@@ -6,7 +6,7 @@ A search starts from the rows of the payoff table, and leaves what it finds amon
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 
 import numpy as np
@@ -19,6 +19,8 @@ _AUGMENTATION = 1e-4
 _REFINEMENTS, _CELLS_A_POINT = 4, 40
 # Each job gets several subproblems at once, since they take very unequal times.
 _SUBPROBLEMS_A_JOB = 4
+
+Tolerance = Callable[[Floats], Floats]
 
 
 def corners(search: Scalarisation) -> Iterator[None]:
@@ -58,7 +60,7 @@ def every_point(search: Scalarisation, free: int, jobs: int) -> Iterator[None]:
             empty = np.vstack([empty, np.where(bounded, zone, np.inf if losses is None else losses[free])])
             zones = zones if losses is None else _split(zones, losses, tolerance)
             yield None
-        zones = zones[~np.any(np.all(zones[:, None] <= empty + tolerance, axis=2), axis=1)]
+        zones = zones[~np.any(np.all(zones[:, None] <= empty + tolerance(empty), axis=2), axis=1)]
         if not len(zones):
             return
         # The largest zones first: their answers settle the most others.
@@ -71,7 +73,7 @@ def sampled(search: Scalarisation, free: int, wanted: int) -> Iterator[None]:
     count = len(search.objectives)
     bounded = np.arange(count) != free
     ranges = np.ptp(search.losses, axis=0)
-    units = np.where(ranges > search.tolerance, ranges, search.units)
+    units = np.where(ranges > search.tolerance(search.losses).max(axis=0), ranges, search.units)
     weights = (np.where(bounded, _AUGMENTATION, 1) * units[free] / units)[None]
     # The ceilings that were tried, and the losses found under each: -inf if there is no plan.
     tried, answers = np.full((1, count), np.inf), search.losses[[free]]
@@ -82,7 +84,7 @@ def sampled(search: Scalarisation, free: int, wanted: int) -> Iterator[None]:
         marks[0] = np.inf
         grid = np.take_along_axis(marks, np.insert(_grid(steps - 1, count - 1, most), free, 0, axis=1), axis=0)
         for cells in np.array_split(grid, -(-len(grid) // (steps - 1))):
-            settled = (cells[:, None] <= tried) & (answers <= cells[:, None] + search.tolerance)
+            settled = (cells[:, None] <= tried) & (answers <= (cells + search.tolerance(cells))[:, None])
             cells = cells[~settled.all(axis=2).any(axis=1)]
             found = search.minimise([Subproblem(weights, cell) for cell in cells])
             for cell, losses in zip(cells, found, strict=True):
@@ -94,16 +96,16 @@ def sampled(search: Scalarisation, free: int, wanted: int) -> Iterator[None]:
         steps = 2 * steps - 1
 
 
-def efficient(losses: Floats, tolerance: Floats) -> Ints:
+def efficient(losses: Floats, tolerance: Tolerance) -> Ints:
     """The rows that no other dominates, and of equal ones the first, in lexicographic order."""
-    kept = np.zeros(0, dtype=np.intp)
+    kept, most = np.zeros(0, dtype=np.intp), losses + tolerance(losses)
     for row, point in enumerate(losses):
-        if not (losses[kept] <= point + tolerance).all(axis=1).any():
-            kept = np.append(kept[~(point <= losses[kept] + tolerance).all(axis=1)], row)
+        if not (losses[kept] <= most[row]).all(axis=1).any():
+            kept = np.append(kept[~(point <= most[kept]).all(axis=1)], row)
     return kept[np.lexsort(losses[kept].T[::-1])]
 
 
-def only_corners(losses: Floats, tolerance: Floats) -> Ints:
+def only_corners(losses: Floats, tolerance: Tolerance) -> Ints:
     """Of the ordered points of a convex front, those that do not lie on the line between two others."""
     kept: list[int] = []
     for row, point in enumerate(losses):
@@ -137,14 +139,15 @@ def _normal(left: Floats, right: Floats) -> Floats:
     return normal / normal.max()
 
 
-def _is_beyond(left: Floats, point: Floats, right: Floats, tolerance: Floats) -> bool:
+def _is_beyond(left: Floats, point: Floats, right: Floats, tolerance: Tolerance) -> bool:
     normal = _normal(left, right)
-    return bool(normal @ (left - point) > normal @ tolerance)
+    nearer = min(left, right, key=lambda end: normal @ np.abs(end - point))  # the other's rounding may be far larger
+    return bool(normal @ (nearer - point) > normal @ tolerance(np.array([nearer, point])).max(axis=0))
 
 
-def _split(zones: Floats, point: Floats, tolerance: Floats) -> Floats:
+def _split(zones: Floats, point: Floats, tolerance: Tolerance) -> Floats:
     """Each zone that holds the point gives way to one for each objective, unless a larger zone covers that."""
-    holds = np.all(point < zones - tolerance, axis=1)
+    holds = np.all(point < zones - tolerance(point), axis=1)
     count = len(point)
     parts = np.unique(np.where(np.eye(count, dtype=bool), point, zones[holds][:, None]).reshape(-1, count), axis=0)
     rivals = np.vstack([zones[~holds], parts])

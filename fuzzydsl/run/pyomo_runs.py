@@ -60,7 +60,7 @@ def pyomo_model(frame: Frame) -> Any:
     assert isinstance(frame.host, Context)
     require_one_plan(frame)
     compiled = checked_and_compiled(frame)
-    trip = RoundTrip(compiled.problem, frame.host.settings)
+    trip = RoundTrip(compiled.problem.with_lazy_rows(), frame.host.settings)
     setattr(trip.built.model, _LINK, (_SharedFrame(compiled.frame), trip))
     return trip.built.model
 

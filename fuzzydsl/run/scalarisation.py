@@ -20,6 +20,7 @@ from fuzzydsl.run.bisection import quietly
 from fuzzydsl.run.compiling import Compiled
 from fuzzydsl.run.execution import Run, Solver, concluded
 from fuzzydsl.run.gaps import is_within_gap, with_later_priorities
+from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.proofs.whole_numbers import integer_columns, steps_of
 from fuzzydsl.solvers.solution import RECEDING, Settings, Solution, Status
 from fuzzydsl.values.payoff import Payoff
@@ -81,11 +82,19 @@ class Scalarisation:
         self.units = np.where(sizes > 0, sizes, 1)
         self.solutions: list[Solution] = []
         self.losses = np.zeros((0, len(self.objectives)))
-        self.tolerance = np.zeros(len(self.objectives))
+        self._errors = np.zeros_like(self.losses)
 
     @property
     def is_approximate(self) -> bool:
         return any(solution.status == "limit" for solution in self.solutions)
+
+    def tolerance(self, losses: Floats) -> Floats:
+        """How far others may be from these losses, and still equal them. It is that of the plans with similar ones."""
+        found = np.full(losses.shape, 0.5)
+        for k in np.flatnonzero(~self.is_whole):
+            order = self.losses[:, k].argsort()
+            found[..., k] = np.interp(losses[..., k], self.losses[order, k], self._errors[order, k])
+        return found
 
     def payoff_rows(self) -> Iterator[Floats | None]:
         """Each objective first and then the others in their order, so that every row is an efficient plan."""
@@ -95,7 +104,8 @@ class Scalarisation:
 
     def payoff(self) -> Payoff:
         table = np.array([self._values.at(self._columns(each)) for each in self.solutions[: len(self.objectives)]])
-        return Payoff(self.maximize, table + 0.0, self.tolerance * self._steps, self.is_approximate)
+        tolerance = self.tolerance(self.losses[: len(table)]).max(axis=0) * self._steps
+        return Payoff(self.maximize, table + 0.0, tolerance, self.is_approximate)
 
     def minimise(self, subproblems: Sequence[Subproblem]) -> Iterator[Floats | None]:
         """The losses at each optimum, or None where the ceilings leave no plan."""
@@ -173,12 +183,7 @@ class Scalarisation:
     def _record(self, subproblem: Subproblem, solution: Solution) -> Floats:
         columns = self._columns(solution)
         terms, losses = self._losses.terms, self._losses.at(columns)
-        parts = np.abs(terms.weights) * np.maximum(np.abs(columns[terms.columns]), _LEAST_COLUMN)
-        # A term at exactly 0 has no rounding. Were it counted, an unused penalty would make all the plans tie.
-        sizes, used = terms.row_sums(parts), terms.row_sums(parts * (columns[terms.columns] != 0))
-        tie = _LINEAR_TIE if solution.problem_class in ("LP", "MILP") else _SMOOTH_TIE
-        ties = np.where(terms.row_sums(1.0 * ~self._whole_columns[terms.columns]) > 0, tie, _INTEGER_TIE)
-        self.tolerance = np.where(self.is_whole, 0.5, np.maximum(self.tolerance, ties * used))
+        sizes = magnitudes(terms).dot(np.maximum(np.abs(columns), _LEAST_COLUMN))
         if (broken := losses > subproblem.ceilings + np.where(self.is_whole, 0.5, _SMOOTH_TIE * sizes)).any():
             origin = self.objectives[int(broken.argmax())].origin
             message = f"`{solution.solver}` could not keep `{origin.entry_name(0)}` within a bound"
@@ -188,8 +193,23 @@ class Scalarisation:
             notes = (_NOT_ATTAINED if n.code == "not_attained" and n != RECEDING else n for n in solution.notes)
             solution = replace(solution, notes=tuple(notes))
         self.solutions.append(solution)
+        errors = self._errors_at(columns, _LINEAR_TIE if solution.problem_class in ("LP", "MILP") else _SMOOTH_TIE)
+        # Losses that tie share the larger error.
+        is_tie = np.abs(self.losses - losses) <= np.maximum(self._errors, errors)
+        shared = np.maximum(errors, self._errors.max(axis=0, where=is_tie, initial=0))
+        self._errors = np.vstack([np.maximum(self._errors, is_tie * errors), shared])
         self.losses = np.vstack([self.losses, losses])
         return losses
+
+    def _errors_at(self, columns: Floats, tie: float) -> Floats:
+        """Of each loss. A term at exactly 0 has none, or an unused penalty would make all the plans tie."""
+        terms, is_real = magnitudes(self._losses.terms), ~self._whole_columns
+        # What a solver leaves in a variable near 0 is passed on by the atoms, in proportion to their slopes.
+        noise = is_real * tie * _LEAST_COLUMN * np.random.default_rng(0).uniform(0.5, 1.5, len(columns))
+        moved = [with_atoms(self.problem.atoms, columns + side * noise) - columns for side in (1, -1)]
+        passed = np.nan_to_num(np.fmax(*np.abs(moved)), posinf=0.0)
+        ties = np.where(terms.dot(1.0 * is_real) > 0, tie, _INTEGER_TIE)
+        return np.maximum(ties * terms.dot(np.abs(columns)), terms.dot(passed * (columns != 0)))
 
     def _columns(self, solution: Solution) -> Floats:
         """The variables freed of the solver's rounding, and each atom worked out from them."""

@@ -23,7 +23,7 @@ from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.errors import Note, SolverError, Span
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.lowering import lower
-from fuzzydsl.solvers.solution import RECEDING, Settings, Solution
+from fuzzydsl.solvers.solution import RECEDING, ConflictEntry, Settings, Solution
 
 Solver = Callable[[Problem, Settings], Solution]
 _PRECISION = 1e-10
@@ -186,7 +186,8 @@ def _bisected(family: Family, settings: Settings, solve: Solver) -> Solution | N
         trial.values[family.column] = gain * sign
         low, high, found = (gain, high, trial) if is_feasible else (low, gain, found)
     if found is None:
-        return solve(family.at(easiest * sign), settings.since(started))
+        solution = solve(family.at(easiest * sign), settings.since(started))
+        return replace(solution, conflict=_with_bound(family, solution.conflict))
     for retreat in RETREATS:
         try:
             solution = solve(family.at(max(low - retreat * abs(low), easiest) * sign), settings.since(started))
@@ -203,6 +204,14 @@ def _bisected(family: Family, settings: Settings, solve: Solver) -> Solution | N
         if solution.status != "infeasible":
             return solution
     return None
+
+
+def _with_bound(family: Family, conflict: tuple[ConflictEntry, ...]) -> tuple[ConflictEntry, ...]:
+    """Rows that conflict at the easiest `t` need the bound that ends it there."""
+    owner = next(each for each in family.problem.variables if each.start <= family.column < each.stop)
+    entry = (family.column - owner.start) // len(owner.parts)
+    others = [each for each in conflict if not (each.bound and each.origin is owner.origin and each.entry == entry)]
+    return conflict and (*others, ConflictEntry(owner.origin, entry, "lower" if family.sign > 0 else "upper"))
 
 
 def _size(solution: Solution) -> float:

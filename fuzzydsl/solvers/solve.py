@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from copy import copy
 from dataclasses import replace
 from time import monotonic
 
@@ -42,17 +41,18 @@ def solve(problem: Problem, settings: Settings, hint: Floats | None = None) -> S
     The model's own starting values come before it.
     """
     started = monotonic()
-    solution = solve_reading(RoundTrip(problem, settings).read(settings), settings, hint)
+    first = replace(settings, price_ranges=False) if problem.lazy_rows else settings
+    solution = solve_reading(RoundTrip(problem, first).read(first), first, hint)
     if not problem.lazy_rows or not _needs_lazy_rows(problem, solution):
         return solution
-    whole = copy(problem)
-    whole.rows, whole.lazy_rows = problem.rows + problem.lazy_rows, []
-    return solve(whole, settings.since(started), hint)
+    return solve(problem.with_lazy_rows(), settings.since(started), hint)
 
 
 def _needs_lazy_rows(problem: Problem, solution: Solution) -> bool:
     if solution.values is None:
         return solution.status == "unbounded"
+    if solution.ranges or any(note.code == "not_unique" for note in solution.notes):  # which speak of other points
+        return True
     values = with_atoms(problem.atoms, solution.values.copy())
     gaps = Affine.of(problem, joined([rows.body for rows in problem.lazy_rows]))
     return not (gaps.at(values) >= -_ROUNDING * magnitudes(gaps.terms).dot(np.abs(values))).all()

@@ -1,5 +1,6 @@
 import pytest
 
+import fuzzydsl
 from tests.language import close, solve, value
 
 A = "tri(1, 2, 4)"
@@ -226,3 +227,12 @@ def test_a_cut_that_just_breaks_even_costs_nothing(relation):
 )
 def test_an_integer_reaches_the_end_of_a_cut(relation, most):
     assert solve(f"var x: integer >= 0\nmaximize o: x\nconstraint c: {relation}").objective == [most]
+
+
+def test_the_order_of_nonlinear_points_binds_other_optima_and_the_pyomo_model():
+    text = "var x, y, z: real >= 0 <= 5\nminimize o: y + z\nconstraint c: tri(0, x, max(y, z)) <= 100 by expected"
+    assert [note.code for note in solve(text).notes] == []
+    model = fuzzydsl.parse(text)
+    edited = model.to_pyomo()
+    edited.x.setlb(2)
+    assert model.solve_pyomo(edited).objective == pytest.approx([2])

@@ -152,3 +152,14 @@ def test_a_goal_is_met_although_an_objective_has_no_limit():
 def test_the_rounding_of_a_constant_does_not_put_a_held_objective_out_of_reach(limit):
     text = f"var x: real >= 0\nconstraint c: 5 * x <= {limit}\nmaximize a: 4 * x + 1e11\nmaximize b: 2 * x + 1e11"
     assert solve(text + MAX_MIN)["x"] == close(limit / 5)
+
+
+def test_steep_objectives_of_tiny_variables_are_not_flat():
+    text = "var x, y: real >= 0\nminimize a: 1e10 * x^2\nminimize b: 1e10 * y^2\nconstraint c: x + y >= 2e-5"
+    assert solve(text + MAX_MIN).objective == pytest.approx([0.75])
+
+
+def test_an_unbounded_second_phase_is_dropped_beside_a_variable_level():
+    text = "var h: real\nvar x: real >= 2\nvar y: real >= 0\nmaximize a: x\nmaximize b: y\ncompromise s: h\n"
+    result = solve(text + "constraint c: possibility(tri(1, 2, 3) * x <= 3) >= h")
+    assert (result.status, result.objective) == ("optimal", pytest.approx([0.5]))

@@ -304,3 +304,32 @@ def test_a_value_that_is_only_approached_is_the_objective_as_written():
         constraint c: x + interval(0, 5) <= interval(2, 3) by ends
     """
     assert "`z` can approach 7 but" in repr(fuzzydsl.parse(text).solve(points=3))
+
+
+@pytest.mark.parametrize(
+    ("objective", "values"),
+    [
+        ("minimize a: 0.1^n", 0.1 ** np.arange(1, 10)),
+        ("minimize a: 1e11 * 0.1^(n + 4)", 10.0 ** (7 - np.arange(1, 10))),
+        ("maximize a: exp(2 * n)", np.exp(2 * np.arange(1, 10))),
+    ],
+)
+def test_values_that_span_decades_are_told_apart(objective, values):
+    front = solve(f"var n: integer >= 1 <= 9\n{objective}\nminimize cost: 3 * n").front.sort_values("cost")
+    assert front["a"].tolist() == pytest.approx(values, rel=1e-9, abs=0)
+
+
+def test_a_penalty_at_one_end_hides_no_corner_at_the_other():
+    text = "var x, y, s: real >= 0\nminimize cost: x + 2 * y + 1e9 * s\nminimize fumes: 3 * x + y\n"
+    front = solve(text + "constraint d: x + y + s >= 10\nconstraint e: x + 1.2 * y + s >= 11").front
+    assert front["cost"].tolist() == pytest.approx([11, 15, 20, 5e9 + 10, 1.1e10])
+    assert front["fumes"].tolist() == pytest.approx([33, 20, 10, 5, 0])
+
+
+def test_a_front_is_not_a_line_where_the_order_of_points_bends_it():
+    text = (
+        "var x: real >= 0 <= 10\nvar y: real >= 0 <= 2\nvar z: real >= 0 <= 5\nmaximize a: x\nminimize b: y + 2 * z\n"
+    )
+    front = solve(text + "constraint c: tri(0, x, max(y, z)) <= 100 by expected").front
+    assert len(front) > 3
+    assert front["b"].tolist() == pytest.approx(np.where(front["a"] > 2 + 1e-9, 2, 1) * front["a"])

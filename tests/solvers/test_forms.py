@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.solvers.methods.solving import optimum
+from tests.solvers.methods.solving import optimum, outcome
 
 YEARS, SALES = np.arange(2015, 2023), np.array([3, 5, 4, 8, 7, 12, 10, 15])
 CLOSENESS = 0.5 ** np.abs(YEARS[:, None] - YEARS)
@@ -36,3 +36,9 @@ def test_the_greatest_curvature_within_an_error():
     expected = np.polyfit(YEARS - 2018.5, SALES, 2)[0] + (variance * room) ** 0.5
     found = optimum(f"{TREND}maximize o: b[2]; constraint c: sum(2 * r[i] * r[i] for i in I) <= 30")
     assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("count", [4, 7, 10])
+def test_a_variance_is_flat_along_its_mean(count):
+    text = f"set I = 1..{count}; var x[I]: real; let m = sum(x) / {count}; "
+    assert outcome(f"{text}minimize o: sum(x[i]^2 for i in I) / {count} - m^2 - m").status == "unbounded"

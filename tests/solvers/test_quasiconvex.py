@@ -101,3 +101,8 @@ def test_a_curved_term_that_vanishes_at_1(term):
 def test_a_constant_that_all_but_cancels_the_variable():
     text = "var t, y: real >= 0\nvar x: real >= 1 <= 2\nmaximize o: t - 1e6\nconstraint a: (t - 1e6) * x <= y"
     assert solve(f"{text}\nconstraint b: 3 * y <= x").objective == pytest.approx([1 / 3])
+
+
+def test_a_conflict_names_the_bound_of_the_bisected_variable():
+    result = solve("var x, y: real >= 0 <= 3\nminimize o: x\nconstraint a: x * y >= 20")
+    assert {(each.constraint, each.bound) for each in result.conflict} == {("a", None), ("x", "upper"), ("y", "upper")}

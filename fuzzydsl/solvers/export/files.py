@@ -45,7 +45,7 @@ def write(problem: Problem, path: Path | str, settings: Settings) -> tuple[Note,
     suffix = path.suffix.lower()
     if suffix not in (*_LINES, ".nl"):
         raise UsageError(f"cannot tell the format of `{path.name}`", help="end the name in .lp, .mps or .nl")
-    program = lower(problem, settings)
+    program = lower(problem.with_lazy_rows(), settings)
     if program.smooth and suffix != ".nl":
         span = program.smooth[0].origin.span
         raise ModelError(

@@ -24,7 +24,7 @@ def root_of_form(form: Floats) -> Floats | None:
 
 
 def root_of_products(left: Floats, right: Floats) -> Floats | None:
-    """The same for the sum over i of (left[i] . x)(right[i] . x).
+    """The same for the sum over i of (left[i] . x)(right[i] . x), if that is 0 only where all the factors are.
 
     Multiplying out would square the factors' condition, and so lose the powers of a year. The form is built on an
     orthogonal basis of the factors instead.
@@ -38,5 +38,7 @@ def root_of_products(left: Floats, right: Floats) -> Floats | None:
     if not (kept := singular > SINGULAR * singular[0]).any():
         return None
     form = basis[: len(left), kept].T @ basis[len(left) :, kept]
-    root = root_of_form((form + form.T) / 2)
-    return None if root is None else root @ (singular[:, None] * vectors * scale)[kept]
+    eigenvalues, turned = np.linalg.eigh((form + form.T) / 2)
+    if eigenvalues[0] <= SINGULAR * singular[0] / singular[kept][-1]:  # the rounding of the basis
+        return None
+    return (np.sqrt(eigenvalues) * turned).T @ (singular[:, None] * vectors * scale)[kept]

@@ -133,7 +133,7 @@ def _from_factors(problem: Problem, left: Affine, right: Affine, columns: Ints) 
     root = root_of_products(
         *(np.column_stack(each) for each in zip(sides, (left.constant, right.constant), strict=True))
     )
-    if root is None or not len(root):
+    if root is None:
         return None
     rows, count = SparseRows.from_dense(root[:, :-1]), len(root)
     bases = Affine(problem, rows.with_entries(columns[rows.columns], rows.weights), root[:, -1])
