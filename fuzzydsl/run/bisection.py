@@ -18,10 +18,10 @@ from fuzzydsl.errors import Note
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.fuzzy.parts import EndlessSupportError
 from fuzzydsl.run.compiling import Compiled, compile_problem, sole_column
-from fuzzydsl.solvers.quasiconvex import ANY_LEVEL, NEARLY_ZERO, RETREATS, Solver, has_room, with_slack
+from fuzzydsl.solvers.quasiconvex import ANY_LEVEL, NEARLY_ZERO, RESOLUTION, RETREATS, Solver, has_room, with_slack
 from fuzzydsl.solvers.solution import Settings, Solution
 
-_PRECISION, _SPACING = 1e-9, 1e-15
+_SLIGHT, _SPACING = 1e-9, 1e-15  # for a level
 _LINEAR_ATOMS = ("max", "abs", "positive")
 
 
@@ -49,7 +49,7 @@ def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tu
         try:
             fixed = compile_problem(free.frame, variable=(column, level))
         except EndlessSupportError:
-            level = min(max(level, NEARLY_ZERO), 1 - _PRECISION)
+            level = min(max(level, NEARLY_ZERO), 1 - _SLIGHT)
             fixed = compile_problem(free.frame, variable=(column, level))
         fixed.problem.lower[column] = fixed.problem.upper[column] = level
         return fixed
@@ -65,7 +65,7 @@ def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tu
         trial = solve(with_slack(problem, column, moving), quietly(settings))
         if trial.status != "optimal" or trial.values is None:
             return trial.status
-        is_tiny = 0 < level < _PRECISION
+        is_tiny = 0 < level < _SLIGHT
         is_feasible = has_room(problem, column, trial.values, is_tiny, lambda held: solve(held, quietly(settings)))
         return "solved" if is_feasible else "infeasible"
 
@@ -95,7 +95,7 @@ def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tu
 
 def _between(low: float, high: float) -> float | None:
     """The next level to try. Beside 0 and 1 a curved side is steep, so the precision is of the distance to them."""
-    if high - low <= max(_PRECISION * min(high, 1 - low), _SPACING * high) or high <= NEARLY_ZERO:
+    if high - low <= max(RESOLUTION * min(high, 1 - low), _SPACING * high) or high <= NEARLY_ZERO:
         return None
     if not low:
         return max(min(high / 2, high**2), NEARLY_ZERO)

@@ -26,7 +26,8 @@ from fuzzydsl.solvers.lowering import lower
 from fuzzydsl.solvers.solution import RECEDING, ConflictEntry, Settings, Solution
 
 Solver = Callable[[Problem, Settings], Solution]
-_PRECISION = 1e-10
+RESOLUTION = 1e-11  # the room that a coarser one leaves would pass for other optima
+_BELOW_1 = 1 - 1e-10
 _TINY, _NEGLIGIBLE = 1e-13, 1e-18  # a `t` that rounding alone could make feasible, and one that is not told from 0
 NEARLY_ZERO = 1e-300  # the alpha level whose cut stands for an endless support
 _ROUNDING, _EXACT = 1e-14, 0.02  # of the terms of a row, and the part of that which a term of integers leaves
@@ -61,7 +62,7 @@ class Family:
 
     def at(self, t: float) -> Problem:
         if not np.isfinite(factors := self._factors(t)).all() and t in (0, 1):  # the cut of an endless support
-            factors = self._factors(t := 1 - _PRECISION if t else NEARLY_ZERO)
+            factors = self._factors(t := _BELOW_1 if t else NEARLY_ZERO)
         if not np.isfinite(factors).all():
             raise _UndefinedError
         columns, fixed = (self.other * factors).merged(), copy(self.problem)
@@ -229,7 +230,7 @@ def _next(low: float, high: float, easiest: float, hardest: float, zero: float) 
     if low < 0 < high:
         return 0.0
     size = max(abs(low), abs(high))
-    precision = max(_PRECISION * min(size, abs(low - zero)), _ROUNDING * size)
+    precision = max(RESOLUTION * min(size, abs(low - zero)), _ROUNDING * size)
     return (low + high) / 2 if high - low > precision and size > _NEGLIGIBLE else None
 
 

@@ -51,3 +51,11 @@ def test_a_level_in_the_tail_of_a_bell_leaves_a_later_priority_no_room(measure, 
 def test_a_level_that_is_declared_above_1_is_infeasible():
     text = "var h: real >= 1.2\nvar x: real >= 1\nmaximize o: h\nconstraint c: possibility(tri(1, 2, 3) * x <= 5) >= h"
     assert solve(text).status == "infeasible"
+
+
+def test_the_room_that_bisection_leaves_is_no_second_optimum():
+    result = solve(f"""{LEVEL}var x: real >= 0
+    constraint a: possibility(tri(1, 2, 3) * x <= tri(8e6, 10e6, 14e6)) >= h
+    constraint b: possibility(tri(1, 2, 3) * x >= tri(15e6, 17e6, 18e6)) >= h""")
+    level = (43 - math.sqrt(43**2 - 8 * 27)) / 4  # (14 - 4 h)(3 - h) = (15 + 2 h)(1 + h)
+    assert (result.objective, list(result.notes)) == (pytest.approx([level]), [])
