@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzydsl.builtins.registry import Items, builtin
-from fuzzydsl.crisp import atoms
+from fuzzydsl.crisp import atoms, decimals
 from fuzzydsl.crisp.affine import Crisp, expanded
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, group_sums, offsets_of
 from fuzzydsl.errors import ModelError
@@ -77,7 +77,7 @@ def std(xs: Group, sample: bool = True) -> Floats:
     xs = _filled(xs, "std")
     atoms.refuse(xs.counts <= sample, "`std` of a sample needs two numbers", "for 0, write `sample = false`")
     values = xs.read(lambda items: coercion.numbers(_ordered(items)))
-    deviations = values - (group_sums(values, xs.offsets) / xs.counts)[xs.owners]
+    deviations = decimals.minus(values, (group_sums(values, xs.offsets) / xs.counts)[xs.owners])
     return np.sqrt(group_sums(deviations**2, xs.offsets) / (xs.counts - sample))
 
 
@@ -92,7 +92,10 @@ def quantile(xs: Group, p: Floats) -> Floats:
     """The value at position `1 + p (n - 1)` in ascending order, by linear interpolation."""
     atoms.refuse((p < 0) | (p > 1), "`p` lies between 0 and 1, but this is {}", "write 25% as 0.25", p)
     xs = _filled(xs, "quantile")
-    return _at_position(xs, p * (xs.counts - 1))
+    position = p * (xs.counts - 1)
+    return _at_position(
+        xs, np.where(np.abs(position - position.round()) < 1e-14 * position, position.round(), position)
+    )
 
 
 @builtin(FAMILY)
@@ -188,7 +191,7 @@ def _label_of_least(xs: Group, sign: int) -> Value:
 
 
 def tie_margins(xs: Group, values: Floats) -> Floats:
-    """1e-9 for each item, or less in a group whose values are all tiny, where it would tie everything."""
+    """1e-9 or each item's rounding, but less in a group of tiny values, where it would tie everything."""
     sizes = np.zeros(len(xs))
     np.maximum.at(sizes, xs.owners, np.abs(values))
-    return TIE * np.minimum(1, 1e3 * sizes)[xs.owners]
+    return decimals.margin(values, TIE * np.minimum(1, 1e3 * sizes)[xs.owners])

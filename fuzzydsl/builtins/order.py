@@ -23,7 +23,7 @@ _FAMILY = "Order"
 
 @builtin(_FAMILY)
 def rank(xs: Group, descending: bool = False, ties: str = "average") -> Array:
-    """Each value's place, 1 for the least, under the same labels. Values within 1e-9 tie, and share their
+    """Each value's place, 1 for the least, under the same labels. Values within 1e-9 or rounding tie, and share their
     `"average"` or their `"min"` place."""
     if ties not in ("average", "min"):
         raise ModelError(f"`ties` cannot be `{ties}`", help='write `ties = "average"` or `ties = "min"`')

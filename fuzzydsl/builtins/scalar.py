@@ -5,13 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzydsl.builtins.registry import builtin
+from fuzzydsl.crisp.decimals import margin
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.fuzzy import arithmetic
 from fuzzydsl.fuzzy.number import Quantity
 
 _FAMILY = "Scalar"
-# So that floor(0.29 * 100) is 29, although the product rounds to just below it.
-_ROUNDING = 1e-9
 
 
 @builtin(_FAMILY, "abs")
@@ -56,19 +55,19 @@ def at_least_once(p: Quantity, n: Quantity) -> Quantity:
 
 @builtin(_FAMILY)
 def floor(x: Floats) -> Floats:
-    """The greatest whole number that is at most `x`, within 1e-9. For data."""
-    return np.floor(x + _ROUNDING)
+    """The greatest whole number that is at most `x`, within 1e-9 or its rounding. For data."""
+    return np.floor(x + margin(x))
 
 
 @builtin(_FAMILY)
 def ceil(x: Floats) -> Floats:
-    """The least whole number that is at least `x`, within 1e-9. For data."""
-    return np.ceil(x - _ROUNDING)
+    """The least whole number that is at least `x`, within 1e-9 or its rounding. For data."""
+    return np.ceil(x - margin(x))
 
 
 @builtin(_FAMILY, "round")
 def rounded(x: Floats, digits: Ints | None = None) -> Floats:
-    """The nearest number with so many decimals, none by default. A half, within 1e-9, goes away from 0. For data."""
+    """The nearest number with so many decimals, or none. A half, within rounding, goes away from 0. For data."""
     unit = 10.0 ** np.clip(0 if digits is None else digits, -300, 300)
     scaled = np.abs(x) * unit
-    return np.where(scaled < 2.0**52, np.sign(x) * np.floor(scaled + 0.5 + _ROUNDING) / unit, x) + 0.0
+    return np.where(scaled < 2.0**52, np.sign(x) * np.floor(scaled + 0.5 + margin(scaled)) / unit, x) + 0.0

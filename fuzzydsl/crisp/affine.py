@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from fuzzydsl.crisp.decimals import plus
+from fuzzydsl.crisp.decimals import plus, restored
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, group_sums
 
 if TYPE_CHECKING:
@@ -152,9 +152,11 @@ def select(condition: Bools, chosen: Crisp, otherwise: Crisp) -> Crisp:
 def summed(value: Crisp, offsets: Ints) -> Crisp:
     """Sums of consecutive groups of entries."""
     value = expanded(value, int(offsets[-1]))
-    if isinstance(value, Affine):
-        return Affine(value.problem, value.terms.grouped(offsets), group_sums(value.constant, offsets))
-    return group_sums(value, offsets)
+    numbers = value.constant if isinstance(value, Affine) else value
+    sums = group_sums(numbers, offsets)
+    if numbers.min(initial=0) < 0 < numbers.max(initial=0):
+        sums = restored(sums, group_sums(np.abs(numbers), offsets))
+    return Affine(value.problem, value.terms.grouped(offsets), sums) if isinstance(value, Affine) else sums
 
 
 def substituted(value: Affine, columns: Affine) -> Affine:

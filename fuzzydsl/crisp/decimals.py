@@ -22,6 +22,11 @@ def restored(sums: NDArray[Any], sizes: NDArray[Any]) -> NDArray[Any]:
     return sums
 
 
+def margin(values: NDArray[Any], least: NDArray[Any] | float = 1e-9) -> NDArray[Any]:
+    """Within which a computed value counts as the decimal beside it. From a million on, that is its last digit."""
+    return np.clip(_ROUNDING * np.abs(values), least, _MOST)
+
+
 def plus(left: NDArray[Any], right: NDArray[Any] | float) -> NDArray[Any]:
     return _of_terms(left + right, left, right)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzydsl.crisp.decimals import minus
 from fuzzydsl.crisp.sparse import Floats
 
 # The four points of one trapezoid per entry in ascending order, and then its height if that is not 1.
@@ -20,7 +21,7 @@ _MOST_NEWTON_STEPS = 100
 def grade(corners: Corners, x: Floats) -> Floats:
     """The membership of x at the height 1, which is 1 on a vertical side."""
     a, b, c, d = corners[:4]
-    return np.minimum(_ramp(x - a, b - a, x >= b), _ramp(d - x, d - c, x <= c))
+    return np.minimum(_ramp(minus(x, a), minus(b, a), x >= b), _ramp(minus(d, x), minus(d, c), x <= c))
 
 
 def centroid(corners: Corners) -> Floats:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from fuzzydsl.crisp.decimals import minus
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.fuzzy.construction import known_corners, rounding_at
 from fuzzydsl.fuzzy.number import Quantity, curve_of, has_curves
@@ -55,7 +56,7 @@ def possibility(left: Quantity, operator: str, right: Quantity) -> Floats:
 
 
 def necessity(left: Quantity, operator: str, right: Quantity) -> Floats:
-    return 1 - possibility(left, _OPPOSITES[operator], right)
+    return minus(np.ones(1), possibility(left, _OPPOSITES[operator], right))
 
 
 def credibility(left: Quantity, operator: str, right: Quantity) -> Floats:
@@ -67,7 +68,7 @@ MEASURES = {"possibility": possibility, "necessity": necessity, "credibility": c
 
 def _gaps(larger: tuple[Floats, Floats], smaller: tuple[Floats, Floats], width: Floats) -> list[Floats]:
     """Between the cores and between the supports. Rounding is no gap, so that a solved value at a limit meets it."""
-    gaps = np.broadcast_arrays(*(np.where(a == b, 0, a - b) for a, b in zip(larger, smaller, strict=True)))
+    gaps = np.broadcast_arrays(*(np.where(a == b, 0, minus(a, b)) for a, b in zip(larger, smaller, strict=True)))
     run, size = gaps[1] - gaps[0], np.abs(larger[0])
     allowed = np.where(run > _VERTICAL * size, _OF_A_SIDE * run, np.inf)
     return [

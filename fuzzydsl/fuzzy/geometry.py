@@ -7,10 +7,12 @@ level, and the region under two membership functions has the intersections of th
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from fuzzydsl.crisp import atoms
+from fuzzydsl.crisp.affine import Affine, Crisp, problem_of
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.errors import ModelError
 from fuzzydsl.fuzzy import areas, parts, quadrature, sampling
@@ -64,8 +66,27 @@ def _symbolic_centroid(number: Fuzzy) -> Quantity:
         advice = "rank it by `expected`, or approximate it by `straight(...)`"
         raise ModelError("the centroid of a curved number that depends on variables has no formula", help=advice)
     t1, t2, t3, t4 = number.upper
-    ratio = atoms.divide(atoms.multiply(t1, t2) - atoms.multiply(t3, t4), t3 + t4 - t1 - t2)
-    return (t1 + t2 + t3 + t4 + ratio) * np.array([1 / 3])
+    left, right = t2 - t1, t4 - t3
+    return (t1 + t2 + t3 + t4) * 0.25 + atoms.multiply(right - left, _share(left + right, t3 + t4 - t1 - t2)) * (1 / 12)
+
+
+def _share(part: Crisp, whole: Crisp) -> Crisp:
+    """`part / whole`, which lies in [0, 1]. Where both are 0, as in a plan that uses nothing, any will do."""
+    problem, count = problem_of(part, whole), max(len(part), len(whole))
+    assert problem is not None
+    top, bottom = (Affine.of(problem, each).expanded(count).merged() for each in (part, whole))
+    sizes = [each.terms.row_sums(np.abs(each.terms.weights)) + np.abs(each.constant) for each in (top, bottom)]
+    ratios = sizes[0] / np.where(sizes[1] > 0, sizes[1], 1.0)
+    rest = (top - bottom * ratios).merged()
+    if not (varies := (rest.terms.counts > 0) | (np.abs(rest.constant) > 1e-14 * sizes[0])).any():
+        return ratios
+    top, bottom = (each.take(np.flatnonzero(varies)) for each in (top, bottom))
+    if (problem.bounds_of(bottom)[0] > 0).all():
+        return atoms.placed(varies, atoms.divide(top, bottom), ratios)
+    site, shares = problem.site, problem.add_auxiliary("share", np.zeros(len(top)), np.ones(len(top)), False)
+    origin = replace(problem.variables[-1].origin, name=f"{site.name}_shares", rule="the sides' share of a trapezoid")
+    problem.add_rows(origin, atoms.multiply(shares, bottom) - top, "==", structural=True)
+    return atoms.placed(varies, shares, ratios)
 
 
 def _integral(

@@ -11,7 +11,7 @@ from operator import add
 import numpy as np
 
 from fuzzydsl.crisp import atoms
-from fuzzydsl.crisp.affine import Affine, Crisp, select, simplified
+from fuzzydsl.crisp.affine import Affine, Crisp, added, select, simplified
 from fuzzydsl.crisp.problem import Origin
 from fuzzydsl.crisp.sparse import Bools
 from fuzzydsl.errors import ModelError
@@ -65,11 +65,11 @@ def center(value: Quantity) -> Crisp:
 
 
 def left(value: Quantity) -> Crisp:
-    return corners(value)[1] - low(value)
+    return added(corners(value)[1], -low(value))
 
 
 def right(value: Quantity) -> Crisp:
-    return high(value) - corners(value)[2]
+    return added(high(value), -corners(value)[2])
 
 
 def layer(value: Quantity, which: int) -> Quantity:

@@ -97,6 +97,9 @@ class Deletions:
         bodies = [*arguments, *(block.body for block in problem.rows)]
         if problem.disjunctions or table.parts or not is_convex or any((e.terms.columns >= size).any() for e in bodies):
             return None
+        implied = (block for block in problem.rows if block.origin.name not in whole.model.declarations)
+        if problem.lazy_rows or not all(block.structural or block.origin.index.codes for block in implied):
+            return None  # which row of data asks for them is not known
         body = _stacked(problem, arguments).take(entries.columns[is_absolute] - size)
         residuals = _Expressions(body, owners_of(entries.counts)[is_absolute])
         sides = [

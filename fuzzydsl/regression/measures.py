@@ -128,7 +128,7 @@ def _r_squared(residuals: Floats, observed: Quantity, weights: Floats | None) ->
     if weights is not None and (weights.min() < 0 or not weights.any()):
         return "a weight is negative, or all are 0"
     variance = np.average(np.square(centers - np.average(centers, weights=weights)), weights=weights)
-    if not np.ptp(centers) or not variance:
+    if np.ptp(centers) <= 1e-14 * np.abs(centers).max() or not variance:
         return "the observations all have the same centre"
     return 1 - np.average(np.square(residuals), weights=weights) / variance
 
@@ -136,7 +136,8 @@ def _r_squared(residuals: Floats, observed: Quantity, weights: Floats | None) ->
 def _coverage(f: Fuzzy, y: Fuzzy) -> float:
     """A row that a constraint holds at the very edge of its estimate is covered, whatever the solver's rounding."""
     (outer_low, _, _, outer_high), (low, _, _, high) = known_corners(f), known_corners(y)
-    rounding = 1e-7 * np.median(np.abs(high - np.median(low))) + 1e-11 * np.maximum(np.abs(low), np.abs(high))
+    deviations = np.abs(high - np.median(low))
+    rounding = 1e-7 * (np.median(deviations) or deviations.mean()) + 1e-11 * np.maximum(np.abs(low), np.abs(high))
     return ((outer_low <= low + rounding) & (high <= outer_high + rounding)).mean()
 
 

@@ -40,7 +40,7 @@ def _calls_over_rows(model: ResolvedModel, parts: Iterator[nodes.Node], *functio
             case nodes.Call(function=nodes.Name() as name, arguments=(items,)) if name.name in functions:
                 if not model.function(name) and is_over_rows(model, items):
                     yield part
-            case nodes.Call(function=nodes.Name() as name) if "sum" in functions and (own := model.function(name)):
+            case nodes.Call(function=nodes.Name() as name) if own := model.function(name):
                 pairs = zip(getattr(own[1], "formals", ()), part.arguments, strict=False)
                 rows = {formal.name for formal, given in pairs if is_over_rows(model, given)}
                 calls = (each for each in own[1].walk() if isinstance(each, nodes.Call))

@@ -304,3 +304,10 @@ def test_a_blank_weight_takes_no_default(tmp_path, name):
     (path := tmp_path / "offers.csv").write_text("alt,price,quality\nA,3,8\nB,9,7\nweight,30,\n")
     with pytest.raises(fuzzydsl.FuzzyError, match="quality"):
         template(name).solve(path)
+
+
+def test_preference_programming_does_not_escape_a_conflict_by_weights_of_0():
+    strong, weak = fuzzydsl.tri(4, 5, 6), fuzzydsl.tri(1, 2, 3)
+    judgement = dict.fromkeys(["ab", "bc", "ac"], strong) | dict.fromkeys(["ad", "bd", "cd"], weak)
+    result = template("preference_programming").solve(judgement={tuple(k): each for k, each in judgement.items()})
+    assert result["lambda"] == pytest.approx((41**0.5 - 9) / 2)  # where (4 + lambda)^2 = 6 - lambda

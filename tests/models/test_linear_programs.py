@@ -183,3 +183,8 @@ def test_general_lp_is_verdegay_on_the_ordered_values(goal):
     average, adamo = 0.75 * (-0.1 - 0.7 / 4) + 0.25 * (0.2 + 0.4 / 4), 0.6 - 0.75 * 0.4
     crisp = ROWS | {name: ROWS[name] + adamo for name in ("a", "limit", "tolerance")}
     assert [*result.objective, *result["best"]] == near([optimum(goal, 0.25, COST + average, crisp)] * 2)
+
+
+def test_verdegay_counts_an_unbounded_level_as_feasible():
+    data = {"cost": [1, 1], "a": [[1, 0], [1, 0]], "limit": [4, 7], "relation": ["<=", ">="], "tolerance": [2, 2]}
+    assert template("verdegay").solve(**data).status == "unbounded"

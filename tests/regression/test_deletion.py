@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.optimize import linprog
 
 import fuzzydsl
 from fuzzydsl.regression.deletion import Deletions
@@ -85,3 +86,15 @@ def test_a_held_out_row_has_no_say_among_the_tied_optima_of_its_fold():
         rows.loc[0, "y"] = extreme
         estimates.append(model.fit(rows, "y ~ group").cross_validate().predicted[0].center)
     assert estimates[0] == pytest.approx(estimates[1])
+
+
+def test_a_row_that_is_held_out_takes_the_order_of_its_points_along():
+    draw = np.random.default_rng(1)
+    columns = np.column_stack([np.ones(200), draw.uniform(1, 10, 200)])
+    y = columns @ [5, 2] + draw.normal(0, 1, 200) + 15 * (np.arange(200) == 3)
+    folds = ((np.delete(columns, row, 0), np.delete(y, row)) for row in range(200))
+    lines = np.array([linprog(rest.sum(axis=0), -rest, -own, bounds=(None, None)).x for rest, own in folds])
+    model = "extends least_squares\nreplace minimize error: sum(width(interval(y[i], fitted[i])) for i in Obs)"
+    fit = fuzzydsl.parse(model).fit({"u": columns[:, 1], "c": y}, "c ~ u")
+    errors = (lines * columns).sum(axis=1) - y
+    assert fit.cross_validate("loo").measures["RMSE"] == pytest.approx(np.sqrt(np.mean(errors**2)))

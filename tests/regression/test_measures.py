@@ -93,3 +93,13 @@ def test_coverage_does_not_depend_on_the_origin():
             number.map(lambda point, shift=shift: point + shift) for number in (triangles(*[(1, 2, 3)] * 2), observed)
         ]
         assert measures_of(*moved).values["coverage"] == 0.5
+
+
+def test_rows_at_the_edge_are_covered_though_most_responses_are_0():
+    rows = pd.DataFrame({"u": [5.9, 7.4, 6.4, 5.9, 4.8, 6.8, 4.9, 9.0, 9.7], "c": [0, 0, 0, 0, 0, 0, 1.7, 1.2, 7.7]})
+    assert fuzzydsl.load("tanaka").fit(rows, "c ~ u").measures["coverage"] == 1
+
+
+def test_centres_that_differ_only_by_rounding_have_no_r_squared():
+    rows = pd.DataFrame({"u": [1, 2, 3, 4], "a": [0.1, 0.2, 0, 0.15], "b": [0.5, 0.4, 0.6, 0.45]})
+    assert np.isnan(fuzzydsl.load("it2_lad").fit(rows, "interval(a, b) ~ u").measures["R2"])

@@ -283,3 +283,9 @@ def test_weights_stay_with_ranks_and_with_either_side_of_a_product():
     fit = fuzzydsl.parse(text).fit(rows := line(12), "y ~ u", weights="left")
     assert fit["r"] == pytest.approx(np.average(rows["y"].rank(), weights=rows["left"]))
     assert fit["s"] == pytest.approx(np.arange(1, 13) @ (rows["y"] * rows["left"]))
+
+
+def test_weights_are_refused_where_a_function_counts_the_rows():
+    text = "extends least_squares\ndef avg(v) = sum(v) / len(v)\nreplace minimize error: avg((y - fitted)^2) + sum(A^2)"
+    with pytest.raises(fuzzydsl.UsageError, match="`len` would count each row once"):
+        fuzzydsl.parse(text).fit({"u": [1, 2, 3, 4], "c": [2, 5, 5, 9], "w": [3, 3, 3, 3]}, "c ~ u", weights="w")
