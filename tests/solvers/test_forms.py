@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import fuzzydsl
 from tests.solvers.methods.solving import optimum, outcome
 
 YEARS, SALES = np.arange(2015, 2023), np.array([3, 5, 4, 8, 7, 12, 10, 15])
@@ -42,3 +43,22 @@ def test_the_greatest_curvature_within_an_error():
 def test_a_variance_is_flat_along_its_mean(count):
     text = f"set I = 1..{count}; var x[I]: real; let m = sum(x) / {count}; "
     assert outcome(f"{text}minimize o: sum(x[i]^2 for i in I) / {count} - m^2 - m").status == "unbounded"
+
+
+@pytest.mark.parametrize("goal", ["minimize o: {}", "var t: real; minimize o: t; constraint c: {} <= t"])
+def test_a_singular_weighting_of_residuals(goal):
+    changes = "sum((r[i] - r[i - 1]) * (2 * r[i] - 2 * r[i - 1]) for i in I if i > 1)"
+    expected = 2 * np.linalg.lstsq(np.diff(np.vander(YEARS - 2018.5, 3), axis=0)[:, :2], np.diff(SALES), rcond=None)[1]
+    assert optimum(TREND + goal.format(changes)) == pytest.approx(expected[0])
+
+
+def test_a_limit_on_the_variance_of_residuals():
+    text = "set I = 1..5; param y[I] = [9, 0, 4, 3, 7]; var a, b, t: real; let r[i in I] = y[i] - a - b * i; "
+    residuals = np.polyfit(range(5), [9, 0, 4, 3, 7], 1, full=True)[1][0]
+    found = optimum(f"{text}minimize o: t; constraint c: sum(r^2) / 5 - mean(r)^2 <= t")
+    assert found == pytest.approx(residuals / 5)
+
+
+def test_a_singular_form_that_rounding_would_spoil_is_refused():
+    with pytest.raises(fuzzydsl.SolverError, match="nearly repeat"):
+        outcome(TREND.replace("0..2", "0..3") + "minimize o: 8 * sum(r^2) - sum(r)^2")

@@ -85,3 +85,13 @@ BELL = "var x: real >= 0 <= 100; var s: real >= 0 <= 1e6; maximize o: lexicograp
 )
 def test_neither_a_penalty_nor_a_large_term_gives_a_priority_room(text, expected):
     assert outcome(text).objective == pytest.approx(expected, rel=1e-8, abs=1e-8)
+
+
+def test_a_level_far_down_two_bells_stays_where_it_is():
+    text = (
+        "var x, y: real >= 0 <= 100; var h: real >= 0 <= 1; maximize o: lexicographic(h, -x); constraint b: x + y <= 67"
+    )
+    text += (
+        "; constraint c: membership(gaussian(42, 0.25), x) >= h; constraint d: membership(gaussian(45, 2.25), y) >= h"
+    )
+    assert outcome(text).objective == pytest.approx([math.exp(-32), -40], rel=1e-6, abs=0)

@@ -6,8 +6,10 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.algebra import SINGULAR
+from fuzzydsl.solvers.reductions.whitening import CollinearError
 
 ROUNDING = 1e-12  # of an eigenvalue, relative to the largest
+_MOST_NOISE = 1e-6  # in a basis, beyond which a flat direction cannot be told from a shallow one
 
 
 def root_of_form(form: Floats) -> Floats | None:
@@ -24,7 +26,7 @@ def root_of_form(form: Floats) -> Floats | None:
 
 
 def root_of_products(left: Floats, right: Floats) -> Floats | None:
-    """The same for the sum over i of (left[i] . x)(right[i] . x), if that is 0 only where all the factors are.
+    """The same for the sum over i of (left[i] . x)(right[i] . x), where the last entry of x is 1.
 
     Multiplying out would square the factors' condition, and so lose the powers of a year. The form is built on an
     orthogonal basis of the factors instead.
@@ -33,12 +35,27 @@ def root_of_products(left: Floats, right: Floats) -> Floats | None:
     sizes[sizes == 0] = 1.0
     balance = np.sqrt(sizes[0] / sizes[1])
     factors = np.vstack([left / balance, right * balance])
-    scale = np.linalg.norm(factors, axis=0)
-    basis, singular, vectors = np.linalg.svd(factors / np.where(scale > 0, scale, 1), full_matrices=False)
-    if not (kept := singular > SINGULAR * singular[0]).any():
+    scale = np.linalg.norm(factors[:, :-1], axis=0)
+    basis, singular, _ = np.linalg.svd(factors[:, :-1] / np.where(scale > 0, scale, 1), full_matrices=False)
+    if not (rank := np.count_nonzero(singular > SINGULAR * singular[0])):
         return None
-    form = basis[: len(left), kept].T @ basis[len(left) :, kept]
-    eigenvalues, turned = np.linalg.eigh((form + form.T) / 2)
-    if eigenvalues[0] <= SINGULAR * singular[0] / singular[kept][-1]:  # the rounding of the basis
+    basis, constants, noise = basis[:, :rank], factors[:, -1], SINGULAR * singular[0] / singular[rank - 1]
+    rest = constants - basis @ (constants @ basis)
+    rest -= basis @ (rest @ basis)
+    if (length := np.linalg.norm(rest)) > min(noise, _MOST_NOISE) * np.linalg.norm(constants):
+        basis = np.column_stack([basis, rest / length])
+    form = basis[: len(left)].T @ basis[len(left) :]
+    eigenvalues, vectors = np.linalg.eigh((form + form.T) / 2)
+    if eigenvalues[0] < -noise or not (kept := eigenvalues > noise).any():
         return None
-    return (np.sqrt(eigenvalues) * turned).T @ (singular[:, None] * vectors * scale)[kept]
+    root = (np.sqrt(eigenvalues[kept]) * vectors[:, kept]).T
+    if kept.all():
+        return root @ (basis.T @ factors)
+    if noise > _MOST_NOISE:
+        raise CollinearError
+    # Rounding must not give the variables a hold on a constant square, or an intercept one on a variance.
+    turn, holds, _ = np.linalg.svd(root[:, :rank])
+    root = turn.T @ root @ (basis.T @ factors)
+    root[np.count_nonzero(holds > noise) :, :-1] = 0.0
+    root[:, :-1] *= np.linalg.norm(root[:, :-1], axis=0) > noise * scale
+    return root

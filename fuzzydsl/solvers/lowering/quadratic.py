@@ -36,8 +36,7 @@ def with_forms_as_squares(problem: Problem) -> Problem:
         replace(priority, value=_as_squares(result, priority.origin, priority.value, -1 if priority.maximize else 1))
         for priority in problem.priorities
     ]
-    if any(atom.operation == "product" for atom in problem.atoms):
-        result.rows = [_rows_as_squares(result, rows) for rows in problem.rows]
+    result.rows = [_rows_as_squares(result, rows) for rows in problem.rows]
     return result
 
 
@@ -63,7 +62,13 @@ def _terms_of(atom: Atom, terms: SparseRows) -> Bools:
 def _rows_as_squares(problem: Problem, rows: Rows) -> Rows:
     if rows.sense == "==" or len(rows.body) > _MOST_ROWS:
         return rows
-    if not any(atom.operation == "product" and _terms_of(atom, rows.body.terms).any() for atom in problem.atoms):
+    terms, is_square = rows.body.terms, np.zeros(len(rows.body.terms.columns), dtype=bool)
+    if terms.columns.max(initial=-1) < problem.atoms[0].start:
+        return rows
+    for atom in (atom for atom in problem.atoms if atom.operation == "square"):
+        is_square |= _terms_of(atom, terms)
+    is_mixed = np.all([terms.row_sums(1.0 * (is_square & (side * terms.weights > 0))) for side in (1, -1)], axis=0)
+    if not is_mixed.any() and not any(a.operation == "product" and _terms_of(a, terms).any() for a in problem.atoms):
         return rows
     sign = 1 if rows.sense == "<=" else -1
     entries = np.arange(len(rows.body))[:, None]
@@ -133,11 +138,12 @@ def _from_factors(problem: Problem, left: Affine, right: Affine, columns: Ints) 
     root = root_of_products(
         *(np.column_stack(each) for each in zip(sides, (left.constant, right.constant), strict=True))
     )
-    if root is None:
+    if root is None or not (count := np.count_nonzero(varies := root[:, :-1].any(axis=1))):
         return None
-    rows, count = SparseRows.from_dense(root[:, :-1]), len(root)
-    bases = Affine(problem, rows.with_entries(columns[rows.columns], rows.weights), root[:, -1])
-    return summed(problem.add_atom("square", [bases], (np.zeros(count), np.full(count, np.inf))), np.array([0, count]))
+    rows = SparseRows.from_dense(root[varies, :-1])
+    bases = Affine(problem, rows.with_entries(columns[rows.columns], rows.weights), root[varies, -1])
+    squares = problem.add_atom("square", [bases], (np.zeros(count), np.full(count, np.inf)))
+    return summed(squares, np.array([0, count])) + np.square(root[~varies, -1]).sum(keepdims=True)
 
 
 def _stationary(form: Floats, slopes: Floats) -> tuple[Floats, Floats]:

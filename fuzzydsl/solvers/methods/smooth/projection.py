@@ -47,7 +47,7 @@ def projected(lifted: Lifted, values: Floats) -> Floats | None:
         # A large penalty on a variable that rests at its bound says nothing of the others.
         moves = np.minimum(values - matrix.lower, matrix.upper - values)[free] >= _TIGHT * units
         pulls = np.abs(slopes) @ np.abs(rates)
-        scale = max(pulls.max(where=moves, initial=0), np.abs(hessian).max()) or pulls.max() or 1.0
+        scale = max(pulls.max(where=moves, initial=0) or pulls.max(), np.abs(hessian).max()) or 1.0
         step = inverse @ (room * is_met)[is_held]
         singular, vectors = right_singular(np.vstack([normals[is_held], np.zeros(len(free))]))
         along = vectors[np.count_nonzero(singular > 1e-10) :]
