@@ -14,6 +14,7 @@ from fuzzydsl.solvers.backends.base import Backend
 from fuzzydsl.solvers.backends.choosing import has_ipopt
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.methods.smooth.collinear import solve_whitened
 from fuzzydsl.solvers.methods.smooth.continuous import solve_continuous
 from fuzzydsl.solvers.methods.smooth.faint import magnified
 from fuzzydsl.solvers.methods.smooth.fractional import solve_fractional
@@ -58,12 +59,15 @@ class _Nonlinear(Backend):
         return answer
 
     def _refined(self, program: Program, matrix: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
-        answer = solve_log_sums(self._solve, matrix, task, hint) or self._solve(matrix, task, hint)
+        answer = solve_whitened(self._with_log_sums, matrix, task, hint)
         if answer.status == "limit" or answer.local:
             answer = self._translated(matrix, task, answer)
         if shift := _cancelling(program, matrix, answer):
             return self._shifted(matrix, task, answer, shift)
         return magnified(self._solve, program, matrix, task, answer)
+
+    def _with_log_sums(self, matrix: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+        return solve_log_sums(self._solve, matrix, task, hint) or self._solve(matrix, task, hint)
 
     def _translated(self, matrix: MatrixProgram, task: Task, first: Answer) -> Answer:
         """Solve again from a far origin, if the terms read only the last digits of the variables."""

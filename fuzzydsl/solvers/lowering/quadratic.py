@@ -138,9 +138,9 @@ def _from_factors(problem: Problem, left: Affine, right: Affine, columns: Ints) 
     root = root_of_products(
         *(np.column_stack(each) for each in zip(sides, (left.constant, right.constant), strict=True))
     )
-    if root is None or not (count := np.count_nonzero(varies := root[:, :-1].any(axis=1))):
+    if root is None or not (varies := root[:, :-1].any(axis=1)).any():
         return None
-    rows = SparseRows.from_dense(root[varies, :-1])
+    rows, count = SparseRows.from_dense(root[varies, :-1]), int(varies.sum())
     bases = Affine(problem, rows.with_entries(columns[rows.columns], rows.weights), root[varies, -1])
     squares = problem.add_atom("square", [bases], (np.zeros(count), np.full(count, np.inf)))
     return summed(squares, np.array([0, count])) + np.square(root[~varies, -1]).sum(keepdims=True)
