@@ -119,7 +119,8 @@ VALLEYS = "minimize o: sum((x[i] - a[i])^2 - 2 * abs(x[i]) for i in I)"
 
 def test_a_narrow_bell_that_scip_overlooks_is_found(at_once):
     bell = "- 10 * membership(gaussian(300, 0.01), z) + 1e-4 * z^2"
-    assert outcome(f"{KINKS}var z: real; {VALLEYS} {bell}", node_limit=1)["z"] == pytest.approx(300)
+    result = outcome(f"{KINKS}var z: real; {VALLEYS} {bell}", node_limit=1)
+    assert result.objective == pytest.approx([-7 - 2 * 3.43 - 10 + 9])  # each valley is least at a + 1, with -1 - 2 a
 
 
 @pytest.mark.parametrize("fall", ["0.999 * z^2 - max(0, z - 100)^2", "min(z, 50 + log(z))"])

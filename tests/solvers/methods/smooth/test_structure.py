@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import optimize
 
+from fuzzydsl.solvers import scouting
 from fuzzydsl.solvers.matrix import Answer
 from fuzzydsl.solvers.methods.smooth import continuous, integer_tree, spatial
 from tests.language import solve
@@ -29,7 +30,8 @@ def outcome(text, **data):
 @pytest.fixture
 def without_scip(monkeypatch):
     """What SCIP closes depends on the processor's speed."""
-    monkeypatch.setattr(spatial, "scip_claims", lambda *_, **__: iter(()))
+    for module in (spatial, scouting):  # imported during a test, the second would keep the stand-in for good
+        monkeypatch.setattr(module, "scip_claims", lambda *_, **__: iter(()))
 
 
 @pytest.mark.parametrize(
