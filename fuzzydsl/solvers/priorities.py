@@ -54,7 +54,9 @@ def solve_priorities(
         if number:
             assert done.values is not None
             earlier.append(step)
-            step, answer = _solve_next(earlier, program.priorities[number], backend, done.values, answer.faint)
+            exact = _at_rest(earlier, step, answer, backend, done.values).values if step.convex else None
+            values = done.values if exact is None else exact
+            step, answer = _solve_next(earlier, program.priorities[number], backend, values, answer.faint)
         done = _extended(done, step, answer)
         if done.status != "optimal":
             return done
@@ -99,9 +101,15 @@ def _solve_next(
         """The last says whether the answer was taken back to an exact optimum of the earlier priorities."""
         step = replace(holding(solved, values, slack, floor), priorities=(priority,))
         found = _solve(step, backend, values)
-        if not earlier[0].smooth or found.values is None or found.status == "unbounded":
+        if not earlier[0].smooth:
+            return step, found, False
+        if found.status == "unbounded":
+            return step, _at_rest(earlier, step, found, backend, values), False
+        if found.values is None:
             return step, found, False
         step, answer = _without_slack(earlier, step, found, backend)
+        if answer.status == "optimal" and answer.values is not None:
+            answer = _at_rest(earlier, step, answer, backend, answer.values)
         return step, answer, answer.values is not found.values
 
     if len(values) <= _FEW_COLUMNS and leaves_single_points(solved, values):
@@ -129,6 +137,26 @@ def _solve_next(
         priority.origin.span,
         help="rescale the data so that the numbers are of similar size, or try another solver",
     )
+
+
+def _at_rest(earlier: list[Program], step: Program, answer: Answer, backend: Backend, values: Floats) -> Answer:
+    """Solved again without what a solver leaves of 0, which a row can turn into a gain too large for settling."""
+    if not earlier[0].smooth:
+        return answer
+    from fuzzydsl.solvers.settling import resting_places
+
+    rests = np.isfinite(places := resting_places(earlier, values))
+    if not (rests & ((places != values) | (answer.status == "unbounded"))).any():
+        return answer
+    lower, upper = np.where(rests, places, [step.lower, step.upper])
+    again = _solve(replace(step, lower=lower, upper=upper), backend, np.where(rests, places, values))
+    if again.status == "infeasible":  # the rows keep them off those places
+        return answer
+    if again.status != "optimal" or again.values is None:
+        return again if again.status == "unbounded" else Answer("limit")
+    # Unless the program is convex, other optima of the earlier priorities may rest elsewhere.
+    is_same = answer.status == "optimal" and np.isclose(*map(step.priorities[0].loss, (values, again.values)), 1e-6)
+    return replace(again, local=answer.local or again.local or not (is_same or step.convex))
 
 
 def _without_slack(earlier: list[Program], step: Program, answer: Answer, backend: Backend) -> tuple[Program, Answer]:

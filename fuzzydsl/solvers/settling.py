@@ -10,11 +10,12 @@ from fuzzydsl.crisp.problem import Rows
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.arrays import matrix_of, with_integers_at
 from fuzzydsl.solvers.methods.smooth.projection import projected
-from fuzzydsl.solvers.program import Program
+from fuzzydsl.solvers.program import Program, columns_of
 from fuzzydsl.solvers.proofs.smooth import FEASIBLE, allowed_gap, breach
 from fuzzydsl.solvers.reductions.lifting import Functions, Lifted
 
 _MOST_COLUMNS = 1000  # for dense arrays
+_RESTING = 1e-7
 _VANISHED = 1e-6  # of what a root's argument was
 
 
@@ -32,6 +33,30 @@ def settled(steps: Sequence[Program], values: Floats) -> Floats | None:
         if loss <= allowed_gap(lifted, old) and breach(lifted, new) <= FEASIBLE:
             values = found
     return values
+
+
+@np.errstate(all="ignore")
+def resting_places(steps: Sequence[Program], values: Floats) -> Floats:
+    """For each variable, the bound or 0 that it is all but at, if leaving that costs a priority. NaN for the others."""
+    step, places = steps[0], np.full(len(values), np.nan)
+    if len(values) > _MOST_COLUMNS:
+        return places
+    ends = np.stack([step.lower, step.upper, np.clip(0.0, step.lower, step.upper)])
+    nearest = np.take_along_axis(ends, np.abs(ends - values).argmin(axis=0)[None], 0)[0]
+    columns = columns_of(step.variables)
+    columns = columns[np.abs(nearest - values)[columns] < _RESTING]
+    rest = values.copy()
+    rest[columns] = nearest[columns]
+
+    def losses(column: int, shift: float) -> list[float]:
+        point = step.completed(rest + shift * (np.arange(len(rest)) == column))
+        return [each.priorities[0].loss(point) for each in steps]
+
+    if (least := losses(0, 0.0)) <= [each.priorities[0].loss(step.completed(values)) for each in steps]:
+        for k in columns[~step.integer[columns]]:
+            shifts = [shift for shift in (-_RESTING, _RESTING) if step.lower[k] <= rest[k] + shift <= step.upper[k]]
+            places[k] = rest[k] if shifts and all(losses(k, shift) > least for shift in shifts) else np.nan
+    return places
 
 
 def vanished_roots(step: Program, before: Floats, after: Floats) -> list[Rows]:

@@ -6,6 +6,7 @@ import pytest
 
 import fuzzydsl
 from tests.language import close, solve
+from tests.solvers.methods.solving import outcome
 
 
 @pytest.mark.parametrize("bounds", ["", ">= 0", "<= 50", ">= -1000 <= 1e6"])
@@ -106,3 +107,10 @@ def test_a_constant_that_all_but_cancels_the_variable():
 def test_a_conflict_names_the_bound_of_the_bisected_variable():
     result = solve("var x, y: real >= 0 <= 3\nminimize o: x\nconstraint a: x * y >= 20")
     assert {(each.constraint, each.bound) for each in result.conflict} == {("a", None), ("x", "upper"), ("y", "upper")}
+
+
+@pytest.mark.parametrize("limit", [5.000001, 6])
+def test_a_root_in_a_later_priority_limits_the_bisected_variable(limit):
+    text = "var t: real >= 0 <= 10; var x, y: real >= 1; maximize o: lexicographic(t, sqrt(5 - x))"
+    result = outcome(f"{text}; constraint a: t <= x; constraint b: t * y <= {limit}")
+    assert (result.status, result.objective) == ("optimal", pytest.approx([5, 0], abs=1e-5))

@@ -95,3 +95,16 @@ def test_a_level_far_down_two_bells_stays_where_it_is():
         "; constraint c: membership(gaussian(42, 0.25), x) >= h; constraint d: membership(gaussian(45, 2.25), y) >= h"
     )
     assert outcome(text).objective == pytest.approx([math.exp(-32), -40], rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("row", "objective", "expected"),
+    [
+        ("z <= 1e8 * x", "minimize o: lexicographic(exp(x), -z)", [1, 0]),
+        ("z <= 1e8 * (5 - x)", "maximize o: lexicographic(log(x), z)", [math.log(5), 0]),
+        ("z <= x * w", "minimize o: lexicographic(x^2 + y^2, -z)", [0, 0]),
+    ],
+)
+def test_a_row_does_not_magnify_what_is_left_of_a_variable_at_its_bound(row, objective, expected):
+    result = outcome(f"var x, y: real >= 0 <= 5; var z, w: real >= 0; constraint c: {row}; {objective}")
+    assert result.objective == pytest.approx(expected, abs=1e-9)
