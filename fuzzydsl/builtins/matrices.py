@@ -35,9 +35,12 @@ def inverse(matrix: Matrix) -> Array:
 @builtin(_FAMILY)
 def eigenvalue(matrix: Matrix) -> Floats:
     """The leading eigenvalue: the greatest, by real part. With no negative entries, it is Perron's root."""
+    matrix = matrix.leaves()
+    if len(matrix) > 1 and matrix.total < len(matrix) * np.prod([each.present().size for each in matrix.labels]):
+        return np.concatenate([eigenvalue(matrix.take(np.array([k]))) for k in range(len(matrix))])  # of other labels
     (rows, columns), _ = _square(matrix)
     labels = columns if rows.positional else rows
-    values = np.linalg.eigvals(full_matrix(on_sets(matrix.leaves(), [labels, labels]))[1])
+    values = np.linalg.eigvals(full_matrix(on_sets(matrix, [labels, labels]))[1])
     leading = np.take_along_axis(values, values.real.argmax(axis=1)[:, None], axis=1)[:, 0]
     is_complex = np.abs(leading.imag) > _REAL * np.abs(values).max(axis=1)
     atoms.refuse(is_complex, "the leading eigenvalue is not a real number", "check the signs of the entries")

@@ -73,8 +73,7 @@ def prev(t: Value, k: Ints | None = None) -> Labels:
 @builtin(_FAMILY)
 def nth(members: Sets, k: Ints) -> Labels:
     """The `k`-th member of a set, from 1."""
-    if len(members) == 1:
-        members = Sets.of(_in_order(members.single()))
+    members = Sets.of(_in_order(members.single())) if len(members) == 1 else members.pooled()
     k, sizes = np.broadcast_arrays(k, np.diff(members.offsets))
     if (outside := (k < 1) | (k > sizes)).any():
         row = int(outside.argmax())

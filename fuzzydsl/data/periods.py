@@ -53,6 +53,11 @@ def is_period_name(name: str | None) -> bool:
     return bool(_PERIOD_NAME.fullmatch(name or ""))
 
 
+def are_periods(labels: LabelSet) -> bool:
+    """Whether a set's name or its labels say so. Counters such as `P3` may as well be products."""
+    return labels.from_data and not labels.parts and (is_period_name(labels.name) or _is_dated(labels))
+
+
 def chronological(labels: LabelSet, *names: str) -> Ints | None:
     """The order that puts a set's members in time, if they are surely periods and are not in it already.
 

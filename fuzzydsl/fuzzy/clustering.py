@@ -103,7 +103,7 @@ def _best_centers(rows: Floats, clusters: int, starts: int, grades: Callable[[Fl
     points = (distinct - origin) / unit
     descent = _Descent(np.ascontiguousarray(points.T), repeats, grades, m)
 
-    initial = points[_starting_rows(len(points), clusters, starts)]
+    initial = points[_starting_rows(points, clusters, starts)]
     step = max(1, _BATCH_SIZE // max(1, clusters * points.size))
     batches = [descent.settled(initial[first : first + step]) for first in range(0, len(initial), step)]
     best = np.concatenate(batches)[np.concatenate([descent.objectives(batch) for batch in batches]).argmin()]
@@ -112,10 +112,17 @@ def _best_centers(rows: Floats, clusters: int, starts: int, grades: Callable[[Fl
     return best[order] * unit + origin
 
 
-def _starting_rows(count: int, clusters: int, starts: int) -> Ints:
-    """Different choices of `clusters` rows, the same in every run."""
-    random = np.random.default_rng(0)
-    return np.unique(np.sort([random.choice(count, clusters, replace=False) for _ in range(starts)]), axis=0)
+def _starting_rows(points: Floats, clusters: int, starts: int) -> Ints:
+    """Different choices of `clusters` rows, the same in every run.
+
+    Random rows seldom meet each of many groups, so one more choice takes the farthest row each time.
+    """
+    random, spread, gaps = np.random.default_rng(0), [0], np.full(len(points), np.inf)
+    while len(spread) < clusters:
+        gaps = np.minimum(gaps, np.square(points - points[spread[-1]]).sum(axis=1))
+        spread.append(int(gaps.argmax()))
+    choices = [random.choice(len(points), clusters, replace=False) for _ in range(starts)]
+    return np.unique(np.sort([spread, *choices]), axis=0)
 
 
 def _unit(size: Floats) -> Floats:

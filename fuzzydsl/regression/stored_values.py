@@ -77,7 +77,7 @@ class Writer:
             if labels.parts:
                 entry["parts"] = list(map(self.value, labels.parts))
             else:
-                entry["members"] = labels.members.tolist()
+                entry["members"] = labels.unrounded.tolist()
             if labels.parent is None and labels.captions is not labels.members:
                 entry["captions"] = labels.captions.tolist()
             if labels.parent is not None:

@@ -75,7 +75,7 @@ def cellwise(function: Callable[..., Value], values: Sequence[Value]) -> Value:
     lead, *others = arrays.values()
     if others:  # the result takes the labels that say most
         lead = min(lead, *others, key=lambda each: (any(x.set.positional for x in each.labels), not is_weighted(each)))
-    if not lead.total:
+    if not any(each.total for each in arrays.values()):
         return Array.of(lead)
     items = [_beside(lead, arrays[k]) if k in arrays else take(value, lead.owners) for k, value in enumerate(values)]
     return Array.of(replace(lead, items=replace(lead, items=items[0]).read(lambda _: function(*items))))
@@ -85,10 +85,13 @@ def _beside(lead: Group, other: Group) -> Value:
     if other is lead:
         return other.items
     sets = [labels.set for labels in lead.labels]
-    mine, theirs = Array.of(lead), Array.of(on_sets(other, sets))
+    is_list = len(sets) == len(other.labels) == 1 and other.labels[0].set.positional and not sets[0].positional
+    if is_list and not any(each.resorted for each in sets[0].lineage) and np.array_equal(lead.counts, other.counts):
+        return other.items  # row by row, since each may have labels of its own
+    mine, theirs = Array.of(lead), Array.of(on_sets(other, sets) if lead.total else other)
     if lead.total != other.total or (mine.keys is not None and not np.array_equal(mine.keys, np.asarray(theirs.keys))):
         raise ModelError("these two values do not have the same labels", help="pair their entries with `for`")
-    return theirs.cells
+    return theirs.cells if mine.turns is None else theirs.cells.take(np.argsort(mine.turns))
 
 
 def _spans(group: Group, sets: Sequence[LabelSet]) -> list[list[Labels]]:

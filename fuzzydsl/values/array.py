@@ -97,12 +97,14 @@ class Array:
 
     The entry with given codes has the key `base + ravel(codes)`. Each row has its own `base`, so taking a row of
     a matrix copies no cell. A dense array keeps the cell of key k at position k; a sparse one lists its `keys`.
+    Where the sets of its rows have orders of their own, `turns` gives each cell's place in those.
     """
 
     axes: tuple[LabelSet, ...]
     cells: Value
     keys: Ints | None = None
     base: Ints = field(default_factory=lambda: np.zeros(1, dtype=np.int64))
+    turns: Ints | None = None
 
     @staticmethod
     def of(group: Group) -> Array:
@@ -113,10 +115,12 @@ class Array:
             raise ModelError("this value has too many combinations of indices", help="index it by the rows of a table")
         base, cells = np.arange(len(group)) * size, group.full_items()
         keys = joint_codes(group.labels) if len(group) == 1 else base[group.owners] + joint_codes(group.labels)
+        turns = None
         if (keys[1:] < keys[:-1]).any():
             order = np.argsort(keys, kind="stable")
             keys, cells = keys[order], cells.take(order)
-        return Array(axes, cells, None if len(keys) == size * len(group) else keys, base)
+            turns = order if any(axis.pooled for axis in axes) else None
+        return Array(axes, cells, None if len(keys) == size * len(group) else keys, base, turns)
 
     @staticmethod
     def over(labels: Sequence[Labels], cells: Value) -> Array:
@@ -127,7 +131,7 @@ class Array:
         return len(self.base)
 
     def take(self, rows: Ints) -> Array:
-        return Array(self.axes, self.cells, self.keys, self.base.take(rows))
+        return Array(self.axes, self.cells, self.keys, self.base.take(rows), self.turns)
 
     @property
     def size(self) -> int:
@@ -138,7 +142,7 @@ class Array:
         stride = math.prod([axis.size for axis in self.axes[1:]])
         steps = np.asarray(codes if stride == 1 else codes * stride, dtype=np.int64)
         is_whole = len(self.base) == 1 and not self.base[0]
-        return Array(self.axes[1:], self.cells, self.keys, steps if is_whole else self.base + steps)
+        return Array(self.axes[1:], self.cells, self.keys, steps if is_whole else self.base + steps, self.turns)
 
     def positions(self) -> Ints:
         """Once no axis is left: where each row's cell is, or -1 if it has none."""
@@ -159,6 +163,8 @@ class Array:
         offsets = offsets_of(counts)
         limits.enforce("rows", offsets[-1], "this expands to {} combinations of indices")
         positions = runs(starts, counts)
+        if self.turns is not None:
+            positions = positions[np.lexsort((self.turns[positions], owners_of(counts)))]
         rest = (positions if self.keys is None else self.keys[positions]) - self.base.repeat(counts)
         labels = []
         for axis in self.axes[:0:-1]:

@@ -42,6 +42,12 @@ def canonical(label: object) -> Label:
     return str(label)
 
 
+def _unrounded(given: object, label: Label) -> object:
+    """A label stands for the number that it was made from, unless that is a decimal but for rounding."""
+    is_cut_short = isinstance(given, float) and isinstance(label, float) and abs(given - label) > 1e-15 * abs(label)
+    return given if is_cut_short else label
+
+
 def objects(items: Iterable[object]) -> NDArray[Any]:
     return np.fromiter(items, dtype=object)
 
@@ -114,6 +120,13 @@ class LabelSet:
         return Labels(self, np.arange(self.size))
 
     @cached_property
+    def unrounded(self) -> NDArray[Any]:
+        """The members, with all the digits of a computed number such as 1/3, which its label lacks."""
+        if self.parent is None or self.root.unrounded is self.root.members:
+            return self.members
+        return self.parent.set.unrounded[self.parent.codes]
+
+    @cached_property
     def numbers(self) -> Floats:
         """Each member as a number, or NaN if it is not one."""
         if self.parts:
@@ -122,7 +135,7 @@ class LabelSet:
             return self.members.astype(float)
         if self.parent is not None and "numbers" in vars(self.root):
             return self.parent.set.numbers[self.parent.codes]
-        return np.array([np.nan if isinstance(member, str) else member for member in self.members], dtype=float)
+        return np.array([np.nan if isinstance(member, str) else member for member in self.unrounded], dtype=float)
 
     def subset(self, codes: Ints) -> LabelSet:
         """The members with these distinct codes, in their order."""
@@ -202,7 +215,10 @@ class Labels:
         whole = all(type(label) is int and abs(label) < _LARGEST_EXACT for label in numbering)
         members = np.fromiter(numbering, np.int64 if whole else object, len(numbering))
         codes = np.fromiter(map(numbering.__getitem__, labels), np.int64, len(labels))
-        return Labels(LabelSet(members, from_data=from_data), codes)
+        found = LabelSet(members, from_data=from_data)
+        if not whole and float in set(map(type, numbering)):
+            found.unrounded = objects(map(_unrounded, values[distinct(codes)[0]].tolist(), numbering))
+        return Labels(found, codes)
 
     @staticmethod
     def tuples(columns: Sequence[Labels]) -> Labels:
@@ -286,7 +302,7 @@ def united(parts: Sequence[Labels]) -> Labels:
     if any(candidate.parts for candidate in sets):
         advice = "give every member the same number of parts"
         raise ModelError("tuples cannot stand together with members of another length", help=advice)
-    members = np.concatenate([candidate.members.astype(object) for candidate in sets])
+    members = np.concatenate([candidate.unrounded.astype(object) for candidate in sets])
     union = Labels.of(members, any(candidate.from_data for candidate in sets)).set
     return Labels(union, np.concatenate([union.locate(part) for part in parts]))
 

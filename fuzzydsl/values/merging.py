@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -88,7 +89,7 @@ def _compounds(parts: Sequence[Value]) -> Compound:
 def _labels_or_numbers(parts: Sequence[Any]) -> Value:
     has_numbers = any(isinstance(part, np.ndarray) and part.dtype != object for part in parts)
     if has_numbers:
-        arrays = [part if isinstance(part, np.ndarray) else part.values() for part in parts]
+        arrays = [part if isinstance(part, np.ndarray) else part.set.unrounded[part.codes] for part in parts]
         together = np.concatenate(arrays)
         return together if together.dtype == object else together.astype(float)
     return united([coercion.labels(part) for part in parts])
@@ -101,11 +102,19 @@ def _joined_offsets(parts: Sequence[Sets | Hesitant | Group]) -> Ints:
 def _arrays(parts: Sequence[Array]) -> Array:
     first = parts[0]
     if all(part.cells is first.cells and part.axes == first.axes and part.keys is first.keys for part in parts):
-        return Array(first.axes, first.cells, first.keys, np.concatenate([part.base for part in parts]))
+        return replace(first, base=np.concatenate([part.base for part in parts]))
     groups = [part.group() for part in parts]
     if len({len(group.labels) for group in groups}) > 1:
         groups = [group.leaves().split() for group in groups]
     if len({len(group.labels) for group in groups}) > 1:
         raise ModelError("these values have different numbers of indices, so they cannot stand together")
-    labels = tuple(map(united, zip(*(group.labels for group in groups), strict=True)))
+    labels = tuple(map(_axis, zip(*(group.labels for group in groups), strict=True)))
     return Array.of(Group(_joined_offsets(groups), labels, concatenate([group.full_items() for group in groups])))
+
+
+def _axis(parts: Sequence[Labels]) -> Labels:
+    """A plain list beside values over a declared set of its length fills that set."""
+    homes = {part.set for part in parts if not part.set.positional}
+    if len(homes) == 1 and (home := homes.pop()).name and not home.resorted:
+        parts = [Labels(home, part.codes) if part.set.size == home.size else part for part in parts]
+    return united(parts)

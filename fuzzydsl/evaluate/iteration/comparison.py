@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial, reduce
 
 import numpy as np
 
-from fuzzydsl.crisp.affine import Affine
+from fuzzydsl.crisp.affine import Affine, Crisp
 from fuzzydsl.crisp.sparse import Bools, Floats
+from fuzzydsl.data.periods import are_periods, disorder
 from fuzzydsl.data.tables import own_labels
-from fuzzydsl.errors import ModelError, counted
+from fuzzydsl.errors import DataError, ModelError, counted
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.iteration import keys
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.fuzzy.number import Fuzzy, is_symbolic, simplified_quantity, unified
-from fuzzydsl.fuzzy.parts import points
+from fuzzydsl.fuzzy.parts import cut_ends, layer, points
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values import coercion
 from fuzzydsl.values.alignment import codes_in
+from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import Labels, LabelSet
+from fuzzydsl.values.ragged import Sets
 from fuzzydsl.values.set_algebra import holds, require_same_width
 from fuzzydsl.values.table import Cells, Table, as_rows
 from fuzzydsl.values.value import Keys, Value
@@ -57,8 +60,19 @@ def compare(left: Value, symbol: str, right: Value) -> Bools:
             "this condition depends on variables, so it is not known before the solve",
             help="say it with `max`, `min` or a binary variable: `a <= 0 or b <= 0` is `min(a, b) <= 0`",
         )
-    pairs = zip(*(map(np.asarray, points(side)) for side in unified(first, second)), strict=True)
+    sides = unified(first, second)
+    is_straight = not any(side.curves or side.heights for side in sides)
+    pairs = zip(*(map(np.asarray, points(side) if is_straight else _outline(side)) for side in sides), strict=True)
     return _TESTS[symbol](reduce(lambda a, b: abs(a) + abs(b), (_sign(*pair) for pair in pairs)), 0)
+
+
+def _outline(number: Fuzzy) -> Iterator[Crisp]:
+    """Its points, and the heights and inner cuts in which two numbers with the same points can still differ."""
+    yield from points(number)
+    for which in range(len(number.layers)):
+        yield (height := number.heights[which] if number.heights else np.ones(1))
+        for share in (0.1, 0.5, 0.9):
+            yield from cut_ends(layer(number, which), share * height)
 
 
 def comparable(left: Value, right: Value) -> tuple[Value, Value]:
@@ -84,7 +98,16 @@ def equated(left: Operand, right: Operand, refuse: bool) -> tuple[Value, Value]:
             second = rows
         elif (rows := _key_field(*left) or _naming_field(left, right)) is not None:
             first = rows
+    if isinstance(first, Cells) and isinstance(second, Cells) and _has_long_ids(first) and _has_long_ids(second):
+        return first.labels(), second.labels()
     return keys.compared(left[0].frame, first, second, refuse)
+
+
+def _has_long_ids(column: Cells) -> bool:
+    """Whether it has whole numbers that are written with more digits than a float holds."""
+    if not isinstance(numbers := column.natural(), np.ndarray):
+        return False
+    return any(column.take(row).texts()[0].isdigit() for row in np.argwhere(np.abs(numbers) >= 2.0**53)[:1])
 
 
 def as_key(scope: Scope, node: nodes.Expr, value: Value) -> Value:
@@ -94,7 +117,7 @@ def as_key(scope: Scope, node: nodes.Expr, value: Value) -> Value:
 
 def is_member(frame: Frame, parts: Sequence[Value], container: Value) -> Bools:
     """Whether each label, or each combination of labels, is in a set or among the items of a list."""
-    sets = coercion.sets(container)
+    sets = members_of(container, parts[0])
     home = sets.single() if len(sets) == 1 else sets.members.set
     width = sum(part.set.width if isinstance(part, Labels) else 1 for part in parts)
     if not len(sets.members):
@@ -107,6 +130,20 @@ def is_member(frame: Frame, parts: Sequence[Value], container: Value) -> Bools:
         parts = [each for part in parts for each in (part.split() if isinstance(part, Labels) else [part])]
     codes = keys.located(frame, home, parts, refuse=True)
     return codes >= 0 if len(sets) == 1 else holds(sets, np.arange(len(sets)), codes)
+
+
+def members_of(container: Value, sought: Value | None) -> Sets:
+    """What `in` looks among. In Python that is the keys of a mapping, so a test that fits only those is refused."""
+    sets = coercion.sets(container)
+    is_label = isinstance(sought, Labels | Cells) or (isinstance(sought, np.ndarray) and sought.dtype == object)
+    if sought is None or not is_label or not isinstance(container, Array) or container.axes[0].positional:
+        return sets
+    own, axis = coercion.labels(sought).set.root, container.axes[0].root
+    is_like_keys = (axis is own or axis.name is None or not _all_numbers(own.everyone)) and keys.overlap(own, axis)
+    if is_like_keys and len(sets.members) and _all_numbers(sets.members) and not keys.overlap(own, sets.members.set):
+        advice = "to test its labels, keep them in a set, as in `s in Capped`; for its values, write `{v for v in ...}`"
+        raise ModelError("`in` looks among the values of this, and only its labels could match", help=advice)
+    return sets
 
 
 def _field_of(scope: Scope, node: nodes.Expr, value: Value) -> tuple[Labels, Table, str] | None:
@@ -167,6 +204,8 @@ def _compare_labels(left: Labels, symbol: str, right: Labels) -> Bools:
             f'"{words.text(int(np.isnan(words.set.numbers[words.codes]).argmax()))}" is text, which has no order',
             help="compare texts with `==`, or compare members of a set, which follow its order",
         )
+    if are_periods(home) and (cause := disorder(home)):
+        raise DataError(cause, help=f"`{symbol}` follows the order of the set, so its periods must run oldest first")
     return _TESTS[symbol](codes_in(home, [left]), codes_in(home, [right]))
 
 

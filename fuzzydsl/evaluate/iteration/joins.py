@@ -10,7 +10,7 @@ import numpy as np
 from fuzzydsl import limits
 from fuzzydsl.crisp.sparse import Ints, offsets_of, owners_of, runs
 from fuzzydsl.evaluate.iteration import keys
-from fuzzydsl.evaluate.iteration.comparison import as_key, comparable, equated
+from fuzzydsl.evaluate.iteration.comparison import as_key, comparable, equated, members_of
 from fuzzydsl.evaluate.memo import Memo
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.syntax import nodes
@@ -120,7 +120,8 @@ def equality(scope: Scope, items: Items, condition: nodes.Expr, side: Side) -> E
         own, wanted = comparable(*equated((items.scope, key, items.value(key)), (scope, value, given), refuse=True))
         if not all(isinstance(each, Labels | np.ndarray) for each in (own, wanted)):
             return None
-        own, wanted = coercion.labels(own), coercion.labels(wanted)
+        # As labels, truths would be words, which no 0 or 1 equals.
+        own, wanted = (x if isinstance(x, Labels) else Labels.of(coercion.numbers(x)) for x in (own, wanted))
         return (own, wanted) if own.set.width == wanted.set.width else None
 
     if isinstance(given, Labels) and scope.frame.join_memo is not None:
@@ -155,8 +156,6 @@ def enforce_rows(count: float, node: nodes.Node) -> None:
 def _membership(scope: Scope, items: Items, test: nodes.Compare, side: Side) -> Pairs | None:
     """`(v, w) in arcs` leads from each row to the arcs that have its parts, and from those to the items."""
     written, container = parts_of(test.operands[0]), test.operands[1]
-    sets = scope.blaming(container, coercion.sets, scope.projected(container, lambda rows: rows.value(container)))
-    home = sets.single() if len(sets) == 1 else sets.members.set
     sides = list(map(side, written))
     given: list[Value | None] = [None] * len(written)
     for k, part in enumerate(written):
@@ -164,6 +163,9 @@ def _membership(scope: Scope, items: Items, test: nodes.Compare, side: Side) -> 
             given[k] = as_key(items.scope, part, items.value(part))
         elif sides[k]:
             given[k] = as_key(scope, part, scope.value(part))
+    searched = scope.projected(container, lambda rows: rows.value(container))
+    sets = scope.blaming(container, members_of, searched, given[0])
+    home = sets.single() if len(sets) == 1 else sets.members.set
     if len(written) > 1 and any(isinstance(value, Labels) and value.set.parts for value in given):
         return None
     if len(written) != home.width:
@@ -177,6 +179,9 @@ def _membership(scope: Scope, items: Items, test: nodes.Compare, side: Side) -> 
     own, others = ([k for k, each in enumerate(sides) if (each == "item") == is_own] for is_own in (True, False))
     if len(sets) > 1:
         rows, members = owners_of(np.diff(sets.offsets)), sets.members.codes
+        for k in others:
+            kept = columns[k].codes[members] == expand(columns[k].set.locate(wanted[k]), scope.count)[rows]
+            rows, members = rows[kept], members[kept]
     elif others:
         lookup = items.memo.recall((test, home), lambda: Lookup([columns[k] for k in others]))
         pairs = lookup.pairs([wanted[k] for k in others], scope.count)

@@ -25,7 +25,7 @@ from fuzzydsl.syntax import nodes
 from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array, Group
 from fuzzydsl.values.labels import Labels, LabelSet, index_of, joint_codes
-from fuzzydsl.values.ragged import Sets
+from fuzzydsl.values.ragged import Sets, places_in_groups
 from fuzzydsl.values.value import Value, expand
 
 _Result = TypeVar("_Result")
@@ -208,7 +208,7 @@ class _Expander:
     def _expand(self, loop: Loop) -> _Source:
         """Add one loop to the scope. Its items are found once for each distinct row of the names that decide them."""
         scope, later = self.scope, planning.bound_by(self.waiting)
-        deciding = loop.reads.union(*(condition.names for condition in self.conditions)) - loop.binds - later
+        deciding = loop.reads.union(*(condition.names - loop.binds - later for condition in self.conditions))
         filtered = any(not condition.names & later for condition in self.conditions)
         rows = scope.distinct(deciding) if filtered else scope
         source = _Source(rows, loop, self.over_sets)
@@ -219,7 +219,8 @@ class _Expander:
             entries = runs(starts, counts) if entries is None else entries[runs(starts, counts)]
         bindings = source.bindings(entries, labelled=True)
         if self.loops.conditions and len(self.loops.binders) > 1:
-            bindings[f"#{loop.position}"] = np.arange(source.group.total) if entries is None else entries
+            places = places_in_groups(source.group.offsets)
+            bindings[f"#{loop.position}"] = places if entries is None else places[entries]
         self.scope, self.offsets = scope.child(owners_of(counts), bindings), offsets_of(counts)[self.offsets]
         return source
 

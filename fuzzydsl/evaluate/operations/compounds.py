@@ -21,6 +21,7 @@ from fuzzydsl.fuzzy.number import Fuzzy, has_curves, is_symbolic, widened
 from fuzzydsl.kinds import KINDS, ValueKind
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values import coercion
+from fuzzydsl.values.array import Array
 from fuzzydsl.values.compound import Compound, leaves_of
 from fuzzydsl.values.plain import plain
 from fuzzydsl.values.table import Cells
@@ -146,7 +147,8 @@ class DeclaredKind:
 def hold(where: nodes.Where, scope: Scope, function: str) -> None:
     """A function's `where`: a test of data, and a constraint on arguments that are variables."""
     values = [value for name in where.condition.names if (value := scope.lookup(name)) is not None]
-    leaves = [leaf for each in values for leaf in leaves_of(each)]
+    entries = (each.group().leaves().items if isinstance(each, Array) else each for each in values)
+    leaves = [leaf for each in entries for leaf in leaves_of(each)]
     if scope.problem is not None and any(map(is_symbolic, leaves)):
         origin = replace(scope.problem.site, index=Index(), part=f"the `where` of {function}")
         scope.frame.constrain(scope.problem, origin, scope, where.condition)

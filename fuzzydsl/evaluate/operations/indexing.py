@@ -115,7 +115,14 @@ def by_run(runs: Runs, read: Callable[[InnerSolve, Ints], Value]) -> Value:
             if error.span is not None:
                 error.trail.append(run.trail)
             raise
-    return scattered(pieces)
+    merged = scattered(pieces)
+    if isinstance(merged, Labels) and not all(_same_order(merged, labels) for _, labels in pieces):
+        return Sets(np.arange(len(merged) + 1), merged).pooled().members
+    return merged
+
+
+def _same_order(merged: Labels, own: Value) -> bool:
+    return not isinstance(own, Labels) or np.array_equal(merged.set.locate(own.set.everyone), own.set.everyone.codes)
 
 
 def _rows_by_key(keys: Ints) -> list[Ints]:

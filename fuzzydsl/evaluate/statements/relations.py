@@ -162,14 +162,19 @@ class RelationReader:
                 function.body
             )
             return True
-        if found or name.name != "all" or not isinstance(generator := node.arguments[0], nodes.ListFor):
+        if found or name.name != "all" or not any(isinstance(each, nodes.ListFor) for each in node.arguments):
             return False
+        for number, argument in enumerate(node.arguments, 1):
+            part = self._part(str(number)) if len(node.arguments) > 1 else self
+            part._each(argument) if isinstance(argument, nodes.ListFor) else part.relation(argument)
+        return True
+
+    def _each(self, generator: nodes.ListFor) -> None:
         rows = loops.expanded(self.scope, generator.loops)
         outer, inner = self.origin.index.take(rows.group(np.zeros(1)).owners), index_of(rows.labels)
         index = replace(outer, members=outer.members + inner.members, codes=outer.codes + inner.codes)
         if rows.scope.count:
             replace(self, origin=replace(self.origin, index=index), scope=rows.scope).relation(generator.item)
-        return True
 
     def _compare(self, left: nodes.Expr, symbol: str, right: nodes.Expr) -> None:
         for measured, level, reaches in ((left, right, symbol == ">="), (right, left, symbol == "<=")):
