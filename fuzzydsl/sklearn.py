@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from os import PathLike
 from typing import Any
 
@@ -27,6 +28,7 @@ from fuzzydsl.values.plain import plain
 
 try:
     from sklearn.base import BaseEstimator, RegressorMixin
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, validate_data
 except ImportError:
     raise ImportError(missing_extra("`FuzzyRegressor`", "scikit-learn", "sklearn").message) from None
@@ -84,6 +86,8 @@ class FuzzyRegressor(RegressorMixin, BaseEstimator):
         fit = model.fit({**columns, target: response}, formula, **{**self._parameters, **weights})
         if fit.status not in SUCCESSES:
             raise UsageError(f"`{model.name}` ended as {fit.status}", help="; ".join(n.text for n in fit.notes) or None)
+        if fit.status == "local":
+            warnings.warn(f"the fit of `{model.name}` is only known to be local", ConvergenceWarning, stacklevel=2)
         self._saved = saved_form(fit.run)  # plain data, so that the estimator pickles without its training rows
         return self
 
@@ -138,7 +142,8 @@ class FuzzyRegressor(RegressorMixin, BaseEstimator):
 
     def _columns(self, X: Any) -> dict[str, NDArray[np.float64]]:
         names = getattr(self, "feature_names_in_", [f"x{number}" for number in range(X.shape[1])])
-        names = ["(intercept)" if name == "intercept" else name for name in names]  # that label is the constant's
+        # One label is the constant's, and a table takes the other for a row number.
+        names = [f"({name})" if name == "intercept" or name.startswith("Unnamed:") else name for name in names]
         return dict(zip(names, (X.toarray() if hasattr(X, "toarray") else X).T, strict=True))
 
 

@@ -106,3 +106,9 @@ def test_a_feature_may_be_called_intercept():
     features = pd.DataFrame({"intercept": [1.0, 2, 4, 7]})
     fitted = FuzzyRegressor("least_squares").fit(features, 3 + 2 * features["intercept"])
     assert [fitted.intercept_, *fitted.coef_, *fitted.predict(features[:1])] == pytest.approx([3, 2, 5])
+
+
+def test_a_feature_that_pandas_left_unnamed_is_kept():
+    X = pd.DataFrame({"Unnamed: 0": [0, 1, 2, 3, 4], "b": [1, 0, 3, 1, 2]})
+    fitted = FuzzyRegressor("least_squares").fit(X, 100 + X @ np.array([5, 2]))
+    assert [fitted.intercept_, *fitted.coef_] == pytest.approx([100, 5, 2])

@@ -37,12 +37,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """`measures` and `predicted` are of held-out rows. `failures` has the `rows` and `reason` of each failed fold."""
+    """`measures` and `predicted` are of held-out rows. `failures` has the `rows` and `reason` of each failed fold.
+
+    `local` counts the folds whose fit is only known to be a local optimum.
+    """
 
     folds: int
     measures: pd.Series
     predicted: pd.Series
     failures: pd.DataFrame
+    local: int
 
 
 class Predictor(Result):
@@ -124,6 +128,7 @@ class Fit(Predictor):
             _measure_series(found.measures, found.scheme.title),
             _series(found.rows.set.subset(found.rows.codes), found.predicted),
             pd.DataFrame(failures, columns=["fold", "rows", "reason"]).set_index("fold"),
+            found.local,
         )
 
     def save(self, path: str | PathLike[str]) -> None:

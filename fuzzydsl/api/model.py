@@ -11,7 +11,17 @@ from typing import TYPE_CHECKING, Any
 from fuzzydsl.api.fit import Fit
 from fuzzydsl.api.options import OPTIONS, context_of, named_data, split_keywords
 from fuzzydsl.api.result import Result
-from fuzzydsl.api.trials import fitting_of, grid_of, is_fit, require_fit, row_labels, sampling_in, trials_frame
+from fuzzydsl.api.trials import (
+    fitting_of,
+    folds_in,
+    grid_of,
+    is_fit,
+    options_in,
+    require_fit,
+    row_labels,
+    sampling_in,
+    trials_frame,
+)
 from fuzzydsl.builtins import signatures
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import Source, UsageError, listing, suggestion
@@ -59,11 +69,11 @@ def read(table: object, **arguments: Any) -> TableSource:
     return TableSource.of(table, **arguments)
 
 
-def compare(*arguments: Any, cv: str | int | None = None, seed: int = 0, **keywords: Any) -> pd.DataFrame:
+def compare(*arguments: Any, **keywords: Any) -> pd.DataFrame:
     """`compare(data, formula, models)` has a row of measures for each model, and for each formula of a list.
 
     `compare(models)` solves them, after any `data` that `solve` takes, and gives rankings their agreement.
-    A parameter goes to the models that have it.
+    A parameter goes to the models that have it. Other keywords are options, such as `cv` and `seed`.
     """
     *before, models = arguments or [None]
     if len(before) > 2 or isinstance(models, str) or not isinstance(models, Iterable) or not (models := list(models)):
@@ -71,9 +81,9 @@ def compare(*arguments: Any, cv: str | int | None = None, seed: int = 0, **keywo
         raise UsageError("`compare` takes a list of models last", help=advice)
     data, formula = [*before, None, None][:2]
     resolved = [(model if isinstance(model, Model) else load(model)).resolved for model in models]
-    fits = is_fit(resolved, data, formula)
+    fits, (cv, seed) = is_fit(resolved, data, formula), folds_in(keywords, resolved)
     require_fit(fits, cv, sampling := sampling_in(keywords, resolved) if fits else Sampling(), "comparison")
-    options = {name: keywords.pop(name) for name in OPTIONS if name in keywords}
+    options = options_in(keywords, resolved, OPTIONS)
     given = {**({} if fits else named_data(data)), **keywords}
     require_taken(list(given), resolved)
     rivals = {
@@ -118,12 +128,13 @@ class Model:
         data: object = None,
         /,
         formula: str | None = None,
-        *,
-        cv: str | int | None = None,
-        seed: int = 0,
         **keywords: Any,
     ) -> pd.DataFrame:
-        """A row for each combination of the values in `over`. It fits if there is a formula, and else solves."""
+        """A row for each combination of the values in `over`. It fits if there is a formula, and else solves.
+
+        Keywords are those of `solve` or `fit`, and `cv` and `seed`.
+        """
+        cv, seed = folds_in(keywords, [self.resolved])
         require_fit(fits := is_fit([self.resolved], data, formula), cv, Sampling(), "sweep")
         fitting = fitting_of(data, formula, cv, seed, sampling_in(keywords, [self.resolved])) if fits else None
         inputs, context = split_keywords(self.resolved, None if fits else data, keywords)

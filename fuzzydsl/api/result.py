@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import fields
 from importlib.util import find_spec
 from os import PathLike
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from fuzzydsl.api.pandas_values import points_frame, python_value
@@ -20,9 +22,10 @@ from fuzzydsl.report.sensitivity import Dual, SensitivityRange, duals_of, ranges
 from fuzzydsl.report.tables import Block, ReportTable
 from fuzzydsl.report.text import text_of
 from fuzzydsl.run.conflicts import Conflict
+from fuzzydsl.run.context import Context
 from fuzzydsl.run.execution import Front, Run
 from fuzzydsl.run.front import chosen_plan, require_front
-from fuzzydsl.run.running import reading, settled
+from fuzzydsl.run.running import reading, settled, with_inner_solves
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values.value import Value
 
@@ -207,8 +210,15 @@ class Result:
         self._require_values(f"value for `{name}`")
         if self.run.is_edited and name in self.run.values:  # Pyomo may have added the variable, or entries of it
             return self.run.values[name]
+        frame, solved = self.run.frame, len(self.run.frame.data.outcomes)
+        if isinstance(frame.host, Context):  # a value that is not shown may take solves of its own only now
+            frame.host.started = monotonic()
         with reading():
-            return settled(self.run.frame, name)
+            value = settled(frame, name)
+        if len(frame.data.outcomes) > solved and (later := with_inner_solves(self.run)).status != self.status:
+            self.run = later
+            warnings.warn(f"`{name}` rests on a solve that ended as {self.status}", RuntimeWarning, stacklevel=3)
+        return value
 
 
 def _data_frame(table: ReportTable) -> pd.DataFrame:

@@ -28,12 +28,21 @@ def fitting_of(
     return Fitting(source, formula, None if cv is None else Scheme.of(cv, seed), sampling or Sampling())
 
 
+def options_in(keywords: dict[str, Any], models: Sequence[ResolvedModel], names: Iterable[str]) -> dict[str, Any]:
+    """Take these out of the keywords, unless they are data for a parameter of that name."""
+    chosen = [name for name in names if name in keywords and all(name not in model.inputs for model in models)]
+    return {name: keywords.pop(name) for name in chosen}
+
+
+def folds_in(keywords: dict[str, Any], models: Sequence[ResolvedModel]) -> tuple[str | int | None, int]:
+    options = options_in(keywords, models, ("cv", "seed"))
+    return options.get("cv"), options.get("seed", 0)
+
+
 def sampling_in(keywords: dict[str, Any], models: Sequence[ResolvedModel]) -> Sampling:
-    """Take `weights` and `missing` out of the keywords, unless they are data for a parameter of that name."""
-    names = [name for name in ("weights", "missing") if name in keywords]
-    is_column = {"weights": isinstance(keywords.get("weights"), str)}
-    chosen = [name for name in names if is_column.get(name) or all(name not in model.inputs for model in models)]
-    return Sampling(**{name: keywords.pop(name) for name in chosen})
+    """A text for `weights` names a column, even if a model has a parameter of that name."""
+    column = options_in(keywords, (), ["weights"] * isinstance(keywords.get("weights"), str))
+    return Sampling(**column, **options_in(keywords, models, ("weights", "missing")))
 
 
 def is_fit(models: Sequence[ResolvedModel], data: object, formula: object) -> bool:

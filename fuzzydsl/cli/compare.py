@@ -13,7 +13,7 @@ from fuzzydsl.api.model import load
 from fuzzydsl.api.trials import fitting_of, is_fit, require_fit, row_labels
 from fuzzydsl.cli import tabulating
 from fuzzydsl.cli.options import Options, some_options, table_argument
-from fuzzydsl.cli.outputs import Outputs, output_options
+from fuzzydsl.cli.outputs import Outputs, files_read, output_options, refuse_overwriting
 from fuzzydsl.errors import UsageError
 from fuzzydsl.regression.samples import Sampling
 from fuzzydsl.regression.trials import compare_models, require_taken
@@ -62,10 +62,10 @@ def compare(
     rivals = {
         label: (model, _inputs(model, options)) for label, model in zip(row_labels(resolved), resolved, strict=True)
     }
-    tabulating.refuse_overwriting(out, filter(None, [rows]))
+    refuse_overwriting(out, filter(None, [rows]))
     fitting = fitting_of(table_argument(rows), formulas[0] if formulas else None, cv, seed, sampling) if fits else None
     trials = compare_models(rivals, fitting, context, formulas if len(formulas) > 1 else ())
-    tabulating.refuse_overwriting(out, tabulating.files_read(context, resolved))
+    refuse_overwriting(out, files_read(context, resolved))
     files = {each["name"]: each for model in resolved for each in model.sources["files"]}
     everyone = replace(resolved[0], name="comparison", doc="; ".join(formulas), sources={"files": list(files.values())})
     tabulating.deliver(trials, everyone, options, outputs, out, columns, lambda table: _pictures(table, columns))

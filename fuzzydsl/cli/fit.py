@@ -9,13 +9,11 @@ import click
 from fuzzydsl.api.fit import Fit
 from fuzzydsl.api.model import load
 from fuzzydsl.cli.options import Options, finish, solving_options, table_argument
-from fuzzydsl.cli.outputs import Outputs, output_options
+from fuzzydsl.cli.outputs import Outputs, files_read, output_options, refuse_overwriting
 from fuzzydsl.cli.tabulating import (
     FILE,
     cv_option,
-    files_read,
     missing_option,
-    refuse_overwriting,
     seed_option,
     weights_option,
 )

@@ -20,6 +20,7 @@ from fuzzydsl.report.files import check_writable, write_file
 from fuzzydsl.report.page import page_of
 from fuzzydsl.report.tables import Block
 from fuzzydsl.resolve.model import ResolvedModel
+from fuzzydsl.run.context import Context
 from fuzzydsl.run.execution import Run
 from fuzzydsl.timings import stage
 
@@ -83,6 +84,24 @@ class Outputs:
                     tell(f"note: {missing_extra('a report with figures', 'matplotlib', 'plot').message}")
             elif self.report:
                 tell(f"note: {self.report} was left as it is, since there is no answer")
+
+
+def files_read(context: Context, models: Iterable[ResolvedModel]) -> list[str]:
+    return [
+        *(name for name, _ in context.files),
+        *(each["name"] for model in models for each in model.sources["files"]),
+    ]
+
+
+def refuse_overwriting(target: Path | None, inputs: Iterable[str | Path]) -> None:
+    if target is not None and target.exists() and any(Path(each).exists() and target.samefile(each) for each in inputs):
+        raise UsageError(f"`{target}` is read by this run, so it is not overwritten", help="choose another name")
+
+
+def unused_name(path: Path) -> Path:
+    while path.exists():
+        path = path.with_suffix(f".partial{path.suffix}")
+    return path
 
 
 def output_options(command: Command) -> Command:

@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from fuzzydsl.cli.options import Options, some_options, table_argument
-from fuzzydsl.cli.tabulating import FILE, out_option, refuse_overwriting, write_table
-from fuzzydsl.cli.terminal import show, show_json
+from fuzzydsl.cli.outputs import refuse_overwriting
+from fuzzydsl.cli.tabulating import FILE, out_option, write_table
+from fuzzydsl.cli.terminal import show, show_json, tell
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.regression import fitting
 from fuzzydsl.regression.restoring import read_fit
@@ -41,6 +42,8 @@ def predict(saved: Path, data: str, out: Path | None, options: Options) -> None:
     def content() -> dict[str, Any]:
         return result_object(replace(run, values={**run.values, "predicted": predicted}))
 
+    if run.status in ("local", "limit"):
+        tell(f"note: the saved fit ended as {run.status}, so a better one may exist")
     if out:
         write_table(out, table, content)
     if options.json:

@@ -15,7 +15,7 @@ from fuzzydsl.api.model import load
 from fuzzydsl.api.trials import fitting_of, is_fit, require_fit
 from fuzzydsl.cli import tabulating
 from fuzzydsl.cli.options import Options, pairs, some_options, table_argument
-from fuzzydsl.cli.outputs import Outputs, output_options
+from fuzzydsl.cli.outputs import Outputs, files_read, output_options, refuse_overwriting
 from fuzzydsl.errors import UsageError
 from fuzzydsl.regression.samples import Sampling
 from fuzzydsl.regression.trials import sweep_grid
@@ -71,11 +71,11 @@ def sweep(
     options = options if fits else tabulating.with_whole_file(options, data)
     require_fit(fits, cv, sampling := Sampling(weights, missing), "sweep")
     grid = {name: axis_of(resolved, name, text) for name, text in over.items()}
-    tabulating.refuse_overwriting(out, [*rest[:1], *(file for files in options.data.values() for file in files)])
+    refuse_overwriting(out, [*rest[:1], *(file for files in options.data.values() for file in files)])
     fitting = fitting_of(table_argument(data), formula, cv, seed, sampling) if fits else None
     with _stopped_by_sigterm():
         trials = sweep_grid(resolved, grid, options.inputs(resolved), fitting, context)
-        tabulating.refuse_overwriting(out, tabulating.files_read(context, [resolved]))
+        refuse_overwriting(out, files_read(context, [resolved]))
         tabulating.deliver(trials, resolved, options, outputs, out, columns, lambda table: _pictures(table, columns))
 
 

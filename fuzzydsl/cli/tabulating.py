@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ import click
 
 from fuzzydsl.cli.main import INTERRUPTED
 from fuzzydsl.cli.options import Options
-from fuzzydsl.cli.outputs import Outputs
+from fuzzydsl.cli.outputs import Outputs, unused_name
 from fuzzydsl.cli.terminal import show, show_json, tell
 from fuzzydsl.errors import UsageError, counted
 from fuzzydsl.regression.samples import MISSING
@@ -30,7 +30,6 @@ from fuzzydsl.report.trials import (
     trials_object,
 )
 from fuzzydsl.resolve.model import ResolvedModel
-from fuzzydsl.run.context import Context
 from fuzzydsl.run.execution import SUCCESSES
 from fuzzydsl.syntax.nodes import WHOLE_MODEL
 
@@ -80,18 +79,6 @@ def with_whole_file(options: Options, file: str | None) -> Options:
     return replace(options, data={**options.data, WHOLE_MODEL: files}) if file else options
 
 
-def files_read(context: Context, models: Iterable[ResolvedModel]) -> list[str]:
-    return [
-        *(name for name, _ in context.files),
-        *(each["name"] for model in models for each in model.sources["files"]),
-    ]
-
-
-def refuse_overwriting(target: Path | None, inputs: Iterable[str | Path]) -> None:
-    if target is not None and target.exists() and any(Path(each).exists() and target.samefile(each) for each in inputs):
-        raise UsageError(f"`{target}` is read by this run, so it is not overwritten", help="choose another name")
-
-
 def write_table(path: Path, table: ReportTable, content: Callable[[], Mapping[str, Any]]) -> None:
     suffix = path.suffix.lower()
     write_file(path, WRITERS[suffix](table) if suffix in WRITERS else json_text(content()) + "\n")
@@ -117,7 +104,7 @@ def deliver(
     blocks: list[Block] = [table, *further, remarks(trials, table)]
     if out is not None:
         if out.exists() and (slip or trials.is_interrupted or not is_solved):
-            tell(f"note: {out} was left as it is; these rows are in {(out := _unused_name(out))}")
+            tell(f"note: {out} was left as it is; these rows are in {(out := unused_name(out))}")
         is_whole = not names and out.suffix.lower() != ".tex"
         write_table(out, full_table(trials) if is_whole else table, lambda: trials_object(trials))
     if options.json:
@@ -149,9 +136,3 @@ def drawn_headers(table: ReportTable, columns: str | None) -> list[str]:
     if columns:
         return numeric
     return [header for header in numeric if "hamming" not in numeric or header in _DRAWN_MEASURES][:_MOST_PICTURES]
-
-
-def _unused_name(path: Path) -> Path:
-    while path.exists():
-        path = path.with_suffix(f".partial{path.suffix}")
-    return path

@@ -10,6 +10,8 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.errors import FuzzyError, UsageError
+from fuzzydsl.evaluate.formulas.formula import Design
+from fuzzydsl.fuzzy import parts
 from fuzzydsl.fuzzy.construction import numbers_of
 from fuzzydsl.fuzzy.number import Fuzzy
 from fuzzydsl.regression.fitting import design_of, is_by_row
@@ -22,6 +24,7 @@ from fuzzydsl.run.execution import SUCCESSES, Run
 from fuzzydsl.run.instances import shown_names
 from fuzzydsl.run.running import reading, run_model
 from fuzzydsl.syntax import nodes
+from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array, Group
 from fuzzydsl.values.compound import Compound
 
@@ -64,6 +67,13 @@ class Bootstrap:
     resampling: Resampling
     ranges: tuple[PercentileRange, ...]
     failures: tuple[str, ...]
+    local: int  # how many of the fitted ones are only known to be local optima
+
+
+@dataclass(frozen=True)
+class _Refit:
+    coefficients: list[float]
+    is_local: bool
 
 
 @dataclass(frozen=True)
@@ -71,15 +81,16 @@ class _Resamples:
     subsets: Subsets
     seed: int
     words: Mapping[str, list[str]]
+    is_identified: bool
     points: tuple[Point, ...]
     context: Context
 
-    def fitted(self, number: int) -> list[float] | str:
+    def fitted(self, number: int) -> _Refit | str:
         # The legacy generator is the one whose stream NumPy promises never to change.
         size = self.subsets.table.size
         return self.on(np.sort(np.random.RandomState([self.seed % 2**32, number]).randint(size, size=size)))
 
-    def on(self, rows: Ints, all_copies: bool = False) -> list[float] | str:
+    def on(self, rows: Ints, all_copies: bool = False) -> _Refit | str:
         """The coefficients of the fit on these rows, or the reason why there are none."""
         context = replace(self.context.restarted(), settings=quietly(self.context.settings))
         try:
@@ -87,12 +98,24 @@ class _Resamples:
                 frame = self.subsets.frame(rows, context, all_copies)
                 if design_of(frame).encoding.words != self.words:
                     return "it lacks a level of a category"
+                if self.is_identified and not _is_identified(design_of(frame)):
+                    return "its rows do not tell all the terms apart"
                 if (run := run_model(frame)).status not in SUCCESSES:
                     return unsolved_reason(run.status)
         except FuzzyError as error:
             return reason_of(error)
         found = _coefficients(run)
-        return [found[point] for point in self.points] if found.keys() >= {*self.points} else "it lacks a coefficient"
+        if not found.keys() >= {*self.points}:
+            return "it lacks a coefficient"
+        return _Refit([found[point] for point in self.points], run.status == "local")
+
+
+def _is_identified(design: Design) -> bool:
+    """Whether the terms are linearly independent. If they are not, a solver's choice of coefficients is arbitrary."""
+    shape = [axis.size for axis in design.x.axes]
+    rows = np.vstack([np.reshape(np.asarray(each), shape) for each in parts.points(coercion.known(design.x.cells))])
+    lengths = np.linalg.norm(rows, axis=0)
+    return bool(lengths.all() and np.linalg.matrix_rank(rows / lengths) == shape[1])
 
 
 def bootstrap(run: Run, resampling: Resampling) -> Bootstrap:
@@ -102,24 +125,27 @@ def bootstrap(run: Run, resampling: Resampling) -> Bootstrap:
         message = f"`{run.frame.model.name}` has no coefficients to resample"
         raise UsageError(message, help="list them under `show`; values with an entry for each row do not count")
     with reading():
-        words = design_of(run.frame).encoding.words
+        design, subsets = design_of(run.frame), Subsets.of(run.frame, with_copies=True)
         resamples = _Resamples(
-            Subsets.of(run.frame, with_copies=True), resampling.seed, words, tuple(estimates), context
+            subsets, resampling.seed, design.encoding.words, _is_identified(design), tuple(estimates), context
         )
     _refuse_rows_by_label(resamples)
     done = context.workers.map(resamples.fitted, range(resampling.count))
     ends = list(context.progress(done, "bootstrap", resampling.count))
-    fitted, tail = [end for end in ends if isinstance(end, list)], (1 - resampling.level) / 2
+    refits, tail = [end for end in ends if isinstance(end, _Refit)], (1 - resampling.level) / 2
+    fitted, local = [refit.coefficients for refit in refits], sum(refit.is_local for refit in refits)
     limits = np.quantile(fitted, [tail, 1 - tail], axis=0).T.tolist() if fitted else [(None, None)] * len(estimates)
     ranges = (PercentileRange(*point, estimates[point], *each) for point, each in zip(estimates, limits, strict=True))
-    return Bootstrap(resampling, tuple(ranges), tuple(end for end in ends if isinstance(end, str)))
+    return Bootstrap(resampling, tuple(ranges), tuple(end for end in ends if isinstance(end, str)), local)
 
 
 def _refuse_rows_by_label(resamples: _Resamples) -> None:
     """Refuse a fit that changes when its rows are labelled as copies, since a copy must count as its original does."""
     rows = np.arange(resamples.subsets.table.size)
     own, copied = resamples.on(rows), resamples.on(rows, all_copies=True)
-    if isinstance(own, list) and (isinstance(copied, str) or not np.allclose(own, copied, 1e-6, 0)):
+    if isinstance(own, str):
+        return
+    if isinstance(copied, str) or not np.allclose(own.coefficients, copied.coefficients, 1e-6, 0):
         raise UsageError(
             f"`{resamples.subsets.model.name}` picks rows by their labels, which their copies in a resample lack",
             help="mark those rows in a parameter, such as `param odd[i in Obs]: bool = i in Odd`, and test `odd[i]`",

@@ -43,6 +43,7 @@ def saved_form(run: Run) -> Json:
             "text": None if statement and encoding.formula is statement.formula else encoding.formula.span.source.text,
             "others": encoding.others,
             "words": encoding.words,
+            "constants": encoding.constants,
             "summaries": summaries,
         },
         "shown": _shown(run),

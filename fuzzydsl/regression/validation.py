@@ -50,6 +50,7 @@ class Validation:
     rows: Labels
     predicted: Quantity
     measures: Measures
+    local: int  # how many of the other folds' fits are only known to be local optima
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class HeldOut:
     rows: Ints
     predicted: Quantity
     observed: Quantity
+    is_local: bool = False
 
 
 _End = tuple[int, HeldOut | str]  # a fold, with what it predicts or why it failed
@@ -92,7 +94,7 @@ class _Refits:
                 frame = run.frame
                 encoding, sheet = fitting.design_of(frame).encoding, self.subsets.table.sheet.take(rows)
                 observed = fitting.measured(frame, formula.response(frame, encoding, sheet))
-                return fold, HeldOut(rows, fitting.predict(frame, encoding, sheet), observed)
+                return fold, HeldOut(rows, fitting.predict(frame, encoding, sheet), observed, run.status == "local")
         except FuzzyError as error:
             return fold, reason_of(error)
 
@@ -120,7 +122,8 @@ def cross_validate(run: Run, scheme: Scheme) -> Validation:
     )
     held = _together([end for end in ends if isinstance(end, HeldOut)])
     measures = _measures(run, held, bool(failures))
-    return Validation(scheme, len(ends), failures, table.everyone.take(held.rows), held.predicted, measures)
+    local = sum(isinstance(end, HeldOut) and end.is_local for end in ends)
+    return Validation(scheme, len(ends), failures, table.everyone.take(held.rows), held.predicted, measures, local)
 
 
 def reason_of(error: FuzzyError) -> str:

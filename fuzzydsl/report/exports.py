@@ -41,6 +41,8 @@ def write_tables(path: str | PathLike[str], run: Run, blocks: Sequence[Block], z
         case ".tex":
             write_file(path, "\n".join(map(latex_text, [*map(_titled, tables), summary])))
         case _ if tables:
+            if run.status in ("local", "limit"):
+                singles = [("status", run.status), *open_gap(run).items(), *singles]
             last = [ReportTable([name for name, _ in singles], [[item] for _, item in singles], 0)] if singles else []
             write_file(path, csv_text(_stacked([*tables, *last])))
         case _:

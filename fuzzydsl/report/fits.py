@@ -22,7 +22,10 @@ _LISTED_ROWS = 20
 def fit_blocks(run: Run, assessment: Assessment | None) -> list[Block]:
     if assessment is None:
         return result_blocks(run)
-    blocks, notes = list(_assessment_blocks(assessment)), _undefined_notes(assessment)
+    blocks, notes = (
+        list(_assessment_blocks(assessment)),
+        _undefined_notes(assessment) + local_folds(assessment.validation),
+    )
     if assessment.bootstrap is not None:
         blocks.insert(0, _bootstrap_table(assessment.bootstrap))
         notes += bootstrap_notes(assessment.bootstrap)
@@ -33,6 +36,7 @@ def fit_object(run: Run, assessment: Assessment | None) -> dict[str, Any]:
     content = result_object(run) | assessment_object(assessment)
     if assessment is not None:
         content["residuals"] = plain(Array((assessment.rows.set,), assessment.residuals))[0]
+        content["notes"] = [*content["notes"], *local_folds(assessment.validation)]
         if found := assessment.bootstrap:
             content["notes"] = [*content["notes"], *bootstrap_notes(found)]
             settings = {
@@ -51,7 +55,15 @@ def bootstrap_notes(found: Bootstrap) -> list[Note]:
             f"{len(found.failures):,} of {found.resampling.count:,} resamples failed, and the ranges leave them out"
         )
         notes.append(Note("failed_resamples", f"{failed}; the first because {found.failures[0]}"))
-    return notes
+    return notes + _local_refits(found.local, "resample")
+
+
+def local_folds(validation: Validation | None) -> list[Note]:
+    return _local_refits(validation.local if validation else 0, "fold")
+
+
+def _local_refits(count: int, noun: str) -> list[Note]:
+    return [Note("local_refits", f"in {counted(count, noun)}, the optimum is only known to be local")] * bool(count)
 
 
 def assessment_object(assessment: Assessment | None) -> dict[str, Any]:

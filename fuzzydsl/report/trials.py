@@ -11,7 +11,7 @@ from fuzzydsl.errors import UsageError, listing, suggestion
 from fuzzydsl.fuzzy.scalar import FuzzyNumber
 from fuzzydsl.regression.agreement import Agreement, agreement_of
 from fuzzydsl.regression.trials import PLACE, Trial, Trials
-from fuzzydsl.report.fits import assessment_object, failed_folds_text, undefined_lines
+from fuzzydsl.report.fits import assessment_object, failed_folds_text, local_folds, undefined_lines
 from fuzzydsl.report.json_form import FORMAT
 from fuzzydsl.report.results import open_gap
 from fuzzydsl.report.tables import ReportTable, cell_text
@@ -91,8 +91,9 @@ def reading_table(trials: Trials) -> ReportTable:
 
 
 def chosen_table(trials: Trials, names: Sequence[str]) -> ReportTable:
-    """A name chooses a column, or all those of a value."""
-    table, chosen = full_table(trials), []
+    """A name chooses a column, or all those of a value. The status stays if some numbers may not be the best."""
+    table = full_table(trials)
+    chosen = [table.keys] if any(row.status in ("local", "limit") for row in trials.rows) else []
     for name in names:
         found = [k for k, header in enumerate(table.headers) if name in (header, _stem(header))]
         if not found:
@@ -203,5 +204,6 @@ def _remarks(row: Trial, headers: Sequence[str]) -> Iterator[str]:
         held = {_HELD + name: reason for name, reason in validation.measures.undefined.items()} if validation else {}
         reasons = {**row.assessment.measures.undefined, **held}
         yield from undefined_lines({header: reasons[header] for header in headers if header in reasons})
+        yield from (note.text for note in local_folds(validation))
         if validation and validation.failures:
             yield f"{failed_folds_text(validation)}; the first because {validation.failures[0].reason}"

@@ -12,6 +12,7 @@ from fuzzydsl.data.matching import codes_in
 from fuzzydsl.errors import UsageError
 from fuzzydsl.evaluate.binding import supplies
 from fuzzydsl.evaluate.binding.parameters import of_its_kind
+from fuzzydsl.evaluate.binding.sources import Valued
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.run.running import reading, settled
@@ -34,10 +35,20 @@ def varied(
     frame_of: Callable[[Mapping[str, object]], Frame], inputs: Mapping[str, object], cells: Mapping[str, object]
 ) -> Frame:
     """The frame of the inputs, but for some cells."""
-    base = frame_of(inputs)
-    frame = frame_of({**inputs, **_with_cells(base, cells)})
-    frame.data.shares.update(base.data.shares)  # a nameless file still fills the same parameters
-    return frame
+    base, wholes = frame_of(inputs), dict[str, object]()
+
+    def frame_with(given: Mapping[str, object]) -> Frame:
+        frame = frame_of({**inputs, **given})
+        frame.data.shares.update(base.data.shares)  # a nameless file still fills the same parameters
+        return frame
+
+    # The other cells of one parameter may be computed from another, so a change is passed down the longest chain.
+    for _ in (names := dict.fromkeys(map(parameter_of, cells))):
+        for name in names:
+            others = {other: whole for other, whole in wholes.items() if other != name}
+            own = {key: given for key, given in cells.items() if parameter_of(key) == name}
+            wholes |= _with_cells(frame_with(others) if others else base, own)
+    return frame_with(wholes)
 
 
 def _with_cells(frame: Frame, cells: Mapping[str, object]) -> dict[str, object]:
@@ -66,7 +77,7 @@ def _with_cells(frame: Frame, cells: Mapping[str, object]) -> dict[str, object]:
         if isinstance(declared, nodes.Param) and declared.option("mirror") and (name, cell[::-1]) not in changes:
             del wholes[name][cell[::-1]]  # so that it follows its mirror image
         wholes[name][cell] = item
-    return dict(wholes)
+    return {name: Valued(whole) for name, whole in wholes.items()}
 
 
 def _read_as_its_data(frame: Frame, name: str, given: object) -> object:
@@ -75,7 +86,7 @@ def _read_as_its_data(frame: Frame, name: str, given: object) -> object:
     item = plain(Scope(frame).value(given))[0] if isinstance(given, nodes.Expr) else given
     if not (isinstance(node, nodes.Param) and isinstance(item, str | Real)):
         return item
-    scale = next((offer.scale for offer in supplies.supplied(frame, node)), None)
+    scale = next((offer.scale for offer in supplies.supplied(frame, node)), None) or supplies.scale_for(frame, node)
     cell = ColumnCells(TextColumn([cell_text(item)]), lambda _: f"the value for a cell of `{name}`")
     return item if scale is None else plain(of_its_kind(frame, node, cell, scale))[0]
 

@@ -12,7 +12,7 @@ from fuzzydsl.evaluate.iteration import loops
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.resolve.model import ResolvedModel
 from fuzzydsl.run.execution import check_data
-from fuzzydsl.run.instances import instance_frame
+from fuzzydsl.run.instances import gathered_notes, instance_frame
 from fuzzydsl.run.running import reading
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values.labels import canonical
@@ -34,7 +34,9 @@ def inner_frame(frame: Frame, path: str) -> Frame:
         with reading():
             check_data(frame)
             rows = loops.declared(Scope(frame), statement.loops)
-            frame = instance_frame(statement, rows.scope.child(np.array([_position(name, labels, rows)])))
+            inner = instance_frame(statement, rows.scope.child(np.array([_position(name, labels, rows)])))
+        inner.data.notes += [note for note in gathered_notes(frame) if note.code in ("local", "inner_limit")]
+        frame = inner
     return frame
 
 

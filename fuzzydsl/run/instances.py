@@ -123,3 +123,5 @@ def _notes_below(frame: Frame) -> Iterator[tuple[str, str, Note]]:
             local = [Note("local", "the optimum is only known to be local")] * (instance.run.status == "local")
             for note in [*instance.run.notes, *instance.frame.notes, *local]:
                 yield path, str(instance.span), note
+        elif instance.run is not None and instance.run.status == "limit":
+            yield path, str(instance.span), Note("inner_limit", "a limit was reached, so what rests on it may be wrong")

@@ -137,6 +137,8 @@ def _run_edited(frame: Frame, trip: RoundTrip, found: Reading, context: Context)
         prices = [*((origin, "its rows were changed in the Pyomo model") for origin in edited.rewritten), *prices]
     frame = frame.with_solution(variables, prices)
     notes = (*solution.notes, *_departures(frame, relaxed, with_atoms(original.atoms, in_file)))
+    if frame.data.payoff is not None:
+        notes += (Note("payoff_held", "the payoff table is that of the model before its changes in Pyomo"),)
     _load(trip.built.columns, in_program)
     for block, members in edited.added:
         _load(members, values[block.start : block.stop])

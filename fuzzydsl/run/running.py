@@ -61,9 +61,18 @@ def reported(frame: Frame, solve: Callable[[], Run], also: Iterable[str] = ()) -
             return _ended_by(frame, failure, context)
         except limits.OutOfTime:
             return out_of_time(frame)
-    notes = gathered_notes(frame, run.notes)
-    is_local = run.status in ("optimal", "solved") and any(note.code == "local" for note in notes)
-    return replace(run, status="local" if is_local else run.status, values=values, notes=notes)
+    return with_inner_solves(replace(run, values=values))
+
+
+def with_inner_solves(run: Run) -> Run:
+    """With the notes of the solves under it, and a status that claims no more than theirs."""
+    notes = gathered_notes(run.frame, run.notes)
+    codes, status = {note.code for note in notes}, run.status
+    if "inner_limit" in codes:
+        status = "limit"
+    elif "local" in codes and status in ("optimal", "solved"):
+        status = "local"
+    return replace(run, status=status, notes=notes)
 
 
 def checked_and_compiled(frame: Frame) -> Compiled:
@@ -133,5 +142,5 @@ def _ended_by(frame: Frame, failure: FailedSolve, context: Context) -> Run:
         )
     ending = "reached a limit" if run.status == "limit" else f"is {run.status}"
     note = Note("failed_solve", f"`{path}`, which solves `{inner.model.name}` at {instance.span}, {ending}")
-    notes = gathered_notes(frame, (note, *run.notes))
+    notes = tuple(each for each in gathered_notes(frame, (note, *run.notes)) if each.code != "inner_limit")
     return Run(frame, instance.run.status, None, run.solution, notes=notes, conflict=run.conflict, has_answer=False)

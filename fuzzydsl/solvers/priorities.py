@@ -155,7 +155,8 @@ def _at_rest(earlier: list[Program], step: Program, answer: Answer, backend: Bac
     if again.status != "optimal" or again.values is None:
         return again if again.status == "unbounded" else Answer("limit")
     # Unless the program is convex, other optima of the earlier priorities may rest elsewhere.
-    is_same = answer.status == "optimal" and np.isclose(*map(step.priorities[0].loss, (values, again.values)), 1e-6)
+    loss = step.priorities[0].loss
+    is_same = answer.status == "optimal" and np.isclose(loss(values), loss(again.values), rtol=1e-6)
     return replace(again, local=answer.local or again.local or not (is_same or step.convex))
 
 

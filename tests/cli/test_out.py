@@ -81,3 +81,10 @@ def test_the_summary_has_the_bound_and_the_gap_of_an_answer_that_is_not_proved(t
 def test_a_range_with_no_end_is_set_as_infinity(tmp_path):
     text = written(tmp_path, "constraint loose: sum(ship) >= 0", "plan.tex", "--duals").read_text()
     assert r"& $\infty$ \\" in text and r"& $-\infty$ &" in text
+
+
+def test_the_tables_do_not_replace_the_data(tmp_path):
+    (data := tmp_path / "costs.csv").write_text("P,cost\na,1\n")
+    path = model_file(tmp_path, "set P\nparam cost[P]: real\nvar x[P]: real >= 1\nminimize z: sum(cost * x)")
+    assert "is read by this run" in command("solve", path, "--data", data, "--out", data).err
+    assert data.read_text() == "P,cost\na,1\n"

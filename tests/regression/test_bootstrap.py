@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import fuzzydsl
@@ -57,3 +58,11 @@ def test_rows_that_are_picked_by_label_must_be_marked_in_a_parameter():
         fuzzydsl.parse(text.replace("TEST", "i in Odd")).fit(rows, "y ~ u").bootstrap(30)
     found = fuzzydsl.parse(text.replace("TEST", "odd[i]")).fit(rows, "y ~ u").bootstrap(30)
     assert found[["low", "high"]].to_numpy() == pytest.approx(np.array([[1, 1], [2, 2]]))
+
+
+def test_a_resample_without_the_rows_of_a_rare_term_is_left_out():
+    area = np.arange(25.0)
+    rows = pd.DataFrame({"area": area, "pool": area < 2, "price": 3 * area + 50 * (area < 2)})
+    ranges = fuzzydsl.load("least_squares").fit(rows, "price ~ area + pool").bootstrap(60)
+    assert ranges.attrs["failed"] > 0
+    assert ranges.iloc[-1].tolist() == pytest.approx([50, 50, 50])

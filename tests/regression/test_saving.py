@@ -237,3 +237,14 @@ def test_a_prediction_that_sums_over_the_rows_keeps_their_weights(tmp_path, monk
     model = fuzzydsl.parse("extends least_squares\nreplace def predict(row[Term]) = mean(y) + 0 * sum(A)")
     saved = reloaded(model.fit(rows := line(6), "y ~ u", weights="left"), tmp_path, monkeypatch)
     assert saved.predict(NEW)[0] == pytest.approx((rows["y"] * rows["left"]).sum() / rows["left"].sum())
+
+
+def test_new_rows_do_not_change_which_names_are_columns(tmp_path):
+    (tmp_path / "rows.csv").write_text("area,h,price\n1,0,10\n2,1,21\n3,0,30\n5,1,51\n")
+    text = 'extends least_squares\nparam size: real = 10\nparam h: real = 7\ntable t = read("rows.csv")\n'
+    fit = fuzzydsl.parse(text + "formula t: price ~ area / size + h", folder=tmp_path).fit()
+    fit.save(tmp_path / "fit.json")
+    for each in (fit, fuzzydsl.load_fit(tmp_path / "fit.json")):
+        assert each.predict(pd.DataFrame({"area": [4], "h": [0], "Size": [2]})).tolist() == pytest.approx([40])
+        with pytest.raises(fuzzydsl.FuzzyError, match="has no column `h`"):
+            each.predict(pd.DataFrame({"area": [4]}))

@@ -74,3 +74,22 @@ def test_an_interrupted_sweep_keeps_its_finished_cells(request):
     with pytest.warns(RuntimeWarning, match="after 2 of 4 cells"):
         table = fuzzydsl.parse("param k: real\nlet v = patient(k)\nshow v").sweep({"k": [1, 2, 3, 4]})
     assert table["v"].to_dict() == {1: 10, 2: 20}
+
+
+@pytest.mark.parametrize("name", ["margin", "points", "jobs", "seed", "cv"])
+def test_a_parameter_that_is_named_like_an_option_gets_its_value(name):
+    text = f"param {name}: real = 1\nvar x: real <= {name}\nmaximize z: k * x\nparam k: real = "
+    first, second = (fuzzydsl.parse(f"{text}{k}", f"m{k}") for k in (1, 2))
+    assert fuzzydsl.compare([first, second], **{name: 3})["objective"].tolist() == [3, 6]
+    assert first.sweep({"k": [1, 2]}, **{name: 3})["objective"].tolist() == [3, 6]
+
+
+def test_a_swept_cell_sends_no_value_through_the_scale_twice():
+    text = "set P\nparam score[P]: real with scale = {1: 2, 2: 4, 3: 8, 4: 16}\nlet total = sum(score)\nshow total"
+    assert fuzzydsl.parse(text).sweep({"score[a]": [1, 2]}, score={"a": 1, "b": 2})["total"].tolist() == [6, 8]
+
+
+def test_a_computed_default_follows_a_swept_cell_beside_one_of_its_own():
+    text = 'set P = {"a", "b"}\nparam cost[P]: real = [10, 20]\nparam price[p in P]: real = 2 * cost[p]\n'
+    model = fuzzydsl.parse(text + "let total = sum(price)\nshow total")
+    assert model.sweep({"price[b]": [50], "cost[a]": [10, 15]})["total"].tolist() == [70, 80]

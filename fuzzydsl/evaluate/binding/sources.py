@@ -54,6 +54,10 @@ class Share:
     scale: Grid | None = None
 
 
+class Valued(dict[object, object]):
+    """A parameter's entries after its scale, which is not applied again."""
+
+
 def sources_of(frame: Frame, name: str) -> list[object]:
     """What is given for a name besides its default, most binding first."""
     given = frame.model.given

@@ -117,7 +117,8 @@ def arranged(frame: Frame, source: object, node: nodes.Param) -> Supply:
         sheets = _at(span, sources.sheets_in, frame, file, node.name)
         own_scale = scale_sheet(sheets, sources.declared_target(frame, node))
     elif not isinstance(source, Supply | nodes.Expr | Path):
-        scale, target = scale_for(frame, node), _by_position(frame, node, source)
+        scale = None if isinstance(source, sources.Valued) else scale_for(frame, node)
+        target = _by_position(frame, node, source)
         return Supply(_at(span, value_of, source, _with_scale(target, scale)), span, scale=scale)
     elif (rows := _table_of(supply := _evaluated(frame, source, node))) is None:
         return supply if source is node.default else replace(supply, scale=supply.scale or scale_for(frame, node))

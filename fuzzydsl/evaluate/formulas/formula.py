@@ -47,6 +47,7 @@ class Encoding:
     others: list[str] = field(default_factory=list)  # the columns that `.` stands for
     words: dict[str, list[str]] = field(default_factory=dict)  # the levels of each category, its base first
     summaries: list[Value | None] = field(default_factory=list)  # such as `mean(x)`, in the order of `summary_calls`
+    constants: list[str] | None = None  # the names that are the model's data, and not columns, if that is known
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ def design(frame: Frame, formula: nodes.Formula, table: Table) -> Design:
         raise DataError(f"{sheet.name} has no rows", formula.span, help="a fit needs at least one observation")
     _check_terms(frame, formula, sheet)
     _account_for_columns(frame, formula, table)
-    encoding = Encoding(formula, _other_columns(frame, formula, table))
+    constants = sorted({name.name for name in _names_in(formula) if sheet.find(name.name) is None})
+    encoding = Encoding(formula, _other_columns(frame, formula, table), constants=constants)
     for call in summary_calls(frame, formula):
         encoding.summaries.append(summary := _summary(frame, call, sheet))
         if summary is not None:
@@ -105,9 +107,9 @@ def encoded(frame: Frame, encoding: Encoding, sheet: Sheet) -> Array:
 
 
 def response(frame: Frame, encoding: Encoding, sheet: Sheet) -> Value:
-    node = encoding.formula.response
+    scope = _scope(frame, node := encoding.formula.response, sheet, encoding.constants)
     declared = DeclaredKind.named(frame, getattr(frame.model.declarations.get("y"), "kind", None))
-    return expand(_scope(frame, node, sheet).read(node, declared.conformed if declared else _finite), sheet.size)
+    return expand(scope.read(node, declared.conformed if declared else _finite), sheet.size)
 
 
 def columns_read(frame: Frame, formula: nodes.Formula, table: Table) -> set[str]:
@@ -170,12 +172,12 @@ def _names_in(node: nodes.Node) -> list[nodes.Name]:
     ]
 
 
-def _scope(frame: Frame, node: nodes.Node, sheet: Sheet) -> Scope:
-    """A name is a column, or else data declared in the file that holds the formula."""
+def _scope(frame: Frame, node: nodes.Node, sheet: Sheet, constants: Sequence[str] | None = None) -> Scope:
+    """A name is a column, or else data declared in the file that holds the formula. New rows do not change which."""
     columns: dict[str, Value] = {}
     for name in _names_in(node):
-        declared = frame.model.declarations.get(name.name)
-        if sheet.find(name.name) is not None:
+        declared = frame.model.declarations.get(name.name) if constants is None or name.name in constants else None
+        if sheet.find(name.name) is not None and (constants is None or declared is None):
             columns[name.name] = sheet.column(name.name)
         elif declared is None or declared.span.source is not node.span.source or name.name in frame.model.varying:
             advice = suggestion(name.name, sheet.headers) or f"its columns are {listing(sheet.headers)}"
@@ -401,7 +403,7 @@ def _expanded(
         node, option = _arguments(side) if isinstance(side, nodes.Call) and expansion else (side, None)
         key = label if side is term else f"{label} ({position + 1})"
         name = label if side is term and label != label_of(side) else label_of(node)
-        identity, scope = _identity(node, sheet), _scope(frame, node, sheet)
+        identity, scope = _identity(node, sheet), _scope(frame, node, sheet, encoding.constants)
         value, by_number = scope.value(node), expansion == "factor"
         if training and (by_number or (not expansion and scope.blaming(node, categories.is_words, value))):
             levels = scope.blaming(node, categories.levels_of, value, name, sheet.size, by_number)

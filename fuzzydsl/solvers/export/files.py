@@ -28,6 +28,7 @@ from fuzzydsl.solvers.pyomo.model import PyomoModel
 from fuzzydsl.solvers.solution import Settings
 
 _LINES = {".lp": lp_lines, ".mps": mps_lines}
+_LARGE_M = 1e4  # times the usual integer tolerance of 1e-5, it is 0.1
 _LONGEST_NAME = 90  # CBC stops at 100 characters
 _RESERVED = re.compile(
     r"\d.*|e\d*|(inf|nan).*|free|end|st|subject|such|bounds?|bin|binary|binaries|gen|generals?|int|integers?|semis?|sos"
@@ -51,8 +52,9 @@ def write(problem: Problem, path: Path | str, settings: Settings) -> tuple[Note,
         raise ModelError(
             f"an {suffix[1:].upper()} file cannot hold this nonlinear term", span, help="write an .nl file"
         )
-    single = replace(_without_disjunctions(program), priorities=program.priorities[:1], name=_plain(program.name))
-    notes = _notes(program, suffix)
+    single, big_m = _without_disjunctions(program)
+    single = replace(single, priorities=program.priorities[:1], name=_plain(program.name))
+    notes = _notes(program, suffix, big_m)
     try:
         with TemporaryDirectory(dir=path.parent) as folder:
             if suffix == ".nl":
@@ -105,8 +107,10 @@ def _named(program: Program) -> NamedProgram:
     return NamedProgram(program.name, objective, names[:count], names[count:], matrix, hessian, maximize)
 
 
-def _without_disjunctions(program: Program) -> Program:
+def _without_disjunctions(program: Program) -> tuple[Program, float]:
+    """With binaries in their place, and the largest big M."""
     result = relaxation = with_ceilings(program, least_by_rows)
+    big_m = 0.0
     for disjunction in program.disjunctions:
         floors = floors_of(relaxation, disjunction, least_by_rows)
         bounded = np.isfinite(np.concatenate(floors)).all(axis=0)
@@ -117,7 +121,8 @@ def _without_disjunctions(program: Program) -> Program:
                 help=f"give both bounds to {_unbounded(relaxation, disjunction, np.flatnonzero(~bounded))}",
             )
         result = with_binaries(result, disjunction, floors, bounded)
-    return replace(result, disjunctions=())
+        big_m = max(big_m, -np.concatenate(floors).min(initial=0.0))
+    return replace(result, disjunctions=()), big_m
 
 
 def _unbounded(program: Program, disjunction: Disjunction, entries: Ints) -> str:
@@ -136,7 +141,7 @@ def _unbounded(program: Program, disjunction: Disjunction, entries: Ints) -> str
     return named(program.variables, unbounded[columns]) or "the value of each nonlinear term in it"
 
 
-def _notes(program: Program, suffix: str) -> tuple[Note, ...]:
+def _notes(program: Program, suffix: str, big_m: float) -> tuple[Note, ...]:
     notes = list(program.notes)
     if suffix == ".mps" and program.priorities and program.priorities[0].maximize:
         text = f"the file minimises the negative of `{program.priorities[0].origin.name}`, as not every solver reads"
@@ -148,6 +153,13 @@ def _notes(program: Program, suffix: str) -> tuple[Note, ...]:
     if any(disjunction.strict for disjunction in program.disjunctions):
         text = "ranked inequalities are written with binaries and a small margin, which a solver's integer tolerance"
         notes.append(Note("binaries", f"{text} can cancel; set that to 1e-9 or less, and check the answer"))
+    elif big_m >= _LARGE_M:
+        text = (
+            f"disjunctions are written with binaries times up to {big_m:.3g}, and a solver's integer tolerance can then"
+        )
+        notes.append(
+            Note("binaries", f"{text} let a row go unmet; tighten the variables' bounds, and check the answer")
+        )
     return tuple(notes)
 
 

@@ -18,6 +18,7 @@ from fuzzydsl.solvers.program import Program
 
 _SMALLEST, _LARGEST, _INFINITY = 1e-9, 1e15, 1e20
 _NEGLIGIBLE = 1e-15
+_FAINT = 1e-5  # a row or an objective with no larger coefficient is lost in the usual tolerances
 
 
 def readable(file: NamedProgram, program: Program) -> tuple[NamedProgram, tuple[Note, ...]]:
@@ -81,7 +82,7 @@ def _factors(rows: SparseRows, limits: Floats) -> Floats:
         highest = np.ceil(np.minimum(np.log2(_LARGEST) - np.log2(most), np.log2(_INFINITY) - np.log2(limits))) - 1
     powers = np.clip(np.round(-(np.log2(least) + np.log2(most)) / 2), lowest, highest)
     is_lost = (lowest > highest) | (limits / _INFINITY >= most)  # the second needs a column to be infinite
-    is_kept = (least > _SMALLEST) & (most < _LARGEST) & (limits < _INFINITY)
+    is_kept = (least > _SMALLEST) & (most > _FAINT) & (most < _LARGEST) & (limits < _INFINITY)
     return np.where(is_kept, 1.0, np.where(is_lost, np.nan, np.exp2(powers)))
 
 

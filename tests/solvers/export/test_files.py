@@ -215,3 +215,15 @@ def test_a_bad_path(name, tmp_path):
     known.two_products(m)
     with pytest.raises(UsageError):
         write(m.problem, tmp_path / name, Settings())
+
+
+@pytest.mark.parametrize("suffix", [".lp", ".mps"])
+def test_a_row_of_tiny_coefficients_still_binds(suffix, tmp_path):
+    written("var x: real >= 0\nminimize z: x\nconstraint c: 1e-8 * x >= 5e-8", path := tmp_path / f"m{suffix}")
+    assert optima(path) == pytest.approx(dict.fromkeys(READERS, 5))
+
+
+@pytest.mark.parametrize(("bound", "codes"), [(100, []), (1e7, ["binaries"])])
+def test_a_big_m_that_a_tolerance_can_cancel_is_noted(bound, codes, tmp_path):
+    text = f"var s, t: real >= 0 <= {bound}\nminimize z: s + t\nconstraint c: abs(s - t) >= 3"
+    assert written(text, tmp_path / "m.lp") == codes

@@ -291,7 +291,7 @@ def _followed(lifted: Lifted, base: Floats, ray: Floats, controls: Controls, oth
             return np.inf
         try:
             found = solve_within(rest.matrix, controls)
-        except SolverError:
+        except (SolverError, np.linalg.LinAlgError):  # far out, its numbers may overflow
             return np.inf
         if found.status != "optimal" or found.values is None or found.row_duals is None:
             return np.inf

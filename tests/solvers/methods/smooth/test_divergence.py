@@ -109,3 +109,9 @@ def test_a_ray_with_no_floor(text, start, move, monkeypatch):
 def test_a_later_priority_may_fall_for_ever_among_the_optima_of_a_curved_one():
     """The first is least wherever x = y."""
     assert outcome("var x, y >= 0; minimize o: lexicographic(exp(x - y) + y - x, -x)").status == "unbounded"
+
+
+def test_a_probe_that_overflows_proves_nothing():
+    rows = [(1, 2), (2, 4), (3, 6), (4, 8), (6, 15)]
+    result = outcome("var a, b: real; minimize e: " + " + ".join(f"({y} - a * {x}^b)^2" for x, y in rows))
+    assert [result["a"], result["b"]] == pytest.approx([1.49097, 1.27633], abs=1e-5)  # SciPy's curve_fit
