@@ -170,3 +170,37 @@ def test_no_row_is_dropped_in_silence(command, tmp_path, cell):
     (path := tmp_path / "rows.csv").write_text(f"x,y\n1,2\n{cell},4\n3,7\n")
     status, message = command("fit", "tanaka", path, "y ~ x")
     assert status == 2 and 'rows.csv:3, column "x"' in message
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("var x, y >= 0\nconstraint c:\n  x + y >= 10\n  -x + 2 * y >= 2", "would go on with the sum"),
+        ("set Day = {2024-01-05, 2024-11-16}", "a date is a text"),
+        ("let prices = [1,000, 2,500]", "does not group thousands"),
+    ],
+)
+def test_text_that_parses_as_something_else_is_refused(text, message):
+    with pytest.raises(fuzzydsl.FuzzyError, match=message):
+        fuzzydsl.parse(text)
+
+
+def test_a_chain_may_go_on_in_an_indented_line():
+    text = "var x, y >= 0\nmaximize z: x\nconstraint c:\n  0 <= x\n    + y <= 2024 - 11 - 16"
+    assert fuzzydsl.parse(text).solve().objective == [1997]
+
+
+def test_a_check_stays_if_a_value_named_like_its_function_goes(tmp_path):
+    parent = 'var x >= 1 <= 4\nminimize width: x\ncheck width(tri(1, 2, 9)) <= 4 else "too vague"'
+    (tmp_path / "parent.fuzzy").write_text(parent)
+    with pytest.raises(fuzzydsl.FuzzyError, match="too vague"):
+        fuzzydsl.parse('extends "parent.fuzzy"\nreplace maximize gain: x', folder=tmp_path).solve()
+
+
+@pytest.mark.parametrize(("first", "second"), [("(k = 1)", "(k = 0)"), ("(k = 1)", ""), ("", "(k = 0)")])
+def test_two_libraries_cannot_extend_one_with_different_constants(first, second, tmp_path):
+    (tmp_path / "base.fuzzy").write_text("param k: real = 0.5\ndef times(a) = k * a")
+    for name, given in (("one", first), ("two", second)):
+        (tmp_path / f"{name}.fuzzy").write_text(f'extends "base.fuzzy"{given}\ndef {name}(a) = times(a)')
+    with pytest.raises(fuzzydsl.FuzzyError, match="another library needs another value"):
+        fuzzydsl.parse('import "one.fuzzy"\nimport "two.fuzzy"', folder=tmp_path)

@@ -45,7 +45,7 @@ def value_of(data: object, target: Target, sheet: Grid | None = None) -> Value:
             for title in data
         }
         return arrange([page.having(title=str(title)) for title, (page,) in pages.items()], target)
-    if isinstance(data, Iterable) and not isinstance(data, (*SINGLE, bytes, Mapping, Set, Sequence, np.ndarray)):
+    if isinstance(data, Iterable) and not isinstance(data, (*SINGLE, bytes, Mapping, Set, Sequence, np.ma.MaskedArray)):
         data = np.asarray(data) if hasattr(data, "__array__") else list(data)
     if isinstance(data, np.ndarray) and data.ndim == 0:
         data = data[()]
@@ -113,6 +113,8 @@ def _depth(data: Any, target: Target) -> tuple[int, bool]:
     while isinstance(data, _NESTS) and len(data) and not is_one_number(data, target):
         key = next(iter(data)) if isinstance(data, Mapping) else _Position(0)
         count, data = count + (len(key) if isinstance(key, tuple) else 1), data[key]
+    if is_pandas(data) and hasattr(data, "iloc") and not is_one_number(data, target):
+        return count + data.index.nlevels + data.ndim - 1, data.ndim == 1 and has_default_index(data)
     return count, isinstance(key, _Position)
 
 
@@ -174,7 +176,9 @@ def _walk(data: Any, keys: tuple[object, ...], target: Target) -> Iterable[tuple
         place = f"the data for {target.name}{list(keys) or ''}"
         raise DataError(f"{target} has {wanted}, but this entry {found}", place=place)
     labelled = isinstance(data, Mapping) or (is_pandas(data) and hasattr(data, "items") and not has_default_index(data))
-    for key, item in data.items() if labelled else ((_Position(at), item) for at, item in enumerate(data)):
+    # A data frame's items are its columns.
+    pairs = data.iterrows() if hasattr(data, "iterrows") else data.items() if labelled else enumerate(data)
+    for key, item in pairs if labelled else ((_Position(at), item) for at, item in pairs):
         yield from _walk(item, keys + (key if isinstance(key, tuple) else (key,)), target)
 
 
@@ -200,7 +204,8 @@ def _from_pandas(data: Any, target: Target, sheet: Grid | None) -> Value:
             return value_of(data.to_numpy(), target)
         return arrange([sheet] if sheet else tables.sheets_of(TableSource(data), name), target)
     if positional or not target.axes:
-        return value_of(data.to_numpy() if data.dtype.kind in "fiub" and not data.hasnans else data.tolist(), target)
+        is_plain = data.dtype.kind in "fiub" and not data.hasnans
+        return value_of(data.to_numpy() if is_plain else data.astype(object).where(data.notna(), None).tolist(), target)
     (grid,) = tables.sheets_of(TableSource(data.to_frame(target.name), value=(target.name,), keep=(EVERY,)), name)
     return arrange([grid.having(source=replace(grid.source, key=grid.index_headers))], target)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from fuzzydsl.data.names import matches, pattern_of
+from fuzzydsl.data.names import folded, is_among, matches, pattern_of
 from fuzzydsl.kinds import KINDS, ValueKind
 from fuzzydsl.values.labels import LabelSet
 
@@ -28,6 +28,7 @@ class Target:
     members: tuple[LabelSet | None, ...]
     kind: str | None
     other_names: tuple[str, ...] = ()
+    rivals: frozenset[str] = frozenset()  # the folded names of the other parameters
     optional: str | None = None  # the set of a panel: the first axis, which the data may leave out
     is_pairwise: bool = False  # one triangle may stand for the whole
     has_default: bool = False
@@ -69,7 +70,8 @@ class Target:
         return pattern_of([self.name, *self.other_names], self.required)
 
     def is_called(self, name: str) -> bool:
-        return matches(self.pattern, name)
+        """A name that another parameter has exactly is that one's, unless this one lists it."""
+        return matches(self.pattern, name) and (folded(name) not in self.rivals or is_among(name, self.other_names))
 
     def claims(self, name: str) -> bool:
         """Whether a name in another parameter's table is this one's. One letter is, only as it is written."""

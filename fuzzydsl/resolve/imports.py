@@ -34,6 +34,7 @@ def bring_in(model: ResolvedModel, library: ResolvedModel, statement: nodes.Impo
     """A file comes in once, however many ways lead to it. What a library shows is left out."""
     check_inputs(statement.arguments, library, library.name)
     new = library.known_to.keys() - model.known_to.keys()
+    _check_variants(model, library, new, statement)
     _add(library.declarations, model.declarations, model.declarations, new, statement)
     _add(library.functions, model.functions, model.functions | model.inline_models, new, statement)
     model.checks += [check for check in library.checks if check.span.source in new]
@@ -69,6 +70,27 @@ def _add(
                 help="rename one of the two; a name that starts with `_` is private to its file, and never clashes",
             )
         table[key] = node
+
+
+def _check_variants(model: ResolvedModel, library: ResolvedModel, new: set[Source], statement: nodes.Import) -> None:
+    """Two libraries that extend one file share it, so neither may change its constants for the other."""
+
+    def changes(owner: ResolvedModel, name: str) -> nodes.Expr | None:
+        by_import = (each.value for ways in owner.imports.values() for way in ways for each in way.arguments)
+        return None if (value := owner.given.get(name)) in by_import else value
+
+    for name, node in library.declarations.items():
+        if node.span.source in new or node.span.source is library.source or name not in model.declarations:
+            continue
+        ours, theirs = changes(model, name), changes(library, name)
+        ours = ours if ours and ours.span.source is not model.source and model.imports else None
+        is_alike = _are_alike(ours, theirs) if ours and theirs else ours is theirs
+        if not is_alike and (value := theirs or ours) and node.span.source not in library.imports:
+            raise ModelError(
+                f"`{name}` is given `{value.span.text}` at {value.span}, but another library needs another value",
+                statement.target.span,
+                help="a model has one copy of a library: pass the value to its functions as an argument",
+            )
 
 
 def _check_agreement(model: ResolvedModel, ways: tuple[nodes.Import, ...]) -> None:

@@ -33,6 +33,7 @@ class Layer:
         self._statements = statements
         self._extends = extends_of(statements)
         self._own: set[nodes.Statement] = set()
+        self._inherited_functions = {node.name for node in model.functions.values()}
 
     def apply(self, library: Callable[[nodes.Import], ResolvedModel]) -> None:
         model = self._model
@@ -109,7 +110,8 @@ class Layer:
         called = {node.function for node in inside if isinstance(node, nodes.Call)}
         bound = {name for node in inside if isinstance(node, nodes.Binder) for name in node.indices}
         read = {node.name for node in inside if isinstance(node, nodes.Name) and node not in called}
-        gone = (read - bound - model.declarations.keys()) | ({call.name for call in called} - model.functions.keys())
+        functions = {call.name for call in called} & self._inherited_functions
+        gone = (read - bound - model.declarations.keys()) | (functions - model.functions.keys())
         return not gone.isdisjoint(model.dropped)
 
     def _replace(self, node: nodes.Statement) -> None:

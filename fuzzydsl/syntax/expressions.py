@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -43,6 +44,17 @@ def loops_of(*parts: Any) -> nodes.Loops:
     return nodes.Loops(spanning(*parts), only(nodes.Binder, parts), tuple(conditions))
 
 
+def _refuse_second_relation(middle: Expr, chain: Span) -> None:
+    """A line that starts with a sign goes on with the sum above, even if it is meant as a relation of its own."""
+    start = rf"\n[ \t]{{{chain.column - 1}}}([-+−])"
+    if "\n" in middle.span.text and (sign := re.search(start, middle.span.text)):
+        raise ModelError(
+            "this line would go on with the sum on the line above",
+            Span(chain.source, middle.span.start + sign.start(1), middle.span.start + sign.end(1)),
+            help="join two relations with `and`; to go on with the sum, indent this line further",
+        )
+
+
 @v_args(inline=True)
 class ExpressionBuilder(Transformer):
     def name(self, token: Token) -> nodes.Name:
@@ -55,7 +67,10 @@ class ExpressionBuilder(Transformer):
         value = float(token.text.replace("−", "-"))
         if math.isinf(value):
             raise ModelError("this number is too large", token.span, help="numbers go up to about 1.8e308")
-        return nodes.Number(token.span, value)
+        span = token.span
+        if re.fullmatch(r"\d,0\d\d", span.source.text[max(span.start - 2, 0) : span.end]):
+            raise ModelError("a comma does not group thousands", span, help="write `1000` or `1_000`")
+        return nodes.Number(span, value)
 
     def truth(self, token: Token) -> nodes.Truth:
         return nodes.Truth(token.span, token.text.lower() == "true")
@@ -88,12 +103,16 @@ class ExpressionBuilder(Transformer):
             ) > 1 and all(isinstance(item, nodes.Field) for item in items):
                 # `v in {a.tail, a.head}` joins each column to the set of `v`, as the equalities do.
                 return nodes.Logic(span, "or", tuple(nodes.Compare(span, (member, item), ("==",)) for item in items))
+        for middle in parts[2:-1:2]:
+            _refuse_second_relation(middle, span)
         return nodes.Compare(span, parts[::2], parts[1::2])
 
     def range(self, first: Expr, _dots: Token, last: Expr) -> Expr:
         return nodes.Range(spanning(first, last), first, last)
 
     def sum(self, *parts: Any) -> Expr:
+        if len(parts) < 6 and re.fullmatch(r"[12]\d{3}-(0\d|[01]\d-[0-3]\d)", (span := spanning(*parts)).text):
+            raise ModelError("a date is a text", span, help=f'write `"{span.text}"`, or spaces around each minus sign')
         return nodes.Arithmetic(spanning(*parts), parts[::2], tuple(sign.text for sign in parts[1::2]))
 
     product = power = sum

@@ -86,7 +86,7 @@ def _beside(lead: Group, other: Group) -> Value:
         return other.items
     sets = [labels.set for labels in lead.labels]
     is_list = len(sets) == len(other.labels) == 1 and other.labels[0].set.positional and not sets[0].positional
-    if is_list and not any(each.resorted for each in sets[0].lineage) and np.array_equal(lead.counts, other.counts):
+    if is_list and not sets[0].is_resorted and np.array_equal(lead.counts, other.counts):
         return other.items  # row by row, since each may have labels of its own
     mine, theirs = Array.of(lead), Array.of(on_sets(other, sets) if lead.total else other)
     if lead.total != other.total or (mine.keys is not None and not np.array_equal(mine.keys, np.asarray(theirs.keys))):
@@ -110,7 +110,7 @@ def _as_members(target: LabelSet, span: Sequence[Labels]) -> Labels:
     if len(span) > 1 or not labels.set.positional or labels.set is target:
         return Labels(target, codes_in(target, span))
     present = labels.present()
-    if target.resorted or (target.parent is not None and target.parent.set.resorted):
+    if target.is_resorted:
         first, whose = target.everyone.text(0), f"`{target.name}`" if target.name else "the set"
         raise DataError(
             f"a list is matched by position, but the periods of {whose} were put in order on reading, from {first}",

@@ -107,6 +107,11 @@ class LabelSet:
         return [self] if self.parent is None else [self, *self.parent.set.lineage]
 
     @property
+    def is_resorted(self) -> bool:
+        """Whether it has its order from a set that is `resorted`."""
+        return any(each.resorted for each in self.lineage)
+
+    @property
     def root(self) -> LabelSet:
         return self if self.parent is None else self.parent.set.root
 

@@ -115,6 +115,6 @@ def _arrays(parts: Sequence[Array]) -> Array:
 def _axis(parts: Sequence[Labels]) -> Labels:
     """A plain list beside values over a declared set of its length fills that set."""
     homes = {part.set for part in parts if not part.set.positional}
-    if len(homes) == 1 and (home := homes.pop()).name and not home.resorted:
+    if len(homes) == 1 and (home := homes.pop()).name and not home.is_resorted:
         parts = [Labels(home, part.codes) if part.set.size == home.size else part for part in parts]
     return united(parts)

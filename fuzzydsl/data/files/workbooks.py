@@ -46,7 +46,10 @@ def read_workbook(source: TableSource, shown_as: str) -> list[Grid]:
         ):
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             wanted = [_sheet_named(book.worksheets, shown_as, each) for each in source.sheet]
-            pages = [(sheet.title, *_contents(sheet, is_stale)) for sheet in wanted or visible or book.worksheets]
+            pages = [
+                (sheet.title, *_contents(sheet, is_stale, source.decimal))
+                for sheet in wanted or visible or book.worksheets
+            ]
     except (FuzzyError, PermissionError):
         raise
     except Exception as error:  # on a damaged file, the ZIP and XML parsers raise errors of almost every type
@@ -75,10 +78,15 @@ def _sheet_named(sheets: list[Any], shown_as: str, wanted: str | int) -> Any:
     raise DataError(f"this workbook has no sheet {wanted}", place=shown_as, help=advice)
 
 
-def _contents(sheet: Any, is_stale: bool) -> tuple[list[Row], str, list[_Range]]:
+def _contents(sheet: Any, is_stale: bool, mark: str | None) -> tuple[list[Row], str, list[_Range]]:
     """The rows that are not blank, how many rows and columns are hidden, and the merged ranges."""
+
+    def text_of(value: object) -> str:  # the user's decimal mark is that of the cells that hold text
+        return cell_text(value).replace(".", ",") if isinstance(value, float) else cell_text(value)
+
+    spell = text_of if mark == "," else cell_text
     sheet.reset_dimensions()  # some programs state them wrongly
-    rows = {line: list(map(cell_text, values)) for line, values in enumerate(sheet.iter_rows(values_only=True), 1)}
+    rows = {line: list(map(spell, values)) for line, values in enumerate(sheet.iter_rows(values_only=True), 1)}
     with sheet._get_source() as part:
         markup = part.read()
     for letters, line, attributes in _FORMULA.findall(markup):

@@ -33,6 +33,7 @@ def bind(frame: Frame, node: nodes.Param) -> Value:
     offers = supplies.supplied(frame, node)
     if not offers and node.default is None:
         raise supplies.missing(frame, node)
+    supplies.refuse_row_numbers(frame, node)
     value = _bound(
         frame, node, [panels.completed(frame, node, offer, partial(_checked, frame, node)) for offer in offers]
     )
@@ -126,7 +127,8 @@ def _already_on_its_sets(frame: Frame, node: nodes.Param, declared: nodes.Loops,
     if len(sets) != len(array.axes) or not array.size:
         return None
     if not all(
-        a is b or (a.positional and a.size == b.size and not b.resorted) for a, b in zip(array.axes, sets, strict=True)
+        a is b or (a.positional and a.size == b.size and not b.is_resorted)
+        for a, b in zip(array.axes, sets, strict=True)
     ):
         return None
     whole = len(array.cells) == array.size and not isinstance(array.cells, Deferred)

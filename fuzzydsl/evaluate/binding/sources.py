@@ -15,6 +15,7 @@ from fuzzydsl.builtins import BUILTINS
 from fuzzydsl.builtins.files import table_source
 from fuzzydsl.data.arrangement import share_out
 from fuzzydsl.data.arrangement.sharing import scale_sheet
+from fuzzydsl.data.names import folded
 from fuzzydsl.data.sheets import Grid
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.data.tables import sheets_of
@@ -158,6 +159,7 @@ def declared_target(frame: Frame, node: nodes.Param) -> Target:
         node.kind.name if node.kind else None,
         declared=frame.model.kind(node.kind) or KINDS["text"],
         other_names=tuple(_texts_in(names)),
+        rivals=frozenset(folded(each.name) for each in parameters(frame)) - {folded(node.name)},
         optional=panel.span.text if panel else None,
         is_pairwise=node.option("mirror") is not None,
         has_default=node.default is not None or node.name in frame.model.given,
@@ -218,9 +220,8 @@ def _shared_out(frame: Frame, given: Mapping[str, object]) -> dict[str, Share]:
             raise DataError("only a table can be given to a whole model", help=advice)
         is_typed = frame.host.is_command and given is frame.inputs and not isinstance(item, TableSource)
         files.append(sheets_in(frame, file.typed_after("--data ") if is_typed else file, "the model"))
-    targets = {
-        node.name: _with_listed_members(frame, node) for node in parameters(frame) if not frame.derives(node.name)
-    }
+    takers = (node for node in parameters(frame) if frame.model.exposes(node) and not frame.derives(node.name))
+    targets = {node.name: _with_listed_members(frame, node) for node in takers}
     tables = [name for name, node in frame.model.declarations.items() if isinstance(node, nodes.TableDecl)]
     taken = [name for name in given if given is frame.inputs or not _is_inherited(frame.model.given, name)]
     taken += [name for name in targets if _is_computed(frame, name)]

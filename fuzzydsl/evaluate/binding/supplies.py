@@ -6,12 +6,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from fuzzydsl import limits
 from fuzzydsl.data.arrangement import arrange, sheets_for
 from fuzzydsl.data.arrangement.sharing import scale_sheet
+from fuzzydsl.data.entries import is_pandas
 from fuzzydsl.data.names import folded
 from fuzzydsl.data.objects import set_of, value_of
 from fuzzydsl.data.sheets import Grid
@@ -52,7 +54,7 @@ def listed_members(frame: Frame, node: nodes.SetDecl) -> LabelSet | None:
 
 
 def table(frame: Frame, node: nodes.TableDecl) -> LabelSet:
-    """Data given for a table keep the keys that its own `read(...)` names."""
+    """Data given for a table keep the keys of the `read(...)` that they replace."""
     source = next(iter(sources_of(frame, node.name)), node.value)
     span = getattr(source, "span", node.span)
     if isinstance(source, Supply | nodes.Expr) and not sources.is_read(frame, source):
@@ -60,8 +62,9 @@ def table(frame: Frame, node: nodes.TableDecl) -> LabelSet:
         if not isinstance(found, Table) and found.parent is None:
             raise ModelError("a table comes from a file", span, help='write `read("file.csv")`')
         return found
-    keywords = node.value.keywords if isinstance(node.value, nodes.Call) else ()
-    keys = [key for word in keywords if word.name == "key" for key in Scope(frame).read(word.value, coercion.names)]
+    calls = (each for each in (frame.model.given.get(node.name), node.value) if isinstance(each, nodes.Call))
+    written = next((word.value for call in calls for word in call.keywords if word.name == "key"), None)
+    keys = Scope(frame).read(written, coercion.names) if written else []
     if isinstance(source, Share):
         sheets = source.sheets
     else:
@@ -106,6 +109,29 @@ def supplied(frame: Frame, node: nodes.Param) -> list[Supply]:
         if node.name not in frame.data.supplies:
             frame.data.supplies[node.name] = [arranged(frame, source, node) for source in given]
     return frame.data.supplies[node.name]
+
+
+def refuse_row_numbers(frame: Frame, node: nodes.Param) -> None:
+    """What sorting or filtering leaves of a default index counts from 0, beside pandas data that fill a set from 1."""
+
+    def index_and_axis(each: nodes.Param) -> tuple[Any, LabelSet] | None:
+        data = frame.inputs.get(each.name)
+        index = getattr(data.origin if isinstance(data, TableSource) else data, "index", None)
+        if not is_pandas(index) or index is None or index.name is not None or index.dtype.kind != "i":
+            return None
+        return (index, value.axes[0]) if isinstance(value := supplied(frame, each)[0].value, Array) else None
+
+    if not (own := index_and_axis(node)) or own[1].positional or not np.isin(own[1].numbers, own[0]).all():
+        return
+    first = [binder.over.span.text for binder in sources.binders(node)[:1]]
+    for other in sources.parameters(frame):
+        is_alike = first == [binder.over.span.text for binder in sources.binders(other)[:1]]
+        if is_alike and (theirs := index_and_axis(other)) and theirs[1].positional and own[0].isin(theirs[0]).all():
+            raise DataError(
+                f"`{node.name}` is labelled by row numbers that count from 0, but `{other.name}` is taken by position",
+                node.span,
+                help="give both the same named index, as `rename_axis` or `set_index` does",
+            )
 
 
 def arranged(frame: Frame, source: object, node: nodes.Param) -> Supply:

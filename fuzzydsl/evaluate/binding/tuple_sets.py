@@ -95,7 +95,9 @@ def confined(frame: Frame, node: nodes.SetDecl, given: LabelSet) -> LabelSet:
         return LabelSet(members[0].values(), parent=members[0], from_data=homes[0].root.from_data)
     # The rows of a table keep their fields.
     parent = given.everyone if isinstance(given.root, Table) else members[0] if len(homes) == 1 else None
-    return LabelSet(parts=parts, parent=parent, from_data=given.from_data)
+    tuples = LabelSet(parts=parts, parent=parent, from_data=given.from_data)
+    tuples.resorted = node.value is None and any(part.set.is_resorted for part in given.parts)
+    return tuples
 
 
 def _factors(node: nodes.Expr) -> tuple[nodes.Expr, ...]:
