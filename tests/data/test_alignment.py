@@ -16,7 +16,7 @@ ROWS = pd.DataFrame({"value": [10, 20, 30], "weight": [5, np.nan, 3]})
     "weight", [ROWS.weight.dropna(), ROWS.weight.fillna(1).sort_values(), ROWS.weight[1:].fillna(1)]
 )
 def test_row_numbers_from_0_are_not_labels_beside_a_default_index(weight):
-    with pytest.raises(fuzzydsl.FuzzyError, match='row numbers that count from 0|"0" is not a member'):
+    with pytest.raises(fuzzydsl.FuzzyError, match=r'row numbers that count from 0|"0" is not a member'):
         solve(PAIR, value=ROWS.value, weight=weight)
 
 

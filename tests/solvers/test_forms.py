@@ -62,3 +62,18 @@ def test_a_limit_on_the_variance_of_residuals():
 def test_a_singular_form_that_rounding_would_spoil_is_refused():
     with pytest.raises(fuzzydsl.SolverError, match="nearly repeat"):
         outcome(TREND.replace("0..2", "0..3") + "minimize o: 8 * sum(r^2) - sum(r)^2")
+
+
+@pytest.mark.parametrize("level", [1e4, 1e5])
+@pytest.mark.parametrize(("goal", "power"), [("{}", 1), ("sqrt({})", 0.5), ("s; var s; constraint c: {} <= s", 1)])
+def test_a_variance_whose_large_level_an_intercept_absorbs(level, goal, power):
+    y = np.array([30, -20, 10, -40, 20, 70])
+    text = (
+        f"set I = 1..6; param y[I] = {(y + level).tolist()}; var a, b; let e[i in I] = y[i] - a - b * i; minimize o: "
+    )
+    expected = (np.polyfit(np.arange(6), y, 1, full=True)[1][0] / 6) ** power
+    assert optimum(text + goal.format("mean(e^2) - mean(e)^2")) == pytest.approx(expected)
+
+
+def test_a_product_of_sums_that_is_all_but_a_square():
+    assert optimum("var x, y >= -1e4 <= 1e4; minimize o: (x + y) * (x + 1.000001 * y)") == pytest.approx(-2.5e-5, 1e-4)

@@ -32,18 +32,22 @@ def root_of_products(left: Floats, right: Floats) -> Floats | None:
     orthogonal basis of the factors instead.
     """
     sizes = np.linalg.norm([left, right], axis=2, keepdims=True)
-    sizes[sizes == 0] = 1.0
-    balance = np.sqrt(sizes[0] / sizes[1])
+    if not (counts := sizes.all(axis=0)[:, 0]).any():
+        return None
+    left, right, balance = left[counts], right[counts], np.sqrt(sizes[0, counts] / sizes[1, counts])
     factors = np.vstack([left / balance, right * balance])
     scale = np.linalg.norm(factors[:, :-1], axis=0)
-    basis, singular, _ = np.linalg.svd(factors[:, :-1] / np.where(scale > 0, scale, 1), full_matrices=False)
+    units = np.where(scale > 0, scale, 1)
+    basis, singular, directions = np.linalg.svd(factors[:, :-1] / units, full_matrices=False)
     if not (rank := np.count_nonzero(singular > SINGULAR * singular[0])):
         return None
     basis, constants, noise = basis[:, :rank], factors[:, -1], SINGULAR * singular[0] / singular[rank - 1]
+    origin = (constants @ basis / singular[:rank]) @ directions[:rank] / units
     rest = constants - basis @ (constants @ basis)
     rest -= basis @ (rest @ basis)
     if (length := np.linalg.norm(rest)) > min(noise, _MOST_NOISE) * np.linalg.norm(constants):
         basis = np.column_stack([basis, rest / length])
+        noise += 1e-15 * np.linalg.norm(constants) / length  # what is left of large constants has their rounding
     form = basis[: len(left)].T @ basis[len(left) :]
     eigenvalues, vectors = np.linalg.eigh((form + form.T) / 2)
     if eigenvalues[0] < -noise or not (kept := eigenvalues > noise).any():
@@ -55,7 +59,8 @@ def root_of_products(left: Floats, right: Floats) -> Floats | None:
         raise CollinearError
     # Rounding must not give the variables a hold on a constant square, or an intercept one on a variance.
     turn, holds, _ = np.linalg.svd(root[:, :rank])
-    root = turn.T @ root @ (basis.T @ factors)
+    root = turn.T @ root @ (basis.T @ np.column_stack([factors[:, :-1], rest]))
     root[np.count_nonzero(holds > noise) :, :-1] = 0.0
     root[:, :-1] *= np.linalg.norm(root[:, :-1], axis=0) > noise * scale
+    root[:, -1] += root[:, :-1] @ origin  # only now, since large constants would magnify that rounding
     return root

@@ -95,10 +95,15 @@ def _as_squares(problem: Problem, origin: Origin, value: Affine, sign: int) -> A
     if len(columns) > _MOST_COLUMNS or (is_plain and len(left.terms.columns) > _MOST_TO_CENTRE):
         return value
     problem.site = Origin(origin.name, found[0][0].origin.span)
-    if not is_plain and (squares := _from_factors(problem, left * sign, right, columns)) is not None:
+    factors = None if is_plain else _dense_factors(problem, left * sign, right, columns)
+    if factors is not None and (squares := _from_factors(problem, factors, columns)) is not None:
         return _as_squares(problem, origin, (Affine(problem, others, value.constant) + squares * sign).merged(), sign)
     form = _form(left.terms, right.terms, columns)
-    root = None if is_plain else root_of_form(sign * form)
+    if factors is None:
+        root = None if is_plain else root_of_form(sign * form)
+    else:  # without their constants
+        root = root_of_products(*np.pad(factors[:, :, :-1], [(0, 0), (0, 0), (0, 1)]))
+        root = np.zeros((0, len(columns))) if not form.any() else None if root is None else root[:, :-1]
     linear = left * right.constant + (right - right.constant) * left.constant
     result = (Affine(problem, others, value.constant) + summed(linear, np.array([0, len(linear)]))).merged()
     slopes, centre = result.terms.dense(problem.column_count)[0], np.zeros(problem.column_count)
@@ -112,32 +117,35 @@ def _as_squares(problem: Problem, origin: Origin, value: Affine, sign: int) -> A
     else:
         centre[:] = 0.0
 
-    def add(operation: Operation, factors: list[SparseRows], weights: Floats | int) -> Crisp:
-        arguments, count = [Affine(problem, each, 0.0 - each.dot(centre)) for each in factors], len(factors[0])
+    def add(operation: Operation, sides: list[SparseRows], weights: Floats | int) -> Crisp:
+        arguments, count = [Affine(problem, each, 0.0 - each.dot(centre)) for each in sides], len(sides[0])
         bounds = np.full(count, 0.0 if operation == "square" else -np.inf), np.full(count, np.inf)
         return summed(problem.add_atom(operation, arguments, bounds) * weights, np.array([0, count]))
 
     if root is None:
         for atom, own in found:
-            factors = [each.terms.take(terms.columns[own] - atom.start) for each in atom.arguments]
-            result = result + add(atom.operation, factors, terms.weights[own])
+            sides = [each.terms.take(terms.columns[own] - atom.start) for each in atom.arguments]
+            result = result + add(atom.operation, sides, terms.weights[own])
     elif len(root):
         rows = SparseRows.from_dense(root)
         result = result + add("square", [rows.with_entries(columns[rows.columns], rows.weights)], sign)
     return result.merged()
 
 
-def _from_factors(problem: Problem, left: Affine, right: Affine, columns: Ints) -> Crisp | None:
-    """Products of sums, such as residuals, as squares, if their total is never negative."""
+def _dense_factors(problem: Problem, left: Affine, right: Affine, columns: Ints) -> Floats | None:
+    """The two sides of products of sums, such as residuals, with their constants last. None for other products."""
     count = len(columns)
     if max(left.terms.counts.max(), right.terms.counts.max()) < 2:
         return None
     if count > _MOST_TO_CENTRE or len(left) * count > _MOST_CELLS:
         return None
     sides = (only_columns(each.terms, columns, problem.column_count).dense(count) for each in (left, right))
-    root = root_of_products(
-        *(np.column_stack(each) for each in zip(sides, (left.constant, right.constant), strict=True))
-    )
+    return np.array([np.column_stack(each) for each in zip(sides, (left.constant, right.constant), strict=True)])
+
+
+def _from_factors(problem: Problem, factors: Floats, columns: Ints) -> Crisp | None:
+    """Their products as squares, if the total is never negative."""
+    root = root_of_products(*factors)
     if root is None or not (varies := root[:, :-1].any(axis=1)).any():
         return None
     rows, count = SparseRows.from_dense(root[varies, :-1]), int(varies.sum())

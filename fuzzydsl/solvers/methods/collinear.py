@@ -33,7 +33,7 @@ def collinear_columns(program: MatrixProgram) -> Ints:
         if not 2 <= len(columns) <= min(_MOST_COLUMNS, len(rows) - 1):
             return columns[:0]
         own = only_columns(rows, columns, count)
-        if len(block := own.dense(len(columns))[_is_full(own)]) <= len(columns):
+        if len(block := own.dense(len(columns))[is_full(own)]) <= len(columns):
             return columns[:0]
         block /= np.maximum(np.abs(block).max(axis=0), np.finfo(float).tiny)
         values, vectors = right_singular(block / np.abs(block).max(axis=1, keepdims=True))
@@ -44,7 +44,7 @@ def collinear_columns(program: MatrixProgram) -> Ints:
     return columns
 
 
-def _is_full(rows: SparseRows) -> Bools:
+def is_full(rows: SparseRows) -> Bools:
     """The rows of the data. One more, such as `b[4] <= 0`, tells the columns apart only while it is tight."""
     return 2 * rows.counts > np.median(rows.spread(rows.counts))
 
@@ -54,9 +54,9 @@ def solve_collinear(program: MatrixProgram, columns: Ints, solve: Callable[[Matr
         return solve(program)
     scaling = balanced(program)
     scaled = scaling.apply(program)
-    is_full = _is_full(own := only_columns(program.rows, columns, len(program.cost)))
-    whitening = Whitening.of(scaled.only_rows(np.flatnonzero(is_full)), scaling.columns, columns)
-    if len(whitening.idle) and own.counts[~is_full].any():  # a direction that is left out would change those rows
+    full = is_full(own := only_columns(program.rows, columns, len(program.cost)))
+    whitening = Whitening.of(scaled.only_rows(np.flatnonzero(full)), scaling.columns, columns)
+    if len(whitening.idle) and own.counts[~full].any():  # a direction that is left out would change those rows
         whitening = Whitening.of(scaled, scaling.columns, columns)
     found = scaling.restore(whitening.restore(solve(whitening.apply(scaled))))
     lower, upper = program.lower[columns], program.upper[columns]
@@ -77,7 +77,7 @@ def _is_spoilt(program: MatrixProgram, rows: SparseRows, columns: Ints, found: A
     if found.values is None:
         return is_doubtful and found.status == "infeasible"
     values = found.values[columns]
-    rounding, size = 2e-16 * magnitudes(rows).dot(np.abs(values)), np.abs(rows.dot(values)[_is_full(rows)]).max()
+    rounding, size = 2e-16 * magnitudes(rows).dot(np.abs(values)), np.abs(rows.dot(values)[is_full(rows)]).max()
     misfit = np.abs(program.cost) @ np.abs(found.values)
     worth = 0.0 if found.row_duals is None else np.abs(found.row_duals) @ rounding
     is_perfect = misfit <= 1e-7 * size * np.abs(program.cost).max()

@@ -1,7 +1,7 @@
-"""A smooth program whose terms read free columns that nearly repeat others, as the powers of a year do.
+"""A smooth program with columns that nearly repeat others, as the powers of a year do, or with such equations.
 
-Along what tells them apart, a slope looks like rounding, so the checks pass far from the optimum. They are made
-orthogonal, in their places.
+Along what tells them apart, a slope or a breach looks like rounding, so the checks pass far from the optimum. They are
+made orthogonal, in their places.
 """
 
 from __future__ import annotations
@@ -13,20 +13,26 @@ import numpy as np
 from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.atoms import with_atoms
 from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows
-from fuzzydsl.solvers.algebra import only_columns
+from fuzzydsl.solvers.algebra import SINGULAR, only_columns
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram, Squares
-from fuzzydsl.solvers.methods.collinear import collinear_columns
+from fuzzydsl.solvers.methods.collinear import collinear_columns, is_full
 from fuzzydsl.solvers.methods.smooth.search import Method, Task
 from fuzzydsl.solvers.reductions.whitening import CollinearError, Whitening
 
+_CANCELLED, _TIGHT = 1e-12, 1e-7  # of the terms
+_MOST_EQUATIONS, _MOST_COLUMNS = 30, 10_000
+
 
 def solve_whitened(solve: Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
-    if (found := _basis(program, task)) is None:
+    if not task.atoms:
         return solve(program, task, hint)
+    if (found := _basis(program, task)) is None:
+        return _with_orthogonal_equations(solve, program, task, hint)
     (columns, basis), squares = found, program.squares
 
     def turned(rows: SparseRows) -> SparseRows:
-        mixed = SparseRows.from_dense(only_columns(rows, columns, len(program.cost)).dense(len(columns)) @ basis)
+        own = only_columns(rows, columns, len(program.cost)).dense(len(columns))
+        mixed = SparseRows.from_dense(_product(own, basis))
         mixed = mixed.with_entries(columns[mixed.columns].astype(np.int32), mixed.weights)
         return rows.keeping(~np.isin(rows.columns, columns)).plus(mixed).merged()
 
@@ -35,12 +41,13 @@ def solve_whitened(solve: Method, program: MatrixProgram, task: Task, hint: Floa
         point[columns] = matrix @ point[columns]
         return point
 
-    white = replace(
-        program,
-        cost=times(basis.T, program.cost),
-        rows=turned(program.rows),
-        squares=squares and Squares(turned(squares.terms), squares.constant),
-    )
+    # Their bounds become rows.
+    bounded = columns[np.isfinite([program.lower[columns], program.upper[columns]]).any(axis=0)]
+    stated = program.with_rows(SparseRows.units(bounded), program.lower[bounded], program.upper[bounded])
+    cost, lower, upper = program.cost.copy(), program.lower.copy(), program.upper.copy()
+    cost[columns], lower[columns], upper[columns] = _product(cost[columns], basis), -np.inf, np.inf
+    white = replace(stated, cost=cost, rows=turned(stated.rows), lower=lower, upper=upper)
+    white = replace(white, squares=squares and Squares(turned(squares.terms), squares.constant))
     atoms = [
         replace(atom, arguments=tuple(Affine(e.problem, turned(e.terms), e.constant) for e in atom.arguments))
         for atom in task.atoms
@@ -49,24 +56,71 @@ def solve_whitened(solve: Method, program: MatrixProgram, task: Task, hint: Floa
     answer = solve(white, replace(task, atoms=atoms, sample=sample), start)
     if answer.values is None:
         ray = answer.ray if answer.status == "unbounded" else None
-        return answer if ray is None else replace(answer, ray=times(basis, ray))
-    values = with_atoms(task.atoms, times(basis, answer.values))
-    return replace(answer, values=values, objective=program.objective_at(values), matrix=None)
+        return replace(answer, ray=None if ray is None else times(basis, ray))
+    values, sizes = times(basis, answer.values), times(np.abs(basis), np.abs(answer.values))
+    ends = np.where(values - program.lower < program.upper - values, program.lower, program.upper)
+    room = np.minimum(values - program.lower, program.upper - values)
+    if len(tight := bounded[room[bounded] < _TIGHT * sizes[bounded]]):
+        # To put one at its bound alone would move the terms far, so the others are found again.
+        lower, upper = program.lower.copy(), program.upper.copy()
+        lower[tight] = upper[tight] = values[tight] = ends[tight]
+        again = solve_whitened(solve, replace(program, lower=lower, upper=upper), task, with_atoms(task.atoms, values))
+        if answer.status == "optimal" and again.status == "optimal":
+            return replace(again, local=again.local or answer.local, bound=answer.bound)
+        return Answer("limit", again.values, again.objective)
+    values, duals = with_atoms(task.atoms, values), answer.row_duals
+    duals = None if duals is None else duals[: len(program.rows)]
+    return replace(answer, values=values, objective=program.objective_at(values), row_duals=duals, matrix=None)
+
+
+def _product(rows: Floats, basis: Floats) -> Floats:
+    """Without the rounding that is left along a direction which changes none of the rows."""
+    product = rows @ basis
+    is_idle = np.abs(np.atleast_2d(product)) <= _CANCELLED * np.atleast_2d(np.abs(rows) @ np.abs(basis))
+    return product * ~is_idle.all(axis=0)
 
 
 def _basis(program: MatrixProgram, task: Task) -> tuple[Ints, Floats] | None:
     """The columns, and the matrix that gives their values from those of orthogonal ones."""
-    is_free = np.isinf(program.lower) & np.isinf(program.upper)
+    is_computed = np.zeros(len(program.cost), dtype=bool)
     for atom in task.atoms:
-        is_free[atom.start : atom.start + atom.count] = False
-    if not task.atoms or np.count_nonzero(is_free) < 2:
-        return None
+        is_computed[atom.start : atom.start + atom.count] = True
     read = [each.terms for atom in task.atoms for each in atom.arguments]
-    rows = SparseRows.stack([*read, *([program.squares.terms] if program.squares else [])])
-    terms = replace(program.without_objective(), rows=rows, integer=program.integer | ~is_free)
-    if len(columns := collinear_columns(terms)) < 2:
-        return None
-    if (whitening := Whitening.of(terms, np.ones(len(is_free)), columns)).doubtful:
+    rows = SparseRows.stack([*read, *([program.squares.terms] if program.squares else []), program.rows])
+    terms = replace(program.without_objective(), rows=rows, integer=program.integer | is_computed)
+    if len(columns := collinear_columns(terms)) < 2:  # among few rows, residuals that are variables hide them
+        counts = np.bincount(rows.columns, minlength=len(is_computed))
+        if len(columns := collinear_columns(replace(terms, integer=terms.integer | (2 * counts < counts.max())))) < 2:
+            return None
+    own = only_columns(rows, columns, len(is_computed))
+    full = np.flatnonzero(is_full(own))
+    if (whitening := Whitening.of(replace(terms, rows=rows.take(full)), np.ones(len(is_computed)), columns)).doubtful:
         raise CollinearError
-    lengths = np.linalg.norm(only_columns(rows, columns, len(is_free)).dense(len(columns)) @ whitening.basis, axis=0)
-    return None if len(whitening.idle) else (columns, whitening.basis / lengths)
+    lengths = np.linalg.norm(own.take(full).dense(len(columns)) @ whitening.basis, axis=0)
+    idle = whitening.idle / np.abs(whitening.idle).max(axis=1, keepdims=True, initial=0.0)
+    return columns, np.column_stack([whitening.basis / lengths, idle.T])
+
+
+def _with_orthogonal_equations(solve: Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    count = len(program.cost)
+    own = np.flatnonzero((program.row_lower == program.row_upper) & (program.rows.counts > 2))
+    if not 2 <= len(own) <= min(_MOST_EQUATIONS, count) or count > _MOST_COLUMNS or program.integer.any():
+        return solve(program, task, hint)
+    rows = program.rows.take(own).dense(count)
+    lengths, widths = np.linalg.norm(rows, axis=1, keepdims=True), np.abs(rows).max(axis=0)
+    vectors, values, _ = np.linalg.svd(rows / lengths, full_matrices=False)
+    # Rows that only a large coefficient makes alike are told apart by the units of its column.
+    balanced = rows / np.where(widths > 0, widths, 1.0)
+    spread = np.linalg.svd(balanced / np.linalg.norm(balanced, axis=1, keepdims=True), compute_uv=False)
+    if not SINGULAR < values[-1] / values[0] < SINGULAR**0.5 or spread[-1] / spread[0] > SINGULAR**0.5:
+        return solve(program, task, hint)
+    mixing, others = (vectors / values / lengths).T, np.delete(np.arange(len(program.rows)), own)
+    limits = mixing @ program.row_lower[own]
+    answer = solve(
+        program.only_rows(others).with_rows(SparseRows.from_dense(mixing @ rows), limits, limits), task, hint
+    )
+    duals = None
+    if answer.row_duals is not None:
+        duals = np.empty(len(program.rows))
+        duals[others], duals[own] = answer.row_duals[: len(others)], answer.row_duals[len(others) :] @ mixing
+    return replace(answer, row_duals=duals, ray=answer.ray if answer.status == "unbounded" else None, matrix=None)

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize
 
 import fuzzydsl
-from tests.solvers.methods.solving import optimum
+from tests.solvers.methods.solving import optimum, outcome
 
 
 def trend(years, y, degree):
@@ -34,3 +34,37 @@ def test_a_quartic_in_a_poisson_likelihood():
 def test_higher_powers_are_refused():
     with pytest.raises(fuzzydsl.SolverError, match="nearly repeat"):
         optimum(trend(YEARS, COUNTS, 6) + POISSON)
+
+
+SHORT, CASES = np.arange(2011, 2023), np.array([12, 15, 19, 20, 23, 22, 24, 23, 26, 29, 35, 44])
+
+
+def poisson(columns):
+    return minimize(lambda b: (np.exp(columns @ b) - CASES * (columns @ b)).sum(), np.zeros(columns.shape[1])).fun
+
+
+@pytest.mark.parametrize(("bound", "degree"), [(">= 0", 3), (">= -1000 <= 1000", 3), ("<= 0", 2)])
+def test_a_bound_on_one_coefficient_whether_or_not_it_is_tight(bound, degree):
+    text = trend(SHORT, CASES, 2).replace("let e[i in I] = ", f"var top {bound}; let e[i in I] = top * x[i]^3 + ")
+    assert optimum(text + POISSON) == pytest.approx(poisson(np.vander((SHORT - 2016) / 5, degree + 1)))
+
+
+def test_dummies_that_add_up_to_the_intercept():
+    text = trend(SHORT, CASES, 3).replace("let e[i in I] = ", "var d[0..1]; let e[i in I] = d[i - 2 * floor(i / 2)] + ")
+    columns = np.column_stack([np.vander((SHORT - 2016) / 5, 4), SHORT % 2])
+    assert optimum(text + POISSON) == pytest.approx(poisson(columns))
+
+
+def test_residuals_that_are_variables():
+    text = trend(SHORT, CASES, 3) + "var r[I]; constraint d[i in I]: r[i] == y[i] - e[i]; minimize o: sum(r^4)"
+    powers = np.vander((SHORT - 2016) / 5, 4)
+    assert optimum(text) == pytest.approx(minimize(lambda b: ((CASES - powers @ b) ** 4).sum(), np.zeros(4)).fun)
+    assert outcome(text + "; constraint close: sum(r^2) <= 1").status == "infeasible"
+
+
+def test_equations_for_the_moments_of_a_year():
+    shares, powers = CASES / CASES.sum(), np.vander((SHORT - 2016) / 5, 4)
+    dual = minimize(lambda y: np.exp(powers @ y - 1).sum() - shares @ powers @ y, np.zeros(4)).fun
+    text = f"set T = 2011..2022; param q[T] = {shares.tolist()}; var p[T] >= 0; maximize h: -sum(p[t] * log(p[t]) for t in T)"
+    moments = "; constraint m[k in 0..3]: sum(t^k * p[t] for t in T) == sum(t^k * q[t] for t in T)"
+    assert optimum(text + moments) == pytest.approx(dual)
