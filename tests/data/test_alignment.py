@@ -80,3 +80,40 @@ def test_new_rows_keep_the_key_that_a_variant_gave(tmp_path):
     (tmp_path / "base.fuzzy").write_text('table t = read("t.csv")\nlet z = t[1].v')
     model = fuzzydsl.parse('extends "base.fuzzy"(t = read("t.csv", key = "id"))', folder=tmp_path)
     assert model.solve(t=path)["z"] == 10
+
+
+def test_a_crisp_scale_takes_a_number_in_any_spelling(tmp_path):
+    (path := tmp_path / "q.csv").write_text("Alt;q\na;1,00\nb;0,50\nc;+0,25\nd;7\n")
+    text = "set Alt\nparam q[Alt]: real with scale = {0.25: 20, 0.5: 60, 1: 100}"
+    assert solve(text, q=path)["q"].tolist() == [100, 60, 20, 7]
+
+
+@pytest.mark.parametrize(
+    ("default", "expected"), [("r.mark", [20, 30]), ('["good", "good"]', [9, 9]), ("[2, 3]", [2, 3])]
+)
+def test_a_scale_takes_the_cells_and_words_of_a_default(default, expected, tmp_path):
+    (tmp_path / "t.csv").write_text("alt,mark\nx,2\ny,3\n")
+    text = f'table t = read("t.csv")\nparam q[r in t]: real = {default} with scale = {{2: 20, 3: 30, "good": 9}}'
+    assert fuzzydsl.parse(text, folder=tmp_path).solve()["q"].tolist() == expected
+
+
+def test_a_single_value_may_have_a_panel():
+    assert solve('set Expert = {"A", "B"}\nparam r: real = [2, 4] with panel = Expert')["r"] == 3
+
+
+@pytest.mark.parametrize(
+    ("declaration", "expected"),
+    [
+        ('[S, S]: real with mirror = inverted, diagonal = "equal", scale = {"equal": 1}', [1, 4, 0.25, 1]),
+        ("[i in S, j in S if i != j]: real with mirror = inverted", [4, 0.25]),
+        ('[S, S]: real = {"x": {"x": 7, "y": 2}} with mirror = inverted, diagonal = 1', [1, 4, 0.25, 1]),
+    ],
+)
+def test_one_comparison_fills_its_mirror_image(declaration, expected):
+    text = f'set S = {{"x", "y"}}\ndef inverted(a) = 1 / a\nparam a{declaration}'
+    assert solve(text, a={("x", "y"): 4})["a"].tolist() == expected
+
+
+def test_the_rest_of_a_mirrored_default_stays():
+    text = "set S = 1..3\ndef same(a) = a\nparam d[S, S]: real = {(1, 2): 1, (1, 3): 2, (2, 3): 3} with mirror = same, "
+    assert solve(text + "diagonal = 0", d={(1, 2): 7})["d"].tolist() == [0, 7, 2, 7, 0, 3, 2, 3, 0]

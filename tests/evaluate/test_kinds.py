@@ -219,3 +219,23 @@ def test_kinds_pass_to_other_processes_and_back(tmp_path):
     copy = pickle.loads(cloudpickle.dumps(model.resolved))
     for each in (model, fuzzydsl.Model(copy)):
         assert list(each.solve(jobs=2)["nu"]) == pytest.approx([0.005, 0.02, 0.045, 0.08])
+
+
+PERT = "def expected(a: triangular) = (low(a) + 4 * center(a) + high(a)) / 6"
+
+
+@pytest.mark.parametrize(
+    ("definition", "expression", "expected"),
+    [
+        ("def worth(a: triangular, k) = k * expected(a)", "sum(worth([tri(1, 2, 3), tri(3, 4, 5)], [10, 1]))", 24),
+        (PERT, "mean(expected([tri(0, 0, 6) for i in 1..2]))", 1),
+        ("def exp(a: real) = 2^a", "exp(2000) / exp(1999)", 2),
+    ],
+)
+def test_a_definition_serves_each_entry_and_each_way_of_calling_it(definition, expression, expected):
+    assert calculate(expression, definition) == pytest.approx(expected)
+
+
+def test_a_definition_of_membership_holds_in_a_constraint():
+    text = "def membership(a: triangular, x) = 1 - abs(x - center(a)) / 100\nvar x\nmaximize o: x\n"
+    assert solve(text + "constraint c: membership(tri(0, 1, 2), x) >= 0.5").objective == pytest.approx([51])

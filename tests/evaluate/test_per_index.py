@@ -134,3 +134,8 @@ def test_numbers_with_the_same_points_differ_in_their_sides(left, right):
 def test_kmeans_finds_each_of_many_separate_groups():
     centers = calculate('kmeans([{"x": x} for x in {100 * g + i for g in 0..14, i in -2..2}], 1..15)')
     assert [center["x"] for center in centers.values()] == pytest.approx(range(0, 1500, 100))
+
+
+def test_the_least_of_two_values_over_one_set_is_ambiguous():
+    with pytest.raises(fuzzydsl.FuzzyError, match="one value, or one for each label"):
+        calculate("min(p, 5 * p)", ORDERS)

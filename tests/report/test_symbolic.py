@@ -228,3 +228,18 @@ def test_a_sum_over_some_tuples_says_which_index_runs():
     text = symbolic(ARCS)
     assert "sum {i: (i, j) in Arc} x[i, j] <= 2    for all j in Q" in text
     assert "within (P union Q) x Q" in text
+
+
+@pytest.mark.parametrize(
+    ("preamble", "row", "true", "false"),
+    [
+        ("param A: triangular", "necessity(x <= expected(tri(1, 2, 3)) * A) >= 1", "x <= 2 * A^L", "A^U"),
+        ('terms T on interval(0, 4) = {"w": tri(1, 2, 3)}', 'x <= width(T["w"])', 'T["w"]', "x <= 0"),
+        ("param b = 10", "x <= width(b)", "b", "x <= 0"),
+        ("def expected(a: triangular) = center(a)", "tri(1, 1, 7) * x <= 12 by expected", "<= 12", "2.5"),
+    ],
+)
+def test_no_false_equivalent_is_printed(preamble, row, true, false):
+    model = fuzzydsl.parse(f"{preamble}\nvar x >= 0\nmaximize o: x\nconstraint c: {row}").resolved
+    rows = text_of(symbolic_blocks(model, "m", False, ["b"])).partition("subject to")[2].partition("notation")[0]
+    assert true in rows and false not in rows

@@ -67,15 +67,17 @@ def completed(frame: Frame, node: nodes.Param, offer: Supply, checked: Callable[
         said = message.format(f"`{node.name}[{', '.join(names)}]`{whose}", f"`{node.name}[{', '.join(names[::-1])}]`")
         return DataError(said, offer.span, place=place, help=advice)
 
-    def append(where: np.ndarray, more: Value) -> Value:
+    def append(where: np.ndarray, more: Value, scale: Array | None = None) -> Value:
         slots[where] = len(values) + np.arange(len(more))
-        return concatenate([values, checked(Group(np.array([0, len(more)]), (), more), replace(offer, scale=None))])
+        return concatenate([values, checked(Group(np.array([0, len(more)]), (), more), replace(offer, scale=scale))])
 
     if (diagonal := node.option("diagonal")) and (where := (slots < 0) & np.eye(shape[-1], dtype=bool)).any():
-        values = append(where, expand(Scope(frame).value(diagonal), int(where.sum())))
+        own = expand(Scope(frame).value(diagonal), int(where.sum()))
+        values = append(where, own, offer.scale if isinstance(diagonal, nodes.Text) else None)
     if mirror := node.option("mirror"):
         swapped = slots.swapaxes(-1, -2).copy()
-        if len(neither := np.argwhere((slots < 0) & (swapped < 0))) and node.default is None:
+        needs_all = node.default is None and not (node.loops and node.loops.conditions)
+        if needs_all and len(neither := np.argwhere((slots < 0) & (swapped < 0))):
             raise lacking(neither[0], "there is no value for {}, nor for {}", "give one of the two")
         if (where := (slots < 0) & (swapped >= 0)).any():
             values = append(where, _reversed(frame, mirror, values.take(swapped[where]), items, kept, swapped[where]))
@@ -83,7 +85,7 @@ def completed(frame: Frame, node: nodes.Param, offer: Supply, checked: Callable[
         raise lacking(
             absent[0], "there is no value for {}", "every member of a panel gives the entries that others give"
         )
-    entries = np.nonzero((slots[0] if is_panel else slots) >= 0)
+    entries = tuple(np.argwhere((slots[0] if is_panel else slots) >= 0).T)
     labelled = [Labels(each, codes) for each, codes in zip(sets[is_panel:], entries, strict=True)]
     cells = values.take(slots[(slice(None),) * is_panel + entries].T.ravel())
     if is_panel:

@@ -34,9 +34,7 @@ def bind(frame: Frame, node: nodes.Param) -> Value:
     if not offers and node.default is None:
         raise supplies.missing(frame, node)
     supplies.refuse_row_numbers(frame, node)
-    value = _bound(
-        frame, node, [panels.completed(frame, node, offer, partial(_checked, frame, node)) for offer in offers]
-    )
+    value = _bound(frame, node, [_completed(frame, node, offer) for offer in offers])
     for offer in offers:
         if offer.origin and (node.name, offer.origin) not in frame.host.readings:
             frame.host.readings[node.name, offer.origin] = _reading(frame, node, offer, value)
@@ -44,6 +42,10 @@ def bind(frame: Frame, node: nodes.Param) -> Value:
         said = f"{frame.model.given[node.name].span.text}, as the model says, and not from {unused}"
         frame.host.readings[node.name, said] = f"{node.name}: {said}"
     return value
+
+
+def _completed(frame: Frame, node: nodes.Param, offer: Supply) -> Supply:
+    return panels.completed(frame, node, offer, partial(_checked, frame, node))
 
 
 def _bound(frame: Frame, node: nodes.Param, offers: list[Supply]) -> Value:
@@ -58,7 +60,9 @@ def _bound(frame: Frame, node: nodes.Param, offers: list[Supply]) -> Value:
     for source in [*offers, *(source for source in layers[1:] if source is node.default)]:
         if not lacking.any():
             break
-        offer = source if isinstance(source, Supply) else supplies.arranged(frame, source, node)
+        offer = (
+            source if isinstance(source, Supply) else _completed(frame, node, supplies.arranged(frame, source, node))
+        )
         positions, items = _matched(frame, node, rows, offer)
         wanted = (positions >= 0) & lacking[positions]
         if isinstance(items, Cells) and (blank := wanted & items.blank()).any():
@@ -84,7 +88,8 @@ def default_cells(frame: Frame, node: nodes.Param, rows: loops.Expansion, positi
     """The default at some positions, where it names an index."""
     assert node.default is not None
     items = rows.scope.child(positions).value(node.default)
-    return _checked(frame, node, _entries(rows, positions, items), Supply(items, node.default.span))
+    offer = Supply(items, node.default.span, scale=supplies.written_scale(frame, node, items))
+    return _checked(frame, node, _entries(rows, positions, items), offer)
 
 
 def conformed(frame: Frame, kind: str | None, value: Value) -> Value:

@@ -84,14 +84,15 @@ def valued(items: Value, scale: Array | None, conformed: Convert, reverse: Conve
     words = np.full(len(labels), -1) if scale is None else _words_of(texts, scale)[labels.codes]
     is_reverse = np.array([bool(reverse) and text.startswith("1/") for text in texts], dtype=bool)[labels.codes]
     is_inverse = np.zeros(len(labels), dtype=bool)  # the cell is a number, and its reciprocal is the word
-    if scale is not None and _fuzzifies_numbers(scale, conformed):
+    if scale is not None and not np.isnan(scale.axes[0].numbers).all():
+        is_fuzzifying = _fuzzifies_numbers(scale, conformed)
         is_number = np.array([bool(_NUMBER.fullmatch(with_plain_signs(text))) for text in texts], dtype=bool)
         if len(rows := np.flatnonzero((words < 0) & is_number[labels.codes])):
             numbers, keys = coercion.numbers(items.take(rows))[:, None], scale.axes[0].numbers
             same = np.isclose(numbers, keys, rtol=1e-12, atol=0)
-            near = same | (np.isclose(numbers * keys, 1, rtol=_STORED, atol=0) & bool(reverse))
+            near = same | (np.isclose(numbers * keys, 1, rtol=_STORED, atol=0) & bool(reverse and is_fuzzifying))
             words[rows], is_inverse[rows] = np.where(near.any(axis=1), near.argmax(axis=1), -1), ~same.any(axis=1)
-            if len(strays := rows[words[rows] < 0]) and (reverse or (words >= 0).any()):
+            if is_fuzzifying and len(strays := rows[words[rows] < 0]) and (reverse or (words >= 0).any()):
                 raise _off_the_scale(items, int(strays[0]), labels.text(strays[0]), scale, bool(reverse))
 
     def of_words(rows: Ints) -> Value:
@@ -129,7 +130,7 @@ def _words_of(texts: NDArray[Any], scale: Array) -> Ints:
 
 def _fuzzifies_numbers(scale: Array, conformed: Convert) -> bool:
     numbered = np.flatnonzero(~np.isnan(scale.axes[0].numbers))
-    return len(numbered) > 0 and isinstance(conformed(scale.cells.take(numbered)), Fuzzy)
+    return isinstance(conformed(scale.cells.take(numbered)), Fuzzy)
 
 
 def _off_the_scale(items: Value, row: int, text: str, scale: Array, has_reverses: bool) -> DataError:

@@ -30,7 +30,7 @@ from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array
 from fuzzydsl.values.labels import LabelSet
 from fuzzydsl.values.ragged import Sets
-from fuzzydsl.values.table import Table
+from fuzzydsl.values.table import Cells, Table
 from fuzzydsl.values.value import Value
 
 
@@ -147,7 +147,8 @@ def arranged(frame: Frame, source: object, node: nodes.Param) -> Supply:
         target = _by_position(frame, node, source)
         return Supply(_at(span, value_of, source, _with_scale(target, scale)), span, scale=scale)
     elif (rows := _table_of(supply := _evaluated(frame, source, node))) is None:
-        return supply if source is node.default else replace(supply, scale=supply.scale or scale_for(frame, node))
+        scale = written_scale(frame, node, supply.value) if source is node.default else scale_for(frame, node)
+        return replace(supply, scale=supply.scale or scale)
     else:
         sheets = [_keyed_sheet(rows)]
     file = sheets[0].source
@@ -284,6 +285,13 @@ def scale_for(frame: Frame, node: nodes.Param, given: object = None) -> Array | 
     else:
         value = _at(span, value_of, source, target)
     return _at(span, scales.scale_of, value)
+
+
+def written_scale(frame: Frame, node: nodes.Param, value: Value) -> Array | None:
+    """In what the model itself writes, the scale is for words and the cells of tables. A number is meant as it is."""
+    items = value.group().leaves().items if isinstance(value, Array) and node.option("scale") else value
+    is_read = isinstance(items, Cells) or (isinstance(items, np.ndarray) and items.dtype == object)
+    return scale_for(frame, node) if is_read else None
 
 
 def _with_scale(target: Target, scale: Array | None) -> Target:

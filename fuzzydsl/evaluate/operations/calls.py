@@ -78,7 +78,7 @@ def _is_defined(node: nodes.Call, name: nodes.Name, frame: Frame) -> bool:
     if not (overloads := overloads_of(frame, name.name)) or name.name not in BUILTINS:
         return bool(overloads)
     takes_rows = any(formal.loops for _, function in overloads for formal in function.formals)
-    special = nodes.Compare if takes_rows else nodes.Compare | nodes.ListFor
+    special = nodes.Compare if takes_rows or BUILTINS[name.name].is_cellwise else nodes.Compare | nodes.ListFor
     return not any(isinstance(argument, special) for argument in node.arguments)
 
 
@@ -119,7 +119,14 @@ def _call_builtin(builtin: Builtin, node: nodes.Call, scope: Scope, ready: Mappi
     """`ready` has the arguments that were worked out to choose among definitions."""
     parameters = builtin.parameters
     if parameters and parameters[0].kind == "Items" and len(node.arguments) > 1:
-        offsets, items = interleaved([ready[each] if ready else scope.value(each) for each in node.arguments])
+        values = [ready[each] if ready else scope.value(each) for each in node.arguments]
+        if builtin.name in ("min", "max") and _have_one_set(values):
+            advice = (
+                "pair them with `for`, as in `[{0}(a[i], b[i]) for i in S]`; for one value, write `{0}({0}(a), {0}(b))`"
+            )
+            message = f"`{builtin.name}` of labelled values could be one value, or one for each label"
+            raise ModelError(message, node.span, help=advice.format(builtin.name))
+        offsets, items = interleaved(values)
         return _invoke(builtin, [(parameters[0], node, Group(offsets, (numbered(offsets),), items))], scope, node)
     written = [(parameters[min(k, len(parameters) - 1)], argument) for k, argument in enumerate(node.arguments)]
     by_name = {parameter.name: parameter for parameter in parameters}
@@ -129,6 +136,11 @@ def _call_builtin(builtin: Builtin, node: nodes.Call, scope: Scope, ready: Mappi
     kept = ready.keys() - {each for each in nested if isinstance(each, nodes.ListFor)}
     given = [(p, each, ready[each] if each in kept else _argument(builtin, p, each, scope)) for p, each in written]
     return _invoke(builtin, given, scope, node)
+
+
+def _have_one_set(values: Sequence[Value]) -> bool:
+    axes = {value.axes if isinstance(value, Array) else () for value in values}
+    return len(axes) == 1 and bool(axes.pop())
 
 
 def _argument(builtin: Builtin, parameter: Parameter, node: nodes.Expr, scope: Scope) -> Value:

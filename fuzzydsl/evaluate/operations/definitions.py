@@ -57,7 +57,8 @@ def apply(
         given = [each for each in arguments if each is not None]
         return cellwise(lambda *fields: kind.made(fields, is_checked, caller.problem), given)
     pairs = zip(function.formals, arguments, strict=False)
-    if indexed := [k for k, (f, value) in enumerate(pairs) if f.kind and not f.loops and isinstance(value, Array)]:
+    indexed = [k for k, (formal, value) in enumerate(pairs) if not formal.loops and isinstance(value, Array)]
+    if any(function.formals[k].kind for k in indexed):
         return _entry_by_entry(owner, function, arguments, indexed, caller, site)
     body = enter(owner, function, arguments, caller, site)
     try:

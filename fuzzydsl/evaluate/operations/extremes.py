@@ -75,7 +75,7 @@ class _Algebra:
     def value(self, node: nodes.Expr, scope: Scope) -> Value:
         match node:
             case nodes.Call(function=nodes.Name() as name, arguments=arguments, keywords=()):
-                if function := scope.frame.function(name):
+                if (function := scope.frame.function(name)) or scope.frame.model.overloads(name.name):
                     given = [self._plain(each, scope) for each in arguments]
                     match definitions.callee(scope.frame, name.name, function, given, {}):
                         case owner, nodes.Def() as chosen, values:

@@ -233,7 +233,7 @@ class RelationReader:
         if not isinstance(node, nodes.Call) or len(node.arguments) != 2:
             return None
         name = node.function
-        if not isinstance(name, nodes.Name) or name.name != "membership" or self.scope.frame.function(name):
+        if not isinstance(name, nodes.Name) or name.name != "membership" or calls.defined(node, name, self.scope):
             return None
         a, e, h = (coercion.natural(self.scope.value(each)) for each in (*node.arguments, level))
         if not isinstance(a, Fuzzy) or is_type2(a) or is_symbolic(a):

@@ -185,7 +185,7 @@ class Equivalents:
             return times(size, value) if factor_first else times(value, size)
 
         known, c = self._known, self.value(factor, depth)
-        if known.never_negative(factor) or part.name in ("center", "expected"):
+        if known.never_negative(factor) or (literal(c) or 0) > 0 or part.name in ("center", "expected"):
             return by(c, self.part(part, node, depth))
         if literal(c) is not None:
             return by(negative(c), self._signed(part, node, True, depth))

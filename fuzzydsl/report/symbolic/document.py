@@ -78,7 +78,7 @@ class Paragraph:
 
 def symbolic_blocks(model: ResolvedModel, title: str, latex: bool, given: Container[str] = ()) -> Iterator[Block]:
     """The defaults of the inputs that are `given` are left out, since they do not apply."""
-    known = Statements(model)
+    known = Statements(model, given)
     notation = LatexAlgebra(known) if latex else Algebra(known)
     with evaluating():  # for its room to follow a long chain of definitions
         sections = {

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
 from fuzzydsl.builtins import BUILTINS
+from fuzzydsl.kinds import KINDS
 from fuzzydsl.report.symbolic import trees
 from fuzzydsl.report.symbolic.trees import DERIVED
 from fuzzydsl.resolve.model import ResolvedModel
@@ -20,7 +21,7 @@ AGGREGATES = ("sum", "prod", "mean", "max", "min", "all", "any")
 CRISP, OWN = "real", "a kind with its own arithmetic"
 _SHAPES = ("interval", "triangular", "trapezoidal", "fuzzy")
 _MADE_BY = {
-    **dict.fromkeys(["interval", "cut", "core"], "interval"),
+    **dict.fromkeys(["interval", "cut", "core", "hinges"], "interval"),
     **dict.fromkeys(["tri", "lr"], "triangular"),
     **dict.fromkeys(["gaussian", "from_cuts"], "fuzzy"),
     "trap": "trapezoidal",
@@ -33,8 +34,8 @@ _NEVER_NEGATIVE = ("abs", "exp", "sqrt", "width", "left", "right", "len", "membe
 class Statements:
     """A model's statements with every index written out, and under names that hide nothing."""
 
-    def __init__(self, model: ResolvedModel) -> None:
-        self.model = model
+    def __init__(self, model: ResolvedModel, given: Container[str] = ()) -> None:
+        self.model, self._given = model, given
         self.declarations = {
             name: node for each in reversed(list(model.outwards())) for name, node in each.declarations.items()
         }
@@ -80,8 +81,11 @@ class Statements:
             return None
         if function.span is not DERIVED and self.model.function(function):
             return None
-        is_overloaded = function.span is not DERIVED and self.model.overloads(function.name)
-        return None if is_overloaded and OWN in map(self.kind, node.arguments) else function.name
+        overloads = [] if function.span is DERIVED else self.model.overloads(function.name)
+        stated = {formal.kind.name for _, each in overloads for formal in each.formals if formal.kind}
+        kinds = set(map(self.kind, node.arguments)) if overloads else set()
+        may_reach = OWN in kinds or kinds & stated or (None in kinds and stated & KINDS.keys())
+        return None if may_reach else function.name
 
     def inlined(self, node: Expr) -> Expr | None:
         """The body of the `def` that a node calls, or of the `let` that it reads, unless that is a recurrence."""
@@ -276,8 +280,10 @@ class Statements:
                     elif any(isinstance(each, nodes.KindDecl) and each.name == shape for each in self.functions()):
                         self._kinds[name] = OWN
                 case nodes.Param():
-                    default = self.explicit(node).default
-                    self._kinds[name] = None if default is None else self._kind(default)
+                    default = self.model.given.get(name, self.explicit(node).default)
+                    self._kinds[name] = None if default is None or name in self._given else self._kind(default)
+                case nodes.Terms():
+                    self._kinds[name] = None
                 case nodes.Let() | nodes.Objective():
                     self._kinds[name] = self._kind(self.explicit(node).value)
         return self._kinds[name]

@@ -65,6 +65,6 @@ def test_residuals_that_are_variables():
 def test_equations_for_the_moments_of_a_year():
     shares, powers = CASES / CASES.sum(), np.vander((SHORT - 2016) / 5, 4)
     dual = minimize(lambda y: np.exp(powers @ y - 1).sum() - shares @ powers @ y, np.zeros(4)).fun
-    text = f"set T = 2011..2022; param q[T] = {shares.tolist()}; var p[T] >= 0; maximize h: -sum(p[t] * log(p[t]) for t in T)"
+    text = f"set T = 2011..2022; param q[T] = {shares.tolist()}; var p[T] >= 0; maximize h: -sum(p * log(p))"
     moments = "; constraint m[k in 0..3]: sum(t^k * p[t] for t in T) == sum(t^k * q[t] for t in T)"
     assert optimum(text + moments) == pytest.approx(dual)
