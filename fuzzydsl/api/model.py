@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fuzzydsl.api.fit import Fit
-from fuzzydsl.api.options import OPTIONS, context_of, named_data, split_keywords
+from fuzzydsl.api.options import OPTIONS, context_of, named_data, snapshots, split_keywords
 from fuzzydsl.api.result import Result
 from fuzzydsl.api.trials import (
     fitting_of,
@@ -162,9 +162,10 @@ class Model:
         return Fit(run_pyomo(self.resolved, model, context_of(**options), also=["fitted"]))
 
     def _fitting_frame(self, data: object, formula: str | None, keywords: dict[str, Any]) -> Frame:
+        data, keywords = snapshots(data, keywords)
         sampling = sampling_in(keywords, [self.resolved])
         inputs, context = split_keywords(self.resolved, None, keywords)
         return fitting_frame(self.resolved, fitting_of(data, formula).data, formula, inputs, context, sampling)
 
     def _frame(self, data: object, keywords: Mapping[str, Any]) -> Frame:
-        return Evaluator(self.resolved, *split_keywords(self.resolved, data, keywords))
+        return Evaluator(self.resolved, *split_keywords(self.resolved, *snapshots(data, keywords)))

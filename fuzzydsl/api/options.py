@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import fields
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
+from fuzzydsl.data.entries import is_pandas
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import UsageError
 from fuzzydsl.resolve.model import ResolvedModel
@@ -30,6 +33,39 @@ def split_keywords(
     inputs = {**named_data(data), **{name: value for name, value in keywords.items() if name not in options}}
     check_inputs(model, inputs)
     return inputs, context_of(**options)
+
+
+def snapshots(data: object, keywords: Mapping[str, Any]) -> tuple[object, dict[str, Any]]:
+    """Copies, since a result reads its data again later. What is given twice is still one object."""
+    copies: dict[int, Any] = {}
+
+    def each_of(named: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: _snapshot(item, copies) for name, item in named.items()}
+
+    return each_of(data) if isinstance(data, Mapping) else _snapshot(data, copies), each_of(keywords)
+
+
+def _snapshot(data: Any, copies: dict[int, Any]) -> Any:
+    if id(data) not in copies:
+        if isinstance(data, TableSource):
+            copy: Any = replace(data, origin=_snapshot(data.origin, copies), scale=_snapshot(data.scale, copies))
+        elif type(data) is dict and _are_nested(data.values()):
+            copy = {key: _snapshot(item, copies) for key, item in data.items()}
+        elif type(data) in (list, tuple) and _are_nested(data):
+            copy = type(data)(_snapshot(item, copies) for item in data)
+        else:
+            copy = data.copy() if _is_mutable(data) else data
+        copies[id(data)] = copy
+    return copies[id(data)]
+
+
+def _is_mutable(data: object) -> bool:
+    return isinstance(data, dict | list | set | np.ndarray | TableSource) or is_pandas(data)
+
+
+def _are_nested(items: Iterable[object]) -> bool:
+    """Told by the first, so that no loop runs over the rows of plain data."""
+    return _is_mutable(next(iter(items), None))
 
 
 def named_data(data: object) -> Mapping[str, object]:

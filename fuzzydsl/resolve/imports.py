@@ -76,7 +76,7 @@ def _check_variants(model: ResolvedModel, library: ResolvedModel, new: set[Sourc
     """Two libraries that extend one file share it, so neither may change its constants for the other."""
 
     def changes(owner: ResolvedModel, name: str) -> nodes.Expr | None:
-        by_import = (each.value for ways in owner.imports.values() for way in ways for each in way.arguments)
+        by_import = [each.value for ways in owner.imports.values() for way in ways for each in way.arguments]
         return None if (value := owner.given.get(name)) in by_import else value
 
     for name, node in library.declarations.items():

@@ -24,6 +24,7 @@ from fuzzydsl.run.compiling import compile_problem
 from fuzzydsl.run.conflicts import Conflict
 from fuzzydsl.run.context import Context
 from fuzzydsl.run.execution import Run, require_one_plan, under_payoff, warned
+from fuzzydsl.run.instances import shown_names
 from fuzzydsl.run.prices import priced, settings_for
 from fuzzydsl.run.running import checked_and_compiled, reading, reported, run_model
 from fuzzydsl.run.verification import broken_relations, verify_rows
@@ -106,7 +107,10 @@ def run_pyomo(model: ResolvedModel, pyomo: Any, context: Context, also: Iterable
 def _run_edited(frame: Frame, trip: RoundTrip, found: Reading, context: Context) -> Run:
     edited, problem, original = found.edited, found.problem, frame.problem
     assert edited is not None and original is not None
-    _require_same_rows(frame, original, edited.widened)
+    _require_same_rows(frame, original, edited.widened, edited.has_every_atom)
+    shown = {*shown_names(frame.model)} - {*frame.model.variables}
+    for name in shown.intersection(block.origin.name for block, _ in edited.added):
+        raise UsageError(f"the added variable `{name}` has the name of a value that the file shows", help="rename it")
     reported_problem = copy(problem)
     names = {block.origin.name for block in [*original.variables, *(block for block, _ in edited.added)]}
     reported_problem.variables = [block for block in problem.variables if block.origin.name in names]
@@ -146,13 +150,18 @@ def _run_edited(frame: Frame, trip: RoundTrip, found: Reading, context: Context)
     return warned(run)
 
 
-def _require_same_rows(frame: Frame, original: Problem, widened: Mapping[str, tuple[Floats, Floats]]) -> None:
+def _require_same_rows(
+    frame: Frame, original: Problem, widened: Mapping[str, tuple[Floats, Floats]], has_every_atom: bool
+) -> None:
     """Bounds decide signs, so rows that were derived for narrower ones may not hold beyond them."""
     if not widened:
         return
     with suppress(ModelError), reading():
         again = compile_problem(replace(frame, data=frame.data.copy()), bounds=widened).problem
-        if all(np.array_equal(*pair) for pair in zip_longest(_numbers(original), _numbers(again))):
+        if all(
+            np.array_equal(*pair)
+            for pair in zip_longest(*(_numbers(each, has_every_atom) for each in (original, again)))
+        ):
             return
     raise UsageError(
         f"the Pyomo model's rows hold only within the file's bounds on {listing(f'`{name}`' for name in widened)}",
@@ -160,7 +169,7 @@ def _require_same_rows(frame: Frame, original: Problem, widened: Mapping[str, tu
     )
 
 
-def _numbers(problem: Problem) -> Iterator[Floats | Ints]:
+def _numbers(problem: Problem, has_every_atom: bool) -> Iterator[Floats | Ints]:
     """All that compiling has derived: each expression, and the bounds of the columns of long recurrences."""
     bodies = problem.stated + [priority.value for priority in problem.priorities]
     bodies += [argument for atom in problem.atoms for argument in atom.arguments]
@@ -168,6 +177,8 @@ def _numbers(problem: Problem) -> Iterator[Floats | Ints]:
         yield from (body.terms.starts, body.terms.columns, body.terms.weights, body.constant)
     for block in (block for block in problem.variables if not block.points):
         yield from (problem.lower[block.start : block.stop], problem.upper[block.start : block.stop])
+    for atom in () if has_every_atom else problem.atoms:
+        yield problem.upper[atom.start : atom.start + atom.count]
 
 
 def _without_domains(problem: Problem, values: Floats) -> Problem:

@@ -7,6 +7,7 @@ import random
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pyomo.environ as pyo
 import pytest
@@ -594,3 +595,72 @@ def test_a_disjunct_that_is_nowhere_defined_is_not_chosen(term):
     m = model.to_pyomo()
     m.either = gdp.Disjunction(expr=[[m.y <= term(m.x)], [m.y <= 3]])
     assert model.solve_pyomo(m).objective == pytest.approx([8])
+
+
+@pytest.mark.parametrize("holder", [np.array, pd.Series, list])
+def test_data_that_change_later_change_no_model_and_no_result(holder):
+    text = "set I = 1..2\nparam d[I]: real\nvar x[i in I] >= d[i]\nminimize z: sum(x)\nlet w = sum(d * x)"
+    model, d = fuzzydsl.parse(text), holder([3.0, 2.0])
+    m, result = model.to_pyomo(d=d), model.solve({"d": d})
+    d[0] = 100.0
+    assert (model.solve_pyomo(m).objective, result["w"]) == ([5], 13)
+
+
+def test_a_fit_keeps_the_rows_that_it_was_given():
+    rows = pd.DataFrame({"x": [1.0, 2, 3], "y": [2.0, 4, 6]})
+    fit = fuzzydsl.load("least_squares").fit(rows, "y ~ x")
+    rows.loc[0, "y"] = 50.0
+    assert fit.measures["R2"] == pytest.approx(1)
+
+
+def test_a_wider_bound_widens_an_abs_in_a_model_that_is_not_convex():
+    text = "var price >= 1 <= 12\nvar sold >= 0 <= 100\nmaximize profit: price * sold - 2 * abs(price - 10)\n"
+    model = fuzzydsl.parse(text + "constraint demand: sold <= 100 - 2 * price")
+    (m := model.to_pyomo()).price.setub(40)
+    assert model.solve_pyomo(m).objective == pytest.approx([24.5 * 51 - 29])
+
+
+def test_a_big_m_from_the_old_bounds_is_not_kept_under_wider_ones():
+    model = fuzzydsl.parse("var x >= -3 <= 4\nmaximize z: abs(x)")
+    (m := model.to_pyomo()).x.setub(9)
+    pyo.TransformationFactory("gdp.bigm").apply_to(m)
+    with pytest.raises(UsageError, match="only within the file's bounds"):
+        model.solve_pyomo(m)
+
+
+def test_other_rows_under_a_constraints_name_are_priced_as_they_stand():
+    text = "var x >= 0\ndef r(a) = low(a) + 2 * center(a) + high(a)\nmaximize z: 3 * x\nlet p = dual(c)\n"
+    model = fuzzydsl.parse(text + "constraint c: tri(1, 2, 3) * x <= tri(8, 10, 12) by r")
+    (m := model.to_pyomo()).del_component("c")
+    m.c = pyo.Constraint(expr=m.x <= 4)
+    result = model.solve_pyomo(m, duals=True)
+    assert result.duals[["price", "limit"]].to_numpy().tolist() == [[3, 4]]
+    with pytest.raises(ModelError, match="its rows were changed"):
+        result["p"]
+
+
+def test_a_variable_exponent_in_a_disjunct_that_is_off_restricts_no_base():
+    model = fuzzydsl.parse("var x >= -2 <= 2\nvar y >= 1 <= 2\nminimize z: x")
+    m = model.to_pyomo()
+    m.d = gdp.Disjunction(expr=[[m.x**m.y >= 1], [m.x <= -1]])
+    assert model.solve_pyomo(m).objective == pytest.approx([-2])
+
+
+def _add_total(m):
+    m.total = pyo.Var(bounds=(0, 4))
+    m.same = pyo.Constraint(expr=m.total == m.x)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda m: m.x.fix(math.nan), "has no value"),
+        (lambda m: m.x.setub(math.nan), "is not a number"),
+        (_add_total, "has the name of a value"),
+    ],
+)
+def test_a_change_with_no_clear_meaning_is_refused(change, message):
+    model = fuzzydsl.parse("var x >= 0 <= 5\nmaximize z: x\nlet total = 2 * x\nshow total")
+    change(m := model.to_pyomo())
+    with pytest.raises(UsageError, match=message):
+        model.solve_pyomo(m)

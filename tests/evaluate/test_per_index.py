@@ -120,17 +120,6 @@ def test_a_where_on_a_row_of_variables_is_imposed():
     assert solve(text).objective == pytest.approx([1])
 
 
-@pytest.mark.parametrize(
-    ("left", "right"),
-    [
-        ("it2(tri(1, 2, 3), tri(0, 2, 4), 0.5)", "it2(tri(1, 2, 3), tri(0, 2, 4), 0.9)"),
-        ("tri(1, 2, 3) * tri(1, 2, 3)", "tri(1, 4, 9)"),
-    ],
-)
-def test_numbers_with_the_same_points_differ_in_their_sides(left, right):
-    assert calculate(f"[{left} == {right}, {left} == {left}]") == {1: False, 2: True}
-
-
 def test_kmeans_finds_each_of_many_separate_groups():
     centers = calculate('kmeans([{"x": x} for x in {100 * g + i for g in 0..14, i in -2..2}], 1..15)')
     assert [center["x"] for center in centers.values()] == pytest.approx(range(0, 1500, 100))

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial, reduce
 
 import numpy as np
 
-from fuzzydsl.crisp.affine import Affine, Crisp
+from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.data.periods import are_periods, disorder
 from fuzzydsl.data.tables import own_labels
@@ -17,7 +17,7 @@ from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.iteration import keys
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.fuzzy.number import Fuzzy, is_symbolic, simplified_quantity, unified
-from fuzzydsl.fuzzy.parts import cut_ends, layer, points
+from fuzzydsl.fuzzy.parts import points
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values import coercion
 from fuzzydsl.values.alignment import codes_in
@@ -60,19 +60,8 @@ def compare(left: Value, symbol: str, right: Value) -> Bools:
             "this condition depends on variables, so it is not known before the solve",
             help="say it with `max`, `min` or a binary variable: `a <= 0 or b <= 0` is `min(a, b) <= 0`",
         )
-    sides = unified(first, second)
-    is_straight = not any(side.curves or side.heights for side in sides)
-    pairs = zip(*(map(np.asarray, points(side) if is_straight else _outline(side)) for side in sides), strict=True)
+    pairs = zip(*(map(np.asarray, points(side)) for side in unified(first, second)), strict=True)
     return _TESTS[symbol](reduce(lambda a, b: abs(a) + abs(b), (_sign(*pair) for pair in pairs)), 0)
-
-
-def _outline(number: Fuzzy) -> Iterator[Crisp]:
-    """Its points, and the heights and inner cuts in which two numbers with the same points can still differ."""
-    yield from points(number)
-    for which in range(len(number.layers)):
-        yield (height := number.heights[which] if number.heights else np.ones(1))
-        for share in (0.1, 0.5, 0.9):
-            yield from cut_ends(layer(number, which), share * height)
 
 
 def comparable(left: Value, right: Value) -> tuple[Value, Value]:

@@ -104,13 +104,16 @@ def changes_in(built: PyomoModel) -> Changes:
 def _state(variable: Any) -> tuple[float | None, ...]:
     value = variable.value
     if variable.fixed:
-        if value is None:
+        if value is None or np.isnan(value):
             raise UsageError(f"`{variable.name}` is fixed, but has no value", help="give one, as in `.fix(0)`")
         return value, value, variable.is_integer() and value % 1 == 0, value
     if not variable.is_integer() and not variable.is_continuous():
         advice = "use `Reals`, `Integers` or `Binary`, with bounds"
         raise UsageError(f"the domain of `{variable.name}` is neither an interval nor its whole numbers", help=advice)
-    return *variable.bounds, variable.is_integer(), value
+    try:
+        return *variable.bounds, variable.is_integer(), value
+    except ValueError:
+        raise UsageError(f"a bound of `{variable.name}` is not a number", help="write `None` for no bound") from None
 
 
 def _columns(built: PyomoModel) -> Columns:

@@ -82,7 +82,7 @@ class EditedProblem:
         changed = [rows for (blocks, _), same in pairs if not same.all() for rows in blocks]
         return (
             list(map(id, changes.priorities[:1])) == list(map(id, program.priorities[:1]))
-            and len(self._defined) == len(program.atoms)
+            and self.has_every_atom
             and not any(rows.structural or rows.origin.name in names for rows in changed)
             and not self.widened
         )
@@ -90,8 +90,13 @@ class EditedProblem:
     @property
     def rewritten(self) -> list[Origin]:
         """The file's blocks of rows that have a changed or an added member."""
-        changed = {id(row.parent_component()) for row in self._changes.others.get("Constraint", ())}
-        return [rows.origin for blocks, own in self._built.constraints if id(own) in changed for rows in blocks]
+        changed = {row.parent_component().name for row in self._changes.others.get("Constraint", ())}
+        return [rows.origin for blocks, own in self._built.constraints if own.name in changed for rows in blocks]
+
+    @property
+    def has_every_atom(self) -> bool:
+        """Otherwise the rows of one were changed, and stand with whatever the old bounds put in them."""
+        return len(self._defined) == len(self._built.program.atoms)
 
     def program_values(self, values: Floats) -> Floats:
         """A point of the problem, in the columns of the program that the Pyomo model was built from."""
@@ -293,6 +298,8 @@ class EditedProblem:
             columns = affine_of(problem, [body for _, body in sides]).terms.columns
             if problem.are_variables(columns).all() or not are_partial(problem.atoms):
                 return sides
+            # What that reading required of the terms' arguments must hold only for the copies.
+            problem.rows = [each for each in problem.rows if each.origin.span is not problem.site.span]
             sides = self._sides(row, TermReader(problem, lambda each: copies.of(self._terms_of_variable(each))))
         except atoms.DomainError:
             return never
@@ -311,7 +318,7 @@ class EditedProblem:
 
 def _owner(origin: Origin) -> tuple[str, Span]:
     """What an auxiliary's columns, rows and disjunctions share. A name alone may be the user's too."""
-    return origin.name.removesuffix("_def"), origin.span
+    return origin.name.removesuffix("_def").removesuffix("_ceiling"), origin.span
 
 
 def _piecewise(atom: Atom, argument: Crisp) -> Crisp:
