@@ -185,8 +185,9 @@ def test_text_that_parses_as_something_else_is_refused(text, message):
         fuzzydsl.parse(text)
 
 
-def test_a_chain_may_go_on_in_an_indented_line():
-    text = "var x, y >= 0\nmaximize z: x\nconstraint c:\n  0 <= x\n    + y <= 2024 - 11 - 16"
+@pytest.mark.parametrize("middle", ["x\n    + y", "(x\n  + y)"])
+def test_a_chain_may_go_on_in_an_indented_line_or_in_brackets(middle):
+    text = f"var x, y >= 0\nmaximize z: x\nconstraint c:\n  0 <= {middle} <= 2024 - 11 - 16"
     assert fuzzydsl.parse(text).solve().objective == [1997]
 
 

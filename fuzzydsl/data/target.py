@@ -28,7 +28,7 @@ class Target:
     members: tuple[LabelSet | None, ...]
     kind: str | None
     other_names: tuple[str, ...] = ()
-    rivals: frozenset[str] = frozenset()  # the folded names of the other parameters
+    rivals: frozenset[str] = frozenset()  # the folded names of the other parameters over its sets
     optional: str | None = None  # the set of a panel: the first axis, which the data may leave out
     is_pairwise: bool = False  # one triangle may stand for the whole
     has_default: bool = False

@@ -74,18 +74,15 @@ def _add(
 
 def _check_variants(model: ResolvedModel, library: ResolvedModel, new: set[Source], statement: nodes.Import) -> None:
     """Two libraries that extend one file share it, so neither may change its constants for the other."""
-
-    def changes(owner: ResolvedModel, name: str) -> nodes.Expr | None:
-        by_import = [each.value for ways in owner.imports.values() for way in ways for each in way.arguments]
-        return None if (value := owner.given.get(name)) in by_import else value
-
     for name, node in library.declarations.items():
-        if node.span.source in new or node.span.source is library.source or name not in model.declarations:
+        if node.span.source in (*new, library.source, *library.imports, *model.imports):
             continue
-        ours, theirs = changes(model, name), changes(library, name)
-        ours = ours if ours and ours.span.source is not model.source and model.imports else None
-        is_alike = _are_alike(ours, theirs) if ours and theirs else ours is theirs
-        if not is_alike and (value := theirs or ours) and node.span.source not in library.imports:
+        ours, theirs = model.given.get(name), library.given.get(name)
+        if ours and ours.span.source is model.source:  # which sets it for all
+            continue
+        ours = ours if ours and ours.span.source in model.imports.keys() - library.known_to.keys() else None
+        theirs = theirs if theirs and theirs.span.source in new else None
+        if (value := theirs or ours) and not (ours and theirs and _are_alike(ours, theirs)):
             raise ModelError(
                 f"`{name}` is given `{value.span.text}` at {value.span}, but another library needs another value",
                 statement.target.span,

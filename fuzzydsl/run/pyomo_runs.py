@@ -158,10 +158,8 @@ def _require_same_rows(
         return
     with suppress(ModelError), reading():
         again = compile_problem(replace(frame, data=frame.data.copy()), bounds=widened).problem
-        if all(
-            np.array_equal(*pair)
-            for pair in zip_longest(*(_numbers(each, has_every_atom) for each in (original, again)))
-        ):
+        pairs = zip_longest(_numbers(original, has_every_atom), _numbers(again, has_every_atom))
+        if all(np.array_equal(*pair) for pair in pairs):
             return
     raise UsageError(
         f"the Pyomo model's rows hold only within the file's bounds on {listing(f'`{name}`' for name in widened)}",

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from lark import Transformer, v_args
@@ -46,13 +47,13 @@ def loops_of(*parts: Any) -> nodes.Loops:
 
 def _refuse_second_relation(middle: Expr, chain: Span) -> None:
     """A line that starts with a sign goes on with the sum above, even if it is meant as a relation of its own."""
-    start = rf"\n[ \t]{{{chain.column - 1}}}([-+−])"
-    if "\n" in middle.span.text and (sign := re.search(start, middle.span.text)):
-        raise ModelError(
-            "this line would go on with the sum on the line above",
-            Span(chain.source, middle.span.start + sign.start(1), middle.span.start + sign.end(1)),
-            help="join two relations with `and`; to go on with the sum, indent this line further",
-        )
+    if not isinstance(middle, nodes.Arithmetic) or middle.span.start != middle.operands[0].span.start:
+        return
+    for before, after in pairwise(middle.operands):
+        gap = chain.source.text[before.span.end : after.span.start]
+        if "\n" in gap and re.search(rf"\n[ \t]{{{chain.column - 1}}}[-+−]", gap):
+            advice = "join two relations with `and`; to go on with the sum, indent this line further"
+            raise ModelError("this line would go on with the sum on the line above", after.span, help=advice)
 
 
 @v_args(inline=True)

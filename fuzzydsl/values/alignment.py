@@ -86,7 +86,7 @@ def _beside(lead: Group, other: Group) -> Value:
         return other.items
     sets = [labels.set for labels in lead.labels]
     is_list = len(sets) == len(other.labels) == 1 and other.labels[0].set.positional and not sets[0].positional
-    if is_list and not sets[0].is_resorted and np.array_equal(lead.counts, other.counts):
+    if is_list and lead.is_ordered and not sets[0].is_resorted and np.array_equal(lead.counts, other.counts):
         return other.items  # row by row, since each may have labels of its own
     mine, theirs = Array.of(lead), Array.of(on_sets(other, sets) if lead.total else other)
     if lead.total != other.total or (mine.keys is not None and not np.array_equal(mine.keys, np.asarray(theirs.keys))):
@@ -122,4 +122,7 @@ def _as_members(target: LabelSet, span: Sequence[Labels]) -> Labels:
             f"the list has {counted(present.size, 'item')}, but {name} has {counted(target.size, 'member')}",
             help='give one item for each member, or name the members, as in `{"a": 1}`',
         )
+    if target.pooled:
+        advice = "list its entries with `for`, as in `[w[k, c] for c in Seq[k]]`"
+        raise DataError("a list is matched by position, but these labels have no one order", help=advice)
     return Labels(target, present.locate(labels))

@@ -23,12 +23,16 @@ _LARGEST_KEY = 2**62
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """For each row, the labelled items `offsets[r]:offsets[r + 1]`. `names` are the indices of a generator."""
+    """For each row, the labelled items `offsets[r]:offsets[r + 1]`. `names` are the indices of a generator.
+
+    If it `is_ordered`, each row's items are in the order of its own loop, whatever that of the labels' set.
+    """
 
     offsets: Ints
     labels: tuple[Labels, ...]
     items: Value
     names: tuple[str, ...] = ()
+    is_ordered: bool = False
 
     @staticmethod
     def of(value: Array | Sets | Hesitant) -> Group:
@@ -61,7 +65,7 @@ class Group:
     def take(self, rows: Ints) -> Group:
         offsets, entries = taken_groups(self.offsets, rows)
         labels = tuple(labels.take(entries) for labels in self.labels)
-        return Group(offsets, labels, self.full_items().take(entries), self.names)
+        return Group(offsets, labels, self.full_items().take(entries), self.names, self.is_ordered)
 
     def read(self, reader: Callable[[Value], Reading]) -> Reading:
         """Apply a reader to the items. An error in one of them names its labels, and the row that it belongs to."""
@@ -97,13 +101,14 @@ class Array:
 
     The entry with given codes has the key `base + ravel(codes)`. Each row has its own `base`, so taking a row of
     a matrix copies no cell. A dense array keeps the cell of key k at position k; a sparse one lists its `keys`.
-    Where the sets of its rows have orders of their own, `turns` gives each cell's place in those.
+    If it comes from a group that `is_ordered`, `turns` gives each cell's place there, unless that is its own.
     """
 
     axes: tuple[LabelSet, ...]
     cells: Value
     keys: Ints | None = None
     base: Ints = field(default_factory=lambda: np.zeros(1, dtype=np.int64))
+    is_ordered: bool = False
     turns: Ints | None = None
 
     @staticmethod
@@ -119,8 +124,8 @@ class Array:
         if (keys[1:] < keys[:-1]).any():
             order = np.argsort(keys, kind="stable")
             keys, cells = keys[order], cells.take(order)
-            turns = order if any(axis.pooled for axis in axes) else None
-        return Array(axes, cells, None if len(keys) == size * len(group) else keys, base, turns)
+            turns = order if group.is_ordered else None
+        return Array(axes, cells, None if len(keys) == size * len(group) else keys, base, group.is_ordered, turns)
 
     @staticmethod
     def over(labels: Sequence[Labels], cells: Value) -> Array:
@@ -131,7 +136,7 @@ class Array:
         return len(self.base)
 
     def take(self, rows: Ints) -> Array:
-        return Array(self.axes, self.cells, self.keys, self.base.take(rows), self.turns)
+        return Array(self.axes, self.cells, self.keys, self.base.take(rows), self.is_ordered, self.turns)
 
     @property
     def size(self) -> int:
@@ -142,7 +147,7 @@ class Array:
         stride = math.prod([axis.size for axis in self.axes[1:]])
         steps = np.asarray(codes if stride == 1 else codes * stride, dtype=np.int64)
         is_whole = len(self.base) == 1 and not self.base[0]
-        return Array(self.axes[1:], self.cells, self.keys, steps if is_whole else self.base + steps, self.turns)
+        return Array(self.axes[1:], self.cells, self.keys, steps if is_whole else self.base + steps)
 
     def positions(self) -> Ints:
         """Once no axis is left: where each row's cell is, or -1 if it has none."""
@@ -174,7 +179,7 @@ class Array:
 
     def group(self) -> Group:
         offsets, labels, positions = self.layout()
-        return Group(offsets, labels, self.cells.take(positions))
+        return Group(offsets, labels, self.cells.take(positions), is_ordered=self.is_ordered)
 
     @cached_property
     def flat(self) -> Array:

@@ -109,7 +109,8 @@ def _arrays(parts: Sequence[Array]) -> Array:
     if len({len(group.labels) for group in groups}) > 1:
         raise ModelError("these values have different numbers of indices, so they cannot stand together")
     labels = tuple(map(_axis, zip(*(group.labels for group in groups), strict=True)))
-    return Array.of(Group(_joined_offsets(groups), labels, concatenate([group.full_items() for group in groups])))
+    items, is_ordered = concatenate([group.full_items() for group in groups]), all(part.is_ordered for part in parts)
+    return Array.of(Group(_joined_offsets(groups), labels, items, is_ordered=is_ordered))
 
 
 def _axis(parts: Sequence[Labels]) -> Labels:

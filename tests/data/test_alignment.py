@@ -88,9 +88,7 @@ def test_a_crisp_scale_takes_a_number_in_any_spelling(tmp_path):
     assert solve(text, q=path)["q"].tolist() == [100, 60, 20, 7]
 
 
-@pytest.mark.parametrize(
-    ("default", "expected"), [("r.mark", [20, 30]), ('["good", "good"]', [9, 9]), ("[2, 3]", [2, 3])]
-)
+@pytest.mark.parametrize(("default", "expected"), [("r.mark", [20, 30]), ('["good", 2]', [9, 2]), ("[2, 3]", [2, 3])])
 def test_a_scale_takes_the_cells_and_words_of_a_default(default, expected, tmp_path):
     (tmp_path / "t.csv").write_text("alt,mark\nx,2\ny,3\n")
     text = f'table t = read("t.csv")\nparam q[r in t]: real = {default} with scale = {{2: 20, 3: 30, "good": 9}}'

@@ -51,11 +51,17 @@ def test_loops_that_are_expanded_out_of_turn_keep_their_order():
         ("sum(([p[c] for c in Seq[k]] + p) * [3, 2, 1])", [246, 642]),
         ("argmin([0 * p[c] for c in Seq[k]])", ["a", "c"]),
         ("sum([10^s for s in k..k + 2] * [1, 2, 3])", [3210, 32100]),
+        ("sum(([s for s in k..k + 2] if k > 1 else [2 * s for s in k..k + 2]) * [1, 10, 100])", [642, 432]),
         ("eigenvalue([i / j for i in k..2 * k, j in k..2 * k])", pytest.approx([2, 3])),
     ],
 )
 def test_each_index_has_a_list_with_its_own_labels_and_order(expression, expected):
     assert list(calculate(f"[{expression} for k in 1..2]", ORDERS).values()) == expected
+
+
+def test_a_declared_value_over_sets_of_each_index_has_no_order_for_a_list():
+    with pytest.raises(fuzzydsl.FuzzyError, match="have no one order"):
+        calculate("sum(w[2] * [3, 2, 1])", ORDERS + "let w[k in 1..2, c in Seq[k]] = p[c]")
 
 
 def test_a_list_beside_labelled_values_fills_their_set():
@@ -92,6 +98,7 @@ def test_the_labels_of_a_mapping_are_not_taken_for_its_values(test):
 def test_in_looks_among_the_values_of_a_parameter():
     text = "set T = 1..3\nset Job = 1..2\nparam start[Job] = [3, 3]"
     assert calculate("[t in start for t in T]", text) == {1: False, 2: False, 3: True}
+    assert not calculate("any(t in [10 * k for k in 1..3] for t in T)", text)
 
 
 def test_dates_out_of_order_are_not_compared_by_their_rows(tmp_path):

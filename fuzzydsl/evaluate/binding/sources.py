@@ -152,6 +152,8 @@ def declared_target(frame: Frame, node: nodes.Param) -> Target:
     """What the declaration alone says of a parameter."""
     axes = tuple(name for part in parts_of(frame, node) for name in key_names(frame, part) or [part.span.text])
     names, panel = node.option("names"), node.option("panel")
+    sets = [binder.over.span.text for binder in binders(node)]
+    alike = (each for each in parameters(frame) if [binder.over.span.text for binder in binders(each)] == sets)
     return Target(
         node.name,
         axes,
@@ -159,7 +161,7 @@ def declared_target(frame: Frame, node: nodes.Param) -> Target:
         node.kind.name if node.kind else None,
         declared=frame.model.kind(node.kind) or KINDS["text"],
         other_names=tuple(_texts_in(names)),
-        rivals=frozenset(folded(each.name) for each in parameters(frame)) - {folded(node.name)},
+        rivals=frozenset(folded(each.name) for each in alike) - {folded(node.name)},
         optional=panel.span.text if panel else None,
         is_pairwise=node.option("mirror") is not None,
         has_default=node.default is not None or node.name in frame.model.given,

@@ -128,9 +128,9 @@ def refuse_row_numbers(frame: Frame, node: nodes.Param) -> None:
         is_alike = first == [binder.over.span.text for binder in sources.binders(other)[:1]]
         if is_alike and (theirs := index_and_axis(other)) and theirs[1].positional and own[0].isin(theirs[0]).all():
             raise DataError(
-                f"`{node.name}` is labelled by row numbers that count from 0, but `{other.name}` is taken by position",
+                f"the index of `{node.name}` may be labels, or row numbers that count from 0, as in `{other.name}`",
                 node.span,
-                help="give both the same named index, as `rename_axis` or `set_index` does",
+                help="for labels, name the index with `rename_axis`; for rows of one frame, name the frame's index",
             )
 
 
@@ -290,8 +290,12 @@ def scale_for(frame: Frame, node: nodes.Param, given: object = None) -> Array | 
 def written_scale(frame: Frame, node: nodes.Param, value: Value) -> Array | None:
     """In what the model itself writes, the scale is for words and the cells of tables. A number is meant as it is."""
     items = value.group().leaves().items if isinstance(value, Array) and node.option("scale") else value
-    is_read = isinstance(items, Cells) or (isinstance(items, np.ndarray) and items.dtype == object)
-    return scale_for(frame, node) if is_read else None
+    if isinstance(items, Cells):
+        return scale_for(frame, node)
+    if not (isinstance(items, np.ndarray) and items.dtype == object) or (scale := scale_for(frame, node)) is None:
+        return None
+    words = np.flatnonzero(np.isnan(scale.axes[0].numbers))
+    return Array((scale.axes[0].subset(words),), scale.cells.take(words))
 
 
 def _with_scale(target: Target, scale: Array | None) -> Target:

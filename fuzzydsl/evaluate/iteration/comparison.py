@@ -127,9 +127,9 @@ def members_of(container: Value, sought: Value | None) -> Sets:
     is_label = isinstance(sought, Labels | Cells) or (isinstance(sought, np.ndarray) and sought.dtype == object)
     if sought is None or not is_label or not isinstance(container, Array) or container.axes[0].positional:
         return sets
-    own, axis = coercion.labels(sought).set.root, container.axes[0].root
-    is_like_keys = (axis is own or axis.name is None or not _all_numbers(own.everyone)) and keys.overlap(own, axis)
-    if is_like_keys and len(sets.members) and _all_numbers(sets.members) and not keys.overlap(own, sets.members.set):
+    own = coercion.labels(sought).set.root
+    has_numbers = len(sets.members) > 0 and _all_numbers(sets.members)
+    if has_numbers and np.isnan(own.numbers).all() and keys.overlap(own, container.axes[0].root):
         advice = "to test its labels, keep them in a set, as in `s in Capped`; for its values, write `{v for v in ...}`"
         raise ModelError("`in` looks among the values of this, and only its labels could match", help=advice)
     return sets

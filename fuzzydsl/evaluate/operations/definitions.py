@@ -58,8 +58,13 @@ def apply(
         return cellwise(lambda *fields: kind.made(fields, is_checked, caller.problem), given)
     pairs = zip(function.formals, arguments, strict=False)
     indexed = [k for k, (formal, value) in enumerate(pairs) if not formal.loops and isinstance(value, Array)]
-    if any(function.formals[k].kind for k in indexed):
-        return _entry_by_entry(owner, function, arguments, indexed, caller, site)
+    if typed := [k for k in indexed if function.formals[k].kind]:
+        result = _entry_by_entry(owner, function, arguments, typed, caller, site)
+        if not isinstance(result, Array) or not isinstance(result.cells, Array):
+            return result
+        # An argument with no kind may be read whole. If it is not, and would give all pairs, its entries are meant.
+        alike = [k for k in indexed if k in typed or _have_same_labels(result, cast(Array, arguments[k]))]
+        return result if alike == typed else _entry_by_entry(owner, function, arguments, alike, caller, site)
     body = enter(owner, function, arguments, caller, site)
     try:
         return body.value(function.body)
@@ -124,6 +129,13 @@ def _entry_by_entry(
 
     count = max(len(value) for value in arguments if value is not None)
     return cellwise(on_entries, [np.arange(count), *(cast(Value, arguments[k]) for k in indexed)])
+
+
+def _have_same_labels(first: Array, second: Array) -> bool:
+    return len(first.axes) == len(second.axes) and all(
+        a.size == b.size and (a.positional or b.positional or (a.locate(b.everyone) >= 0).all())
+        for a, b in zip(first.axes, second.axes, strict=True)
+    )
 
 
 def _any_compound(values: Iterable[Value]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -223,7 +224,7 @@ def _comprehension(node: nodes.ListFor | nodes.SetFor | nodes.MapFor, scope: Sco
             return Sets.collect(expansion.offsets, labels_of(node.item, expansion.scope))
         group = expansion.group(expansion.evaluate(node.item))
         if isinstance(node, nodes.ListFor):
-            return Array.of(group)
+            return Array.of(replace(group, is_ordered=len(group.labels) == 1 and not node.loops.binders[0].pattern))
         return outer.blaming(node.key, _keyed, group, labels_of(node.key, expansion.scope).compacted())
 
     return scope.projected(node, build)

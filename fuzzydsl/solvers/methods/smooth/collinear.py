@@ -6,29 +6,89 @@ made orthogonal, in their places.
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.atoms import with_atoms
-from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows
 from fuzzydsl.solvers.algebra import SINGULAR, only_columns
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram, Squares
 from fuzzydsl.solvers.methods.collinear import collinear_columns, is_full
 from fuzzydsl.solvers.methods.smooth.search import Method, Task
 from fuzzydsl.solvers.reductions.whitening import CollinearError, Whitening
 
-_CANCELLED, _TIGHT = 1e-12, 1e-7  # of the terms
+_CANCELLED, _TIGHT, _GAIN, _WIDE = 1e-12, 1e-7, 1e-6, 1e-3  # of the terms
 _MOST_EQUATIONS, _MOST_COLUMNS = 30, 10_000
 
 
 def solve_whitened(solve: Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    """Bounded columns would lose the box that a search needs, so they are made orthogonal only where it is wide."""
     if not task.atoms:
         return solve(program, task, hint)
-    if (found := _basis(program, task)) is None:
+    is_free = np.isinf(program.lower) & np.isinf(program.upper)
+
+    def with_free_columns() -> Answer:
+        if free := _Basis.of(program, task, is_free):
+            return _in_basis(free, solve, program, task, hint)
         return _with_orthogonal_equations(solve, program, task, hint)
-    (columns, basis), squares = found, program.squares
+
+    whole = None if task.sample is None or program.integer.any() else _Basis.of(program, task, np.ones_like(is_free))
+    if task.sample is None or whole is None or is_free[whole.columns].all():
+        return with_free_columns()
+    plain = None if whole.room(program, task.sample) > _WIDE else with_free_columns()
+    if plain is not None and plain.values is not None and whole.room(program, plain.values) < _GAIN:
+        return plain
+    if (white := _in_basis(whole, solve, program, task, hint)).status != "limit":
+        return white
+    plain = plain or with_free_columns()
+    if white.objective is None or plain.objective is None:
+        return plain if white.objective is None else white
+    return white if white.objective < plain.objective - _GAIN * abs(plain.objective) else plain
+
+
+@dataclass(frozen=True)
+class _Basis:
+    """`matrix` gives the values of the `columns` from those of orthogonal ones, each of which moves the terms by 1."""
+
+    columns: Ints
+    matrix: Floats
+    doubtful: bool
+
+    @classmethod
+    def of(cls, program: MatrixProgram, task: Task, is_allowed: Bools) -> _Basis | None:
+        is_left, count = program.integer | ~is_allowed, len(program.cost)
+        for atom in task.atoms:
+            is_left[atom.start : atom.start + atom.count] = True
+        if count - np.count_nonzero(is_left) < 2:
+            return None
+        read = [each.terms for atom in task.atoms for each in atom.arguments]
+        rows = SparseRows.stack([*read, *([program.squares.terms] if program.squares else []), program.rows])
+        terms = replace(program.without_objective(), rows=rows, integer=is_left)
+        if len(columns := collinear_columns(terms)) < 2:  # among few rows, residuals that are variables hide them
+            counts = np.bincount(rows.columns, minlength=count)
+            if len(columns := collinear_columns(replace(terms, integer=is_left | (2 * counts < counts.max())))) < 2:
+                return None
+        own = only_columns(rows, columns, count)
+        kept = np.flatnonzero(is_full(own) | (np.arange(len(rows)) < len(rows) - len(program.rows)))
+        whitening = Whitening.of(replace(terms, rows=rows.take(kept)), np.ones(count), columns)
+        lengths = np.linalg.norm(own.take(kept).dense(len(columns)) @ whitening.basis, axis=0)
+        idle = whitening.idle / np.abs(whitening.idle).max(axis=1, keepdims=True, initial=0.0)
+        return cls(columns, np.column_stack([whitening.basis / lengths, idle.T]), whitening.doubtful)
+
+    def room(self, program: MatrixProgram, values: Floats) -> float:
+        """How far the bounds let the point move along the direction that is hardest to see."""
+        direction = self.matrix[:, np.abs(self.matrix).max(axis=0).argmax()]
+        ends = (np.array([program.lower, program.upper]) - values)[:, self.columns]
+        steps = np.sort(ends[:, direction != 0] / direction[direction != 0], axis=0)
+        return float(steps[1].min() - steps[0].max())
+
+
+def _in_basis(found: _Basis, solve: Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
+    if found.doubtful:
+        raise CollinearError
+    columns, basis, squares = found.columns, found.matrix, program.squares
 
     def turned(rows: SparseRows) -> SparseRows:
         own = only_columns(rows, columns, len(program.cost)).dense(len(columns))
@@ -65,9 +125,7 @@ def solve_whitened(solve: Method, program: MatrixProgram, task: Task, hint: Floa
         lower, upper = program.lower.copy(), program.upper.copy()
         lower[tight] = upper[tight] = values[tight] = ends[tight]
         again = solve_whitened(solve, replace(program, lower=lower, upper=upper), task, with_atoms(task.atoms, values))
-        if answer.status == "optimal" and again.status == "optimal":
-            return replace(again, local=again.local or answer.local, bound=answer.bound)
-        return Answer("limit", again.values, again.objective)
+        return again if answer.status == again.status == "optimal" else Answer("limit", again.values, again.objective)
     values, duals = with_atoms(task.atoms, values), answer.row_duals
     duals = None if duals is None else duals[: len(program.rows)]
     return replace(answer, values=values, objective=program.objective_at(values), row_duals=duals, matrix=None)
@@ -78,27 +136,6 @@ def _product(rows: Floats, basis: Floats) -> Floats:
     product = rows @ basis
     is_idle = np.abs(np.atleast_2d(product)) <= _CANCELLED * np.atleast_2d(np.abs(rows) @ np.abs(basis))
     return product * ~is_idle.all(axis=0)
-
-
-def _basis(program: MatrixProgram, task: Task) -> tuple[Ints, Floats] | None:
-    """The columns, and the matrix that gives their values from those of orthogonal ones."""
-    is_computed = np.zeros(len(program.cost), dtype=bool)
-    for atom in task.atoms:
-        is_computed[atom.start : atom.start + atom.count] = True
-    read = [each.terms for atom in task.atoms for each in atom.arguments]
-    rows = SparseRows.stack([*read, *([program.squares.terms] if program.squares else []), program.rows])
-    terms = replace(program.without_objective(), rows=rows, integer=program.integer | is_computed)
-    if len(columns := collinear_columns(terms)) < 2:  # among few rows, residuals that are variables hide them
-        counts = np.bincount(rows.columns, minlength=len(is_computed))
-        if len(columns := collinear_columns(replace(terms, integer=terms.integer | (2 * counts < counts.max())))) < 2:
-            return None
-    own = only_columns(rows, columns, len(is_computed))
-    full = np.flatnonzero(is_full(own))
-    if (whitening := Whitening.of(replace(terms, rows=rows.take(full)), np.ones(len(is_computed)), columns)).doubtful:
-        raise CollinearError
-    lengths = np.linalg.norm(own.take(full).dense(len(columns)) @ whitening.basis, axis=0)
-    idle = whitening.idle / np.abs(whitening.idle).max(axis=1, keepdims=True, initial=0.0)
-    return columns, np.column_stack([whitening.basis / lengths, idle.T])
 
 
 def _with_orthogonal_equations(solve: Method, program: MatrixProgram, task: Task, hint: Floats | None) -> Answer:

@@ -68,3 +68,19 @@ def test_equations_for_the_moments_of_a_year():
     text = f"set T = 2011..2022; param q[T] = {shares.tolist()}; var p[T] >= 0; maximize h: -sum(p * log(p))"
     moments = "; constraint m[k in 0..3]: sum(t^k * p[t] for t in T) == sum(t^k * q[t] for t in T)"
     assert optimum(text + moments) == pytest.approx(dual)
+
+
+def test_overlapping_bells_with_bounded_weights_are_solved_as_they_stand():
+    bells = np.exp(-((np.arange(-29.5, 30)[:, None] / 12 - np.arange(-14.5, 15) / 5) ** 2) / 2)
+    text = "set I, J; param bell[I, J]; var w[J] >= 0; constraint one: sum(w) == 1; "
+    weights = outcome(text + "maximize o: sum(log(sum(bell[i] * w)) for i in I)", bell=bells)["w"].to_numpy()
+    # A mixture is the likeliest if no component's mean likelihood ratio is above 1.
+    assert (bells / (bells @ weights)[:, None]).mean(axis=0).max() == pytest.approx(1)
+
+
+def test_a_penalty_tells_overlapping_bells_apart():
+    bells, y = np.exp(-(((np.arange(80)[:, None] / 80 - np.arange(30) / 30) / 0.2) ** 2)), np.arange(80) / 8
+    expected = minimize(lambda w: np.hypot(1, bells @ w - y).sum() + 0.1 * w @ w, np.ones(30)).fun
+    text = "set I, J; param bell[I, J], y[I]; var w[J]; "
+    text += "minimize o: sum(sqrt(1 + (sum(bell[i] * w) - y[i])^2) for i in I) + 0.1 * sum(w^2)"
+    assert optimum(text, bell=bells, y=y) == pytest.approx(expected)
