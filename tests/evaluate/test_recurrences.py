@@ -123,3 +123,10 @@ def test_a_fuzzy_rate_does_not_double_the_terms_at_each_step(grown):
     constraint solvent[t in T]: necessity(cash[t] >= 0) >= 0.8
     """
     assert solve(text).objective == pytest.approx([100 * 1.002**59])
+
+
+@pytest.mark.parametrize(("periods", "rate"), [(40, 0.1), (360, 0.005)])
+def test_a_long_loan_is_repaid_by_its_annuity(periods, rate):
+    text = f"set T = 1..{periods}\nvar pay[T] >= 0\nminimize peak: max(pay)\nconstraint repaid: debt[{periods}] == 0\n"
+    result = solve(text + f"let debt[t in T] = (debt[t - 1] if t > 1 else 3e7) * (1 + {rate}) - pay[t]")
+    assert result.objective == pytest.approx([3e7 * rate / (1 - (1 + rate) ** -periods)])

@@ -40,11 +40,16 @@ def worked_out(node: nodes.Let, rows: Expansion) -> Value:
     return rows.holding(recurrence.finished())
 
 
+def variables_of(problem: Problem) -> list[Variable]:
+    """Those that stand for the entries of long recurrences."""
+    return [variable for variable in problem.variables if variable.origin.rule == _RULE]
+
+
 def drop_implied_bounds(problem: Problem) -> None:
     """The bounds of a recurrence's columns tell signs. An LP needs none, and a conflict should not name them."""
     if problem.atoms or problem.disjunctions:
         return
-    for variable in (variable for variable in problem.variables if variable.origin.rule == _RULE):
+    for variable in variables_of(problem):
         block = slice(variable.start, variable.stop)
         columns = variable.start + np.flatnonzero(problem.lower[block] < problem.upper[block])
         problem.lower[columns], problem.upper[columns] = -np.inf, np.inf

@@ -11,42 +11,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Bools, Ints, SparseRows
-from fuzzydsl.solvers.algebra import SINGULAR, magnitudes, only_columns, right_singular, spread_sample
+from fuzzydsl.crisp.sparse import Ints, SparseRows
+from fuzzydsl.solvers.algebra import magnitudes, only_columns
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.reductions.scaling import balanced
+from fuzzydsl.solvers.reductions.weak_columns import is_full
 from fuzzydsl.solvers.reductions.whitening import CollinearError, Whitening
 
-_SAMPLE, _MOST_COLUMNS = 300, 100
-_INVOLVED = 1e-4  # a column's share in a direction
 _HIDDEN = 1e9  # the condition number from which a proof overlooks a direction
-
-
-def collinear_columns(program: MatrixProgram) -> Ints:
-    """Continuous ones, of which a combination all but cancels in the rows of a sample."""
-    rows, count = program.rows, len(program.cost)
-    if len(rows) > _SAMPLE:
-        rows = rows.take(spread_sample(len(rows), _SAMPLE))
-    is_dense = np.bincount(rows.columns, minlength=count) >= max(3, len(rows) // 20)
-    columns = np.flatnonzero(is_dense & ~program.integer & (program.lower < program.upper))
-    for _ in range(2):  # the second time without the other columns, beside which these might only be small
-        if not 2 <= len(columns) <= min(_MOST_COLUMNS, len(rows) - 1):
-            return columns[:0]
-        own = only_columns(rows, columns, count)
-        if len(block := own.dense(len(columns))[is_full(own)]) <= len(columns):
-            return columns[:0]
-        block /= np.maximum(np.abs(block).max(axis=0), np.finfo(float).tiny)
-        values, vectors = right_singular(block / np.abs(block).max(axis=1, keepdims=True))
-        is_weak = values < SINGULAR**0.5 * values[0]
-        if not (values[is_weak] > SINGULAR * values[0]).any():
-            return columns[:0]
-        columns = columns[np.abs(vectors[is_weak]).max(axis=0) > _INVOLVED]
-    return columns
-
-
-def is_full(rows: SparseRows) -> Bools:
-    """The rows of the data. One more, such as `b[4] <= 0`, tells the columns apart only while it is tight."""
-    return 2 * rows.counts > np.median(rows.spread(rows.counts))
 
 
 def solve_collinear(program: MatrixProgram, columns: Ints, solve: Callable[[MatrixProgram], Answer]) -> Answer:

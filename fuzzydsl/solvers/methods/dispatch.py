@@ -13,13 +13,14 @@ from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
-from fuzzydsl.solvers.methods.collinear import collinear_columns, solve_collinear
+from fuzzydsl.solvers.methods.collinear import solve_collinear
 from fuzzydsl.solvers.methods.direct import solve_directly
 from fuzzydsl.solvers.methods.linear import UnprovenError
 from fuzzydsl.solvers.methods.row_generation import has_many_rows, solve_by_row_generation
 from fuzzydsl.solvers.methods.sifting import solve_by_sifting
 from fuzzydsl.solvers.reductions.piecewise_linear import eliminate_slacks
 from fuzzydsl.solvers.reductions.squares import compressed
+from fuzzydsl.solvers.reductions.weak_columns import collinear_columns, with_indicators
 
 
 def solve_matrix(
@@ -33,7 +34,7 @@ def solve_matrix(
     _require_solvable(program)
     controls = Controls.of(time_limit, options)
     if not program.squares and len(columns := collinear_columns(program)):
-        return solve_collinear(program, columns, partial(solve_within, controls=controls))
+        return solve_collinear(program, with_indicators(program, columns), partial(solve_within, controls=controls))
     return solve_within(program, controls, hint)
 
 

@@ -22,6 +22,7 @@ from fuzzydsl.solvers.methods.linear import UnprovenError, solve_linear, without
 from fuzzydsl.solvers.methods.refinement import is_doubtful, refined
 from fuzzydsl.solvers.proofs import certificates
 from fuzzydsl.solvers.reductions.scaling import Scaling, balanced, unscaled
+from fuzzydsl.solvers.reductions.weak_columns import columns_to_whiten
 from fuzzydsl.solvers.reductions.whitening import Whitening
 
 # The most cells of a dense copy that is made as a last resort.
@@ -46,7 +47,7 @@ def solve_quadratic(program: MatrixProgram, controls: Controls) -> Answer:
 
 def _solve_in_units(program: MatrixProgram, scaling: Scaling, controls: Controls) -> Answer:
     scaled = scaling.apply(program)
-    whitening = Whitening.of(scaled, scaling.columns)
+    whitening = Whitening.of(scaled, scaling.columns, columns_to_whiten(program))
     white = whitening.apply(scaled)
 
     def restored(claim: Answer) -> Answer:

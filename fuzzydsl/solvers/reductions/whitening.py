@@ -13,7 +13,7 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints, SparseRows
 from fuzzydsl.errors import SolverError
-from fuzzydsl.solvers.algebra import DENSE_COLUMNS, SINGULAR, magnitudes, only_columns, right_singular
+from fuzzydsl.solvers.algebra import SINGULAR, magnitudes, only_columns, right_singular
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram, Squares
 from fuzzydsl.solvers.reductions.base import Reduction
 
@@ -47,11 +47,8 @@ class Whitening(Reduction):
     doubtful: bool
 
     @classmethod
-    def of(cls, program: MatrixProgram, units: Floats, mixed: Ints | None = None) -> Whitening:
-        """Columns that are named as `mixed` lose their bounds."""
-        if mixed is None:
-            free = np.flatnonzero(np.isinf(program.lower) & np.isinf(program.upper))
-            mixed = free if len(free) <= DENSE_COLUMNS else free[:0]
+    def of(cls, program: MatrixProgram, units: Floats, mixed: Ints) -> Whitening:
+        """The `mixed` columns lose their bounds."""
         count, parts = len(program.cost), [*([program.squares.terms] if program.squares else []), program.rows]
         kept = np.delete(np.arange(count), mixed)
         blocks = [only_columns(rows, mixed, count).dense(len(mixed)) for rows in parts]

@@ -11,6 +11,7 @@ from fuzzydsl.solvers.methods.active_set import descend
 from fuzzydsl.solvers.methods.dispatch import solve_matrix
 from fuzzydsl.solvers.methods.interior_point import solve_interior
 from fuzzydsl.solvers.reductions.squares import compressed, hessian
+from fuzzydsl.solvers.reductions.weak_columns import columns_to_whiten
 from fuzzydsl.solvers.reductions.whitening import Whitening
 from tests.solvers.programs import (
     INF,
@@ -97,7 +98,7 @@ def test_whitening_makes_free_columns_orthogonal_and_keeps_the_objective():
     for seed in range(20):
         x, y = collinear_data(seed)
         qp = program(np.zeros(x.shape[1]), lower=-INF, squares=(x, -y))
-        whitening = Whitening.of(qp, np.ones(len(qp.cost)))
+        whitening = Whitening.of(qp, np.ones(len(qp.cost)), columns_to_whiten(qp))
         white = whitening.apply(qp)
         assert np.linalg.cond(white.squares.terms.dense(len(white.cost))) == pytest.approx(1, abs=1e-4)
         point = np.random.default_rng(seed).normal(size=len(white.cost))

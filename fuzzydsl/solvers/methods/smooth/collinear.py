@@ -15,8 +15,8 @@ from fuzzydsl.crisp.atoms import with_atoms
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows
 from fuzzydsl.solvers.algebra import SINGULAR, only_columns
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram, Squares
-from fuzzydsl.solvers.methods.collinear import collinear_columns, is_full
 from fuzzydsl.solvers.methods.smooth.search import Method, Task
+from fuzzydsl.solvers.reductions.weak_columns import collinear_columns, is_full
 from fuzzydsl.solvers.reductions.whitening import CollinearError, Whitening
 
 _CANCELLED, _TIGHT, _GAIN, _WIDE = 1e-12, 1e-7, 1e-6, 1e-3  # of the terms

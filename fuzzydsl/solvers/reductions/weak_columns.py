@@ -1,0 +1,97 @@
+"""Which columns nearly repeat others, as the powers of a year do, and which others to make orthogonal with them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows
+from fuzzydsl.solvers.algebra import DENSE_COLUMNS, SINGULAR, only_columns, right_singular, spread_sample
+from fuzzydsl.solvers.matrix import MatrixProgram
+from fuzzydsl.solvers.reductions.whitening import CollinearError
+
+_SAMPLE, _MOST_COLUMNS = 300, 250
+_INVOLVED = 1e-4  # a column's share in a direction
+_MOST_MIXED, _MOST_CELLS = 1000, 30_000_000  # of the dense copy that is made orthogonal
+_TRIED_GROUPS, _ALIKE = 5, 1e-5
+
+
+def collinear_columns(program: MatrixProgram) -> Ints:
+    """Continuous ones, of which a combination all but cancels in the rows of a sample."""
+    rows, count = program.rows, len(program.cost)
+    if len(rows) > _SAMPLE:
+        rows = rows.take(spread_sample(len(rows), _SAMPLE))
+    is_dense = np.bincount(rows.columns, minlength=count) >= max(3, len(rows) // 20)
+    columns = np.flatnonzero(is_dense & ~program.integer & (program.lower < program.upper))
+    for _ in range(2):  # the second time without the other columns, beside which these might only be small
+        if not 2 <= len(columns) <= min(_MOST_COLUMNS, len(rows) - 1):
+            return columns[:0]
+        own = only_columns(rows, columns, count)
+        if len(block := own.dense(len(columns))[is_full(own)]) <= len(columns):
+            return columns[:0]
+        block /= np.maximum(np.abs(block).max(axis=0), np.finfo(float).tiny)
+        values, vectors = right_singular(block / np.abs(block).max(axis=1, keepdims=True))
+        is_weak = values < SINGULAR**0.5 * values[0]
+        if not (values[is_weak] > SINGULAR * values[0]).any():
+            return columns[:0]
+        columns = columns[np.abs(vectors[is_weak]).max(axis=0) > _INVOLVED]
+    return columns
+
+
+def is_full(rows: SparseRows) -> Bools:
+    """The rows of the data. One more, such as `b[4] <= 0`, tells the columns apart only while it is tight."""
+    return 2 * rows.counts > np.median(rows.spread(rows.counts))
+
+
+def with_indicators(program: MatrixProgram, columns: Ints) -> Ints:
+    """The columns and, unless one of them is an intercept, the free ones that may add up to one, as dummies do."""
+    if not len(columns) or _has_intercept(only_columns(program.rows, columns, len(program.cost)), len(columns)):
+        return columns
+    both = np.union1d(columns, _shared(program, program.rows))
+    return both if _fit(both, program.rows) else columns
+
+
+def columns_to_whiten(program: MatrixProgram) -> Ints:
+    """A QP's free columns or, among many, those that need it. Such columns share their rows, so groups are tried."""
+    if len(free := np.flatnonzero(np.isinf(program.lower) & np.isinf(program.upper))) <= DENSE_COLUMNS:
+        return free
+    count = len(program.cost)
+    rows = SparseRows.stack([*([program.squares.terms] if program.squares else []), program.rows])
+    shared, marks = _shared(program, rows), np.random.default_rng(0).random(len(rows)) * (rows.counts > 2)
+    sums, groups, sizes = np.unique(
+        np.bincount(rows.columns, rows.spread(marks), count)[shared], return_inverse=True, return_counts=True
+    )
+    tried = [shared[groups == k] for k in np.argsort(-sums * (sizes > 1))[:_TRIED_GROUPS] if sizes[k] > 1]
+    if not (weak := [each for each in tried if _is_weak(only_columns(rows, each, count), len(each))]):
+        return shared[:0]
+    if len(weak) == 1 and _has_intercept(only_columns(rows, weak[0], count), len(weak[0])):
+        return weak[0]
+    if not _fit(shared, rows):
+        raise CollinearError
+    return shared
+
+
+def _shared(program: MatrixProgram, rows: SparseRows) -> Ints:
+    """The free columns, but for those of a single observation, such as its residual."""
+    is_free = np.isinf(program.lower) & np.isinf(program.upper) & ~program.integer
+    return np.flatnonzero(is_free & (np.bincount(rows.columns, minlength=len(is_free)) >= 3))
+
+
+def _fit(columns: Ints, rows: SparseRows) -> bool:
+    return len(columns) <= _MOST_MIXED and len(columns) * len(rows) <= _MOST_CELLS
+
+
+def _sampled(rows: SparseRows, count: int) -> Floats:
+    full = np.flatnonzero(is_full(rows))
+    return rows.take(full[spread_sample(len(full), _SAMPLE)] if len(full) > _SAMPLE else full).dense(count)
+
+
+def _is_weak(rows: SparseRows, count: int) -> bool:
+    if count > _MOST_COLUMNS or len(block := _sampled(rows, count)) <= count:
+        return False
+    values = right_singular(block / np.maximum(np.linalg.norm(block, axis=0), np.finfo(float).tiny))[0]
+    return bool(((values < _ALIKE * values[0]) & (values > SINGULAR * values[0])).any())
+
+
+def _has_intercept(rows: SparseRows, count: int) -> bool:
+    block = np.abs(_sampled(rows, count))
+    return bool(((block == block[0]) & (block > 0)).all(axis=0).any())
