@@ -17,6 +17,7 @@ from fuzzydsl.errors import ModelError, Span
 Label = str | int | float
 Sense = Literal["<=", ">=", "=="]
 Operation = Literal["max", "abs", "positive", "square", "product", "power", "exp", "log", "entropy", "logistic"]
+RECURRENCE = "each step of a long recurrence"
 PIECEWISE = ("max", "abs", "positive")
 _RECENT = 100  # atoms, among which an equal one is looked for
 
@@ -83,6 +84,20 @@ class Variable:
     @property
     def stop(self) -> int:
         return self.start + self.count * len(self.parts)
+
+    @property
+    def is_recurrence(self) -> bool:
+        return self.origin.rule == RECURRENCE
+
+
+def without_implied_bounds(variables: Sequence[Variable], lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    """The bounds of a recurrence's columns tell signs. An LP needs none, and a conflict should not name them."""
+    is_implied = np.zeros(len(lower), dtype=bool)
+    for variable in (variable for variable in variables if variable.is_recurrence):
+        is_implied[variable.start : variable.stop] = True
+    if not (is_implied := is_implied & (lower < upper)).any():
+        return lower, upper
+    return np.where(is_implied, -np.inf, lower), np.where(is_implied, np.inf, upper)
 
 
 @dataclass(frozen=True, eq=False)

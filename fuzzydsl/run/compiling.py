@@ -8,14 +8,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine, Crisp, expanded, simplified, summed
-from fuzzydsl.crisp.problem import Index, Origin, Problem, Sense
+from fuzzydsl.crisp.problem import Index, Origin, Problem, Sense, without_implied_bounds
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import Span
 from fuzzydsl.evaluate.frame import Frame, RowPrices
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.evaluate.statements import relations, variables
 from fuzzydsl.evaluate.statements.objectives import maximizes, priorities
-from fuzzydsl.evaluate.statements.recurrences import drop_implied_bounds
 from fuzzydsl.syntax import nodes
 from fuzzydsl.timings import stage
 from fuzzydsl.values.labels import index_of
@@ -120,7 +119,8 @@ def compile_problem(
             problem.site = Origin(constraint.name, constraint.span)
             relations.impose(visitor, constraint, Scope(frame))
         problem.sets = _sets_of(frame)
-        drop_implied_bounds(problem)
+        if not problem.atoms and not problem.disjunctions:
+            problem.lower, problem.upper = without_implied_bounds(problem.variables, problem.lower, problem.upper)
     if problem.positive_bases:
         from fuzzydsl.solvers.zero_bases import may_be_held_at_zero
 

@@ -14,7 +14,7 @@ from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.errors import ModelError, SolverError
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.scope import Scope
-from fuzzydsl.evaluate.statements import recurrences, relations, variables
+from fuzzydsl.evaluate.statements import relations, variables
 from fuzzydsl.evaluate.statements.objectives import priorities
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.proofs.whole_numbers import broken_rows, integer_columns, steps_of
@@ -40,7 +40,8 @@ class _Checker:
     def _columns(self) -> Floats:
         """The size of each column. Nonlinear terms count, and so does the rounding inside `abs` and `max`."""
         sizes = np.abs(np.nan_to_num(with_atoms(self._problem.atoms, self._values.copy()), posinf=0, neginf=0))
-        for steps in recurrences.variables_of(self._problem):  # whose last may be 0, with the rounding of all before
+        for steps in (each for each in self._problem.variables if each.is_recurrence):
+            # The last may be 0, and has the rounding of all before it.
             sizes[steps.start : steps.stop] += _OF_STEPS * sizes[steps.start : steps.stop].max(initial=0.0)
         pieces = [atom for atom in self._problem.atoms if atom.operation in PIECEWISE]
         share = (_ROUNDING if len(pieces) == len(self._problem.atoms) else _SMOOTH_ROUNDING) / _OF_TERMS

@@ -130,3 +130,9 @@ def test_a_long_loan_is_repaid_by_its_annuity(periods, rate):
     text = f"set T = 1..{periods}\nvar pay[T] >= 0\nminimize peak: max(pay)\nconstraint repaid: debt[{periods}] == 0\n"
     result = solve(text + f"let debt[t in T] = (debt[t - 1] if t > 1 else 3e7) * (1 + {rate}) - pay[t]")
     assert result.objective == pytest.approx([3e7 * rate / (1 - (1 + rate) ** -periods)])
+
+
+def test_a_conflict_beside_an_abs_names_only_bounds_that_were_written():
+    text = "set T = 1..40\nvar x[T] >= 0 <= 4\nlet s[t in T] = (s[t - 1] if t > 1 else 0) + x[t]\n"
+    result = solve(text + "minimize a: sum(abs(s - 5))\nconstraint k: s[40] >= 200")
+    assert sorted(each.constraint for each in result.conflict) == ["k"] + ["x"] * 40

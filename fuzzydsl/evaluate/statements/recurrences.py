@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp.affine import Affine, Crisp, expanded, joined, simplified
-from fuzzydsl.crisp.problem import Origin, Problem, Variable
+from fuzzydsl.crisp.problem import RECURRENCE, Origin, Problem, Variable
 from fuzzydsl.crisp.sparse import Ints, SparseRows, offsets_of, runs
 from fuzzydsl.errors import ModelError
 from fuzzydsl.evaluate.iteration.loops import Expansion
@@ -29,7 +29,6 @@ _LONG = 32
 _MOST_WAITS = 1_000_000
 # A bound that follows from the others is kept only for its sign and size, so it is loose, and never huge.
 _LOOSENED, _LARGEST_BOUND = 1e-9, 1e9
-_RULE = "each step of a long recurrence"
 
 
 def worked_out(node: nodes.Let, rows: Expansion) -> Value:
@@ -38,21 +37,6 @@ def worked_out(node: nodes.Let, rows: Expansion) -> Value:
     frame.keep(node.name, rows.holding(recurrence.cells))
     frame.data.pending[node.name] = Memo()
     return rows.holding(recurrence.finished())
-
-
-def variables_of(problem: Problem) -> list[Variable]:
-    """Those that stand for the entries of long recurrences."""
-    return [variable for variable in problem.variables if variable.origin.rule == _RULE]
-
-
-def drop_implied_bounds(problem: Problem) -> None:
-    """The bounds of a recurrence's columns tell signs. An LP needs none, and a conflict should not name them."""
-    if problem.atoms or problem.disjunctions:
-        return
-    for variable in variables_of(problem):
-        block = slice(variable.start, variable.stop)
-        columns = variable.start + np.flatnonzero(problem.lower[block] < problem.upper[block])
-        problem.lower[columns], problem.upper[columns] = -np.inf, np.inf
 
 
 class _Recurrence:
@@ -106,7 +90,7 @@ class _Recurrence:
             if not isinstance(point := simplified(point), Affine):
                 return point
             if self._columns is None and self._steps > _LONG and point.terms.counts.max() > _LONG:
-                origin = Origin(self.node.name, self.node.span, self.rows.index, rule=_RULE)
+                origin = Origin(self.node.name, self.node.span, self.rows.index, rule=RECURRENCE)
                 is_whole = isinstance(value, Affine) and bool(point.problem.are_variables(point.terms.columns).all())
                 self._columns = _Columns(point.problem, origin, self.cells.missing(), is_whole)
             return point if self._columns is None else self._columns.standing_for(point, batch, merged)
