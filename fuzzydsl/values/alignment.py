@@ -116,13 +116,13 @@ def _as_members(target: LabelSet, span: Sequence[Labels]) -> Labels:
             f"a list is matched by position, but the periods of {whose} were put in order on reading, from {first}",
             help=f'name the periods, as in `{{"{first}": 1}}`, or sort the rows of the file from the earliest',
         )
+    if target.pooled:
+        advice = "list its entries with `for`, as in `[w[k, c] for c in Seq[k]]`"
+        raise DataError("a list is matched by position, but these labels have no one order", help=advice)
     if present.size != target.size:
         name = f"`{target.name}`" if target.name else "the set"
         raise DataError(
             f"the list has {counted(present.size, 'item')}, but {name} has {counted(target.size, 'member')}",
             help='give one item for each member, or name the members, as in `{"a": 1}`',
         )
-    if target.pooled:
-        advice = "list its entries with `for`, as in `[w[k, c] for c in Seq[k]]`"
-        raise DataError("a list is matched by position, but these labels have no one order", help=advice)
     return Labels(target, present.locate(labels))

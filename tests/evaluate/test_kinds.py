@@ -229,6 +229,7 @@ PERT = "def expected(a: triangular) = (low(a) + 4 * center(a) + high(a)) / 6"
     [
         ("def worth(a: triangular, k) = k * expected(a)", "sum(worth([tri(1, 2, 3), tri(3, 4, 5)], [10, 1]))", 24),
         ("def f(a: real, w) = a * sum(w)", "sum(f([1, 2], [1, 3]))", 12),
+        ("def f(a: real, cap) = min(a, cap)", "sum(f([1, 2, 3], [5, 5, 2]))", 5),
         (PERT, "mean(expected([tri(0, 0, 6) for i in 1..2]))", 1),
         ("def exp(a: real) = 2^a", "exp(2000) / exp(1999)", 2),
     ],

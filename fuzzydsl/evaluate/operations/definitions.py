@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from typing import Any, TypeAlias, cast
 
@@ -59,12 +60,15 @@ def apply(
     pairs = zip(function.formals, arguments, strict=False)
     indexed = [k for k, (formal, value) in enumerate(pairs) if not formal.loops and isinstance(value, Array)]
     if typed := [k for k in indexed if function.formals[k].kind]:
-        result = _entry_by_entry(owner, function, arguments, typed, caller, site)
-        if not isinstance(result, Array) or not isinstance(result.cells, Array):
-            return result
-        # An argument with no kind may be read whole. If it is not, and would give all pairs, its entries are meant.
-        alike = [k for k in indexed if k in typed or _have_same_labels(result, cast(Array, arguments[k]))]
-        return result if alike == typed else _entry_by_entry(owner, function, arguments, alike, caller, site)
+        # An argument with no kind may be read whole. If that fails, or gives all pairs, its entries are meant.
+        lead = cast(Array, arguments[typed[0]])
+        alike = [k for k in indexed if k in typed or _have_same_labels(lead, cast(Array, arguments[k]))]
+        if alike != typed:
+            with suppress(ModelError):
+                result = _entry_by_entry(owner, function, arguments, typed, caller, site)
+                if not isinstance(result, Array) or not isinstance(result.cells, Array):
+                    return result
+        return _entry_by_entry(owner, function, arguments, alike, caller, site)
     body = enter(owner, function, arguments, caller, site)
     try:
         return body.value(function.body)

@@ -9,10 +9,10 @@ from fuzzydsl.solvers.algebra import DENSE_COLUMNS, SINGULAR, only_columns, righ
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.reductions.whitening import CollinearError
 
-_SAMPLE, _MOST_COLUMNS = 300, 250
+_SAMPLE, _MOST_COLUMNS = 300, 100
 _INVOLVED = 1e-4  # a column's share in a direction
 _MOST_MIXED, _MOST_CELLS = 1000, 30_000_000  # of the dense copy that is made orthogonal
-_TRIED_GROUPS, _ALIKE = 5, 1e-5
+_TRIED_GROUPS, _ALIKE, _NEAR = 5, 1e-5, 1e-4
 
 
 def collinear_columns(program: MatrixProgram) -> Ints:
@@ -43,11 +43,9 @@ def is_full(rows: SparseRows) -> Bools:
 
 
 def with_indicators(program: MatrixProgram, columns: Ints) -> Ints:
-    """The columns and, unless one of them is an intercept, the free ones that may add up to one, as dummies do."""
-    if not len(columns) or _has_intercept(only_columns(program.rows, columns, len(program.cost)), len(columns)):
-        return columns
-    both = np.union1d(columns, _shared(program, program.rows))
-    return both if _fit(both, program.rows) else columns
+    """The columns, with the dummies whose sum they nearly repeat."""
+    both = np.union1d(columns, shared := _shared(program, program.rows))
+    return both if _fit(both, program.rows) and _near_dummies(program.rows, columns, shared) else columns
 
 
 def columns_to_whiten(program: MatrixProgram) -> Ints:
@@ -61,10 +59,9 @@ def columns_to_whiten(program: MatrixProgram) -> Ints:
         np.bincount(rows.columns, rows.spread(marks), count)[shared], return_inverse=True, return_counts=True
     )
     tried = [shared[groups == k] for k in np.argsort(-sums * (sizes > 1))[:_TRIED_GROUPS] if sizes[k] > 1]
-    if not (weak := [each for each in tried if _is_weak(only_columns(rows, each, count), len(each))]):
-        return shared[:0]
-    if len(weak) == 1 and _has_intercept(only_columns(rows, weak[0], count), len(weak[0])):
-        return weak[0]
+    weak = [each for each in tried if _is_weak(only_columns(rows, each, count), len(each))]
+    if len(weak) <= 1 and not any(_near_dummies(rows, each, shared) for each in tried):
+        return weak[0] if weak else shared[:0]
     if not _fit(shared, rows):
         raise CollinearError
     return shared
@@ -80,18 +77,29 @@ def _fit(columns: Ints, rows: SparseRows) -> bool:
     return len(columns) <= _MOST_MIXED and len(columns) * len(rows) <= _MOST_CELLS
 
 
-def _sampled(rows: SparseRows, count: int) -> Floats:
-    full = np.flatnonzero(is_full(rows))
-    return rows.take(full[spread_sample(len(full), _SAMPLE)] if len(full) > _SAMPLE else full).dense(count)
+def _sample_of(own: SparseRows) -> Ints:
+    full = np.flatnonzero(is_full(own))
+    return full[spread_sample(len(full), _SAMPLE)] if len(full) > _SAMPLE else full
 
 
-def _is_weak(rows: SparseRows, count: int) -> bool:
-    if count > _MOST_COLUMNS or len(block := _sampled(rows, count)) <= count:
+def _unit_columns(block: Floats) -> Floats:
+    return block / np.maximum(np.linalg.norm(block, axis=0), np.finfo(float).tiny)
+
+
+def _is_weak(own: SparseRows, count: int) -> bool:
+    if len(sample := _sample_of(own)) <= count:
         return False
-    values = right_singular(block / np.maximum(np.linalg.norm(block, axis=0), np.finfo(float).tiny))[0]
+    values = right_singular(_unit_columns(own.take(sample).dense(count)))[0]
     return bool(((values < _ALIKE * values[0]) & (values > SINGULAR * values[0])).any())
 
 
-def _has_intercept(rows: SparseRows, count: int) -> bool:
-    block = np.abs(_sampled(rows, count))
-    return bool(((block == block[0]) & (block > 0)).all(axis=0).any())
+def _near_dummies(rows: SparseRows, columns: Ints, shared: Ints) -> bool:
+    """Whether the sparse ones among the `shared` add up to an intercept that the columns all but give too."""
+    count = int(rows.columns.max()) + 1
+    entries, own = np.bincount(rows.columns, minlength=count), only_columns(rows, columns, count)
+    is_dummy = np.isin(np.arange(count), shared) & (2 * entries <= entries[columns].min())
+    if len(sample := _sample_of(own)) <= len(columns):
+        return False
+    block, total = _unit_columns(own.take(sample).dense(len(columns))), rows.take(sample).dot(1.0 * is_dummy)
+    rest = np.linalg.norm(total - block @ np.linalg.lstsq(block, total, SINGULAR)[0])
+    return bool(SINGULAR * np.linalg.norm(total) < rest < _NEAR * np.linalg.norm(total))

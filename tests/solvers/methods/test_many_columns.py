@@ -44,3 +44,14 @@ def test_dummies_in_place_of_the_intercept_of_a_linear_fit():
     dual = linprog(rows["y"], A_eq=columns.T, b_eq=np.zeros(29), bounds=(-1, 1))
     fit = fuzzydsl.load("least_absolute").fit(rows, "y ~ 0 + firm + powers(year, 4)")
     assert fit.objective == pytest.approx([-dual.fun], rel=1e-5)
+
+
+def test_weights_do_not_hide_the_intercept_among_a_thousand_dummies():
+    rows, t, dummies = panel(1100, 3300)
+    weights = 1 + np.arange(3300) % 7
+    within = [
+        each - dummies @ (each * weights @ dummies / (weights @ dummies)) for each in (t, t**2, rows["y"].to_numpy())
+    ]
+    *columns, y = np.sqrt(weights) * np.array(within)
+    fit = fuzzydsl.load("least_squares").fit(rows, "y ~ firm + powers(year, 2)", weights=weights)
+    assert fit.objective == pytest.approx(np.linalg.lstsq(np.transpose(columns), y)[1])

@@ -19,7 +19,7 @@ from fuzzydsl.solvers.methods.smooth.search import Method, Task
 from fuzzydsl.solvers.reductions.weak_columns import collinear_columns, is_full
 from fuzzydsl.solvers.reductions.whitening import CollinearError, Whitening
 
-_CANCELLED, _TIGHT, _GAIN, _WIDE = 1e-12, 1e-7, 1e-6, 1e-3  # of the terms
+_CANCELLED, _TIGHT, _GAIN, _WIDE = 1e-12, 1e-7, 1e-6, 1e-5  # of the terms
 _MOST_EQUATIONS, _MOST_COLUMNS = 30, 10_000
 
 
