@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fuzzydsl.api.fit import Fit
-from fuzzydsl.api.options import OPTIONS, context_of, named_data, snapshots, split_keywords
+from fuzzydsl.api.options import OPTIONS, context_of, named_data, options_in, snapshots, split_keywords
 from fuzzydsl.api.result import Result
 from fuzzydsl.api.trials import (
     fitting_of,
     folds_in,
     grid_of,
     is_fit,
-    options_in,
     require_fit,
     row_labels,
     sampling_in,

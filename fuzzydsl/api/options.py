@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from numbers import Integral, Real
 from typing import Any
@@ -29,10 +29,16 @@ def split_keywords(
     model: ResolvedModel, data: object, keywords: Mapping[str, Any]
 ) -> tuple[dict[str, object], Context]:
     """A keyword that the model has a parameter for is data, even if it is also the name of an option."""
-    options = {name: value for name, value in keywords.items() if name in OPTIONS and name not in model.inputs}
-    inputs = {**named_data(data), **{name: value for name, value in keywords.items() if name not in options}}
+    options = options_in(given := dict(keywords), [model], OPTIONS)
+    inputs = {**named_data(data), **given}
     check_inputs(model, inputs)
     return inputs, context_of(**options)
+
+
+def options_in(keywords: dict[str, Any], models: Sequence[ResolvedModel], names: Iterable[str]) -> dict[str, Any]:
+    """Take these out of the keywords, unless they are data for a parameter of that name."""
+    chosen = [name for name in names if name in keywords and all(name not in model.inputs for model in models)]
+    return {name: keywords.pop(name) for name in chosen}
 
 
 def snapshots(data: object, keywords: Mapping[str, Any]) -> tuple[object, dict[str, Any]]:

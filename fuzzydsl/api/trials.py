@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fuzzydsl.api.options import options_in
 from fuzzydsl.errors import UsageError
 from fuzzydsl.regression.fitting import lacking_for_regression
 from fuzzydsl.regression.samples import Sampling
@@ -26,12 +27,6 @@ def fitting_of(
 ) -> Fitting:
     source = Path(data) if isinstance(data, str | PathLike) else data
     return Fitting(source, formula, None if cv is None else Scheme.of(cv, seed), sampling or Sampling())
-
-
-def options_in(keywords: dict[str, Any], models: Sequence[ResolvedModel], names: Iterable[str]) -> dict[str, Any]:
-    """Take these out of the keywords, unless they are data for a parameter of that name."""
-    chosen = [name for name in names if name in keywords and all(name not in model.inputs for model in models)]
-    return {name: keywords.pop(name) for name in chosen}
 
 
 def folds_in(keywords: dict[str, Any], models: Sequence[ResolvedModel]) -> tuple[str | int | None, int]:

@@ -98,9 +98,13 @@ def refuse_overwriting(target: Path | None, inputs: Iterable[str | Path]) -> Non
         raise UsageError(f"`{target}` is read by this run, so it is not overwritten", help="choose another name")
 
 
-def unused_name(path: Path) -> Path:
+def beside(earlier: Path, what: str) -> Path:
+    """Where an incomplete run writes, so that it replaces no file. The user is told if that is another name."""
+    path = earlier
     while path.exists():
         path = path.with_suffix(f".partial{path.suffix}")
+    if path != earlier:
+        tell(f"note: {earlier} was left as it is; these {what} are in {path}")
     return path
 
 

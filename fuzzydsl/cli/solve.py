@@ -11,7 +11,7 @@ import click
 from fuzzydsl.builtins import signatures
 from fuzzydsl.cli.main import INTERRUPTED
 from fuzzydsl.cli.options import Options, finish, pairs, solving_options
-from fuzzydsl.cli.outputs import Outputs, files_read, output_options, refuse_overwriting, unused_name
+from fuzzydsl.cli.outputs import Outputs, beside, files_read, output_options, refuse_overwriting
 from fuzzydsl.cli.terminal import show, show_json, tell
 from fuzzydsl.errors import UsageError
 from fuzzydsl.evaluate.evaluator import Evaluator
@@ -98,8 +98,7 @@ def solve(
     refuse_overwriting(out, files_read(context, [resolved]))
     outputs.write_run(run, lambda: result_blocks(run))
     if out and (run.has_answer or run.front):
-        if run.status == "limit" and out.exists():
-            tell(f"note: {out} was left as it is; these tables are in {(out := unused_name(out))}")
+        out = beside(out, "tables") if run.status == "limit" else out
         write_tables(out, run, result_blocks(run), not no_zeros)
     elif out:
         tell(f"note: {out} was not written, since there is no answer")

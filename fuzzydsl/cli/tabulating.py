@@ -11,7 +11,7 @@ import click
 
 from fuzzydsl.cli.main import INTERRUPTED
 from fuzzydsl.cli.options import Options
-from fuzzydsl.cli.outputs import Outputs, unused_name
+from fuzzydsl.cli.outputs import Outputs, beside
 from fuzzydsl.cli.terminal import show, show_json, tell
 from fuzzydsl.errors import UsageError, counted
 from fuzzydsl.regression.samples import MISSING
@@ -103,8 +103,7 @@ def deliver(
     further = agreement_tables(trials) if compares_rankings(trials) and not names else ()
     blocks: list[Block] = [table, *further, remarks(trials, table)]
     if out is not None:
-        if out.exists() and (slip or trials.is_interrupted or not is_solved):
-            tell(f"note: {out} was left as it is; these rows are in {(out := unused_name(out))}")
+        out = beside(out, "rows") if slip or trials.is_interrupted or not is_solved else out
         is_whole = not names and out.suffix.lower() != ".tex"
         write_table(out, full_table(trials) if is_whole else table, lambda: trials_object(trials))
     if options.json:

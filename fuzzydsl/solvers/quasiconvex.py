@@ -7,10 +7,11 @@ A factor may be a curved function of `t`, in rows that the caller knows to tight
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import cached_property
 from time import monotonic
 
 import numpy as np
@@ -80,18 +81,20 @@ class Family:
         bodies = [rows.body for rows in self.problem.rows]
         moving = (np.logical_or(*self.slope_bounds(body)) | _touches(body, self.curved) for body in bodies)
         slackened = with_slack(self.at(t), self.column, moving)
-        slackened.rows += self._later_domains()
+        slackened.rows += self._later_domains
         return slackened
 
-    def _later_domains(self) -> Iterator[Rows]:
+    @cached_property
+    def _later_domains(self) -> list[Rows]:
         """The linear limits that roots and logarithms in later priorities set, which would go with those priorities."""
-        problem = self.problem
+        problem, rows = self.problem, []
         read = columns_behind(problem, [each.value for each in problem.priorities[1:]])
         is_plain = np.isin(np.arange(problem.column_count), np.setdiff1d(columns_of(problem.variables), self.column))
         for atom in (each for each in problem.atoms if each.operation in ("log", "entropy", "power")):
             is_limited = np.isin(atom.start + np.arange(atom.count), read) & ~_touches(atom.arguments[0], ~is_plain)
             if len(own := np.flatnonzero(is_limited & (atom.exponents is None or atom.exponents % 1 != 0))):
-                yield Rows(atom.origin, atom.arguments[0].take(own), ">=", structural=True)
+                rows.append(Rows(atom.origin, atom.arguments[0].take(own), ">=", structural=True))
+        return rows
 
     def slope_bounds(self, body: Affine) -> tuple[Floats, Floats]:
         """How little and how much each entry can grow as `t` gets better, unless it is curved."""

@@ -264,6 +264,13 @@ class Labels:
         """The members that occur, in the set's order."""
         return self.set.subset(np.flatnonzero(np.bincount(self.codes, minlength=self.set.size)))
 
+    def pooled(self) -> Labels:
+        """The same labels, in a set whose order is known not to be that of each row's own."""
+        home = self.set
+        pool = LabelSet(None if home.parts else home.members, parts=home.parts, parent=home.everyone)
+        pool.name, pool.pooled = home.name, True
+        return Labels(pool, self.codes)
+
     def compacted(self) -> Labels:
         """The same labels, as members of the set of those that occur, in order of first appearance."""
         first, codes = distinct(self.codes)

@@ -57,10 +57,7 @@ class Sets:
 
     def pooled(self) -> Sets:
         """The same sets, drawn from one whose order is known not to be that of each."""
-        home = self.members.set
-        pool = LabelSet(None if home.parts else home.members, parts=home.parts, parent=home.everyone)
-        pool.name, pool.pooled = home.name, True
-        return Sets(self.offsets, Labels(pool, self.members.codes))
+        return Sets(self.offsets, self.members.pooled())
 
     def single(self) -> LabelSet:
         """The set of a value with one row."""

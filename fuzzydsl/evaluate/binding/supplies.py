@@ -147,8 +147,9 @@ def arranged(frame: Frame, source: object, node: nodes.Param) -> Supply:
         target = _by_position(frame, node, source)
         return Supply(_at(span, value_of, source, _with_scale(target, scale)), span, scale=scale)
     elif (rows := _table_of(supply := _evaluated(frame, source, node))) is None:
-        scale = written_scale(frame, node, supply.value) if source is node.default else scale_for(frame, node)
-        return replace(supply, scale=supply.scale or scale)
+        if source is node.default:
+            return replace(supply, scale=written_scale(frame, node, supply.value))
+        return replace(supply, scale=supply.scale or scale_for(frame, node))
     else:
         sheets = [_keyed_sheet(rows)]
     file = sheets[0].source

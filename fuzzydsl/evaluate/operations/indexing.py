@@ -117,7 +117,7 @@ def by_run(runs: Runs, read: Callable[[InnerSolve, Ints], Value]) -> Value:
             raise
     merged = scattered(pieces)
     if isinstance(merged, Labels) and not all(_same_order(merged, labels) for _, labels in pieces):
-        return Sets(np.arange(len(merged) + 1), merged).pooled().members
+        return merged.pooled()
     return merged
 
 

@@ -166,7 +166,10 @@ class RelationReader:
             return False
         for number, argument in enumerate(node.arguments, 1):
             part = self._part(str(number)) if len(node.arguments) > 1 else self
-            part._each(argument) if isinstance(argument, nodes.ListFor) else part.relation(argument)
+            if isinstance(argument, nodes.ListFor):
+                part._each(argument)
+            else:
+                part.relation(argument)
         return True
 
     def _each(self, generator: nodes.ListFor) -> None:
