@@ -24,6 +24,7 @@ from fuzzydsl.solvers.reductions.scaling import balanced, natural
 
 # The search of a large cone stops after this many entries have been through the solver, once something has moved.
 _PROBED_ENTRIES = 20_000
+_PENALTY = 1e6  # times the least term of the objective
 
 
 def can_move(
@@ -33,6 +34,43 @@ def can_move(
 
     If time runs out, thousands move, or a test of integers `is_quick`, some that are not marked may move too.
     """
+    moved = _can_move(program, solution, watched, controls, is_quick)
+    if moved.any() and (lighter := _without_penalties(program, solution, controls)):
+        return can_move(*lighter, watched, controls, is_quick)
+    return moved
+
+
+def optimal_ranges(program: MatrixProgram, solution: Answer, watched: SparseRows, controls: Controls) -> Floats | None:
+    """The least values of the watched rows over all optima, above the greatest. None if time runs out."""
+    if lighter := _without_penalties(program, solution, controls):
+        return optimal_ranges(*lighter, watched, controls)
+    return _ranges(program, solution, watched, controls)
+
+
+def _without_penalties(
+    program: MatrixProgram, solution: Answer, controls: Controls
+) -> tuple[MatrixProgram, Answer] | None:
+    """Penalties that total the same at all optima, as a row: beside them, other costs would pass for rounding."""
+    assert solution.values is not None
+    terms = np.abs(program.cost) * np.maximum(np.abs(solution.values), 1.0)
+    is_penalty = terms > max(_PENALTY * terms[terms > 0].min(initial=np.inf), terms.max() / _PENALTY)
+    if program.squares or not is_penalty.any():
+        return None
+    penalties = np.where(is_penalty, program.cost, 0.0)
+    row = SparseRows.from_dense(penalties[None] / np.abs(penalties).max())
+    ends, total = _ranges(program, solution, row, controls), row.dot(solution.values)
+    if ends is None or np.ptp(ends) > 1e-11 * np.abs(row.weights) @ np.abs(solution.values[row.columns]):
+        return None
+    lighter = replace(program, cost=program.cost - penalties).with_rows(row, total, total)
+    if program.integer.any():
+        return lighter, solution
+    duals = solve_within(lighter, controls, solution.values).row_duals
+    return None if duals is None else (lighter, replace(solution, row_duals=duals))
+
+
+def _can_move(
+    program: MatrixProgram, solution: Answer, watched: SparseRows, controls: Controls, is_quick: bool = False
+) -> Bools:
     if solution.values is None:
         raise UnprovenError
     if program.integer.any():
@@ -50,8 +88,7 @@ def can_move(
     return _moved_in_cone(cone, watched, controls)
 
 
-def optimal_ranges(program: MatrixProgram, solution: Answer, watched: SparseRows, controls: Controls) -> Floats | None:
-    """The least values of the watched rows over all optima, above the greatest. None if time runs out."""
+def _ranges(program: MatrixProgram, solution: Answer, watched: SparseRows, controls: Controls) -> Floats | None:
     assert solution.values is not None
     known = watched.dot(solution.values)
     if program.integer.any():
@@ -60,7 +97,7 @@ def optimal_ranges(program: MatrixProgram, solution: Answer, watched: SparseRows
     else:
         face = optimal_face(program, solution, watched, near=False)
         region, functions, offsets = face.steps, face.restricted(watched), known
-        moves = can_move(program, solution, watched, controls)
+        moves = _can_move(program, solution, watched, controls)
         all_tried = len(region.cost) <= DENSE_COLUMNS or not moves.any()
         open_rows = np.flatnonzero(moves if all_tried else functions.counts)
     ends = np.array([known, known])

@@ -76,3 +76,17 @@ def test_the_note_names_no_column_of_a_recurrence():
     maximize z: stock[300]
     constraint room[t in 1..300]: stock[t] <= 100"""
     assert "other values of `x` are" in fuzzydsl.parse(text).solve().notes[0].text
+
+
+@pytest.mark.parametrize(("dearer", "least"), [(1.01, 80), (1, 0)])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "var a, b, short >= 0\nconstraint need: a + b + short >= 100 and a + b <= 90\nminimize z: 1e9 * short",
+        "var a, b, short: integer >= 0\nconstraint need: a + b >= 90 and short >= 50000\nminimize z: 1e6 * short",
+    ],
+)
+def test_a_large_penalty_neither_makes_nor_hides_a_tie(text, dearer, least):
+    result = fuzzydsl.parse(f"{text} + a + {dearer} * b\nconstraint room: a <= 80").solve(ranges=True)
+    assert result.ranges.loc[0, ["least", "greatest"]].tolist() == pytest.approx([least, 80])
+    assert [note.code for note in result.notes] == ["not_unique"] * (least < 80)
