@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from fuzzydsl.data.names import folded
 from fuzzydsl.data.periods import disorder
 from fuzzydsl.data.sheets import holds_words
 from fuzzydsl.errors import DataError, UsageError, counted
+from fuzzydsl.values.sample import Sample
 from fuzzydsl.values.table import Table
 
 _ROLLING_SHARE = 0.2
@@ -94,7 +96,15 @@ def _moments(table: Table) -> Floats:
                 raise DataError(
                     "a rolling origin follows the order of time, which goes back here", place=place, help=_SORT
                 )
+    if isinstance(table, Sample) and _is_time(table.index) and not table.index.is_monotonic_increasing:
+        raise DataError("a rolling origin follows the order of time, which goes back in the index", help=_SORT)
     return np.arange(table.size, dtype=float)
+
+
+def _is_time(index: Any) -> bool:
+    """Whether a data frame's index holds durations, or numbers that could all be years."""
+    kind = "" if index is None else index.dtype.kind
+    return kind == "m" or (kind in ("i", "u", "f") and index.min() >= 1500 and index.max() <= 2200)
 
 
 def _dates(table: Table, header: str) -> Floats | None:

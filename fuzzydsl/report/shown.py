@@ -63,7 +63,7 @@ def _groups(values: Sequence[Entries], key_sets: int) -> list[tuple[Entries, lis
     """For each table, entries over the sets of its rows, and the values in it; all in the order written."""
     groups: list[tuple[Entries, list[Entries]]] = []
     for value in sorted(values, key=lambda each: (len(each.labels), -len(each))):
-        spreads = _can_spread(value)
+        spreads = len(value.labels) > key_sets and _can_spread(value)
         for rows, members in groups:
             if value.starts_with(rows) and len(value.labels) - len(rows.labels) in (0, int(spreads)):
                 members.append(value)

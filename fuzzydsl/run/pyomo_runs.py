@@ -100,6 +100,7 @@ def run_pyomo(model: ResolvedModel, pyomo: Any, context: Context, also: Iterable
         for old, new in zip(run.problem.variables, program.variables, strict=False):
             if (old.origin.name, old.count) == (new.origin.name, new.count):  # a bisected level needs fewer columns
                 values[new.start : new.stop] = run.solution.values[old.start : old.stop]
+        trip.built.forget_choices()
         _load(trip.built.columns, program.completed(values))
     return run
 
@@ -143,6 +144,7 @@ def _run_edited(frame: Frame, trip: RoundTrip, found: Reading, context: Context)
     notes = (*solution.notes, *_departures(frame, relaxed, with_atoms(original.atoms, in_file)))
     if frame.data.payoff is not None:
         notes += (Note("payoff_held", "the payoff table is that of the model before its changes in Pyomo"),)
+    trip.built.forget_choices()
     _load(trip.built.columns, in_program)
     for block, members in edited.added:
         _load(members, values[block.start : block.stop])

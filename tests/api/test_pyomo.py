@@ -664,3 +664,13 @@ def test_a_change_with_no_clear_meaning_is_refused(change, message):
     change(m := model.to_pyomo())
     with pytest.raises(UsageError, match=message):
         model.solve_pyomo(m)
+
+
+def test_indicators_do_not_keep_the_choice_of_an_earlier_solve():
+    model = fuzzydsl.parse("var x: real >= -3 <= 4\nmaximize z: abs(x)")
+    m = model.to_pyomo()
+    negative = m.z_abs_choice_disjuncts[1]
+    m.forced = pyo.Constraint(expr=negative.binary_indicator_var >= 1)
+    assert model.solve_pyomo(m)["x"] == -3 and negative.indicator_var.value
+    m.forced.deactivate()
+    assert model.solve_pyomo(m)["x"] == 4 and not negative.indicator_var.value

@@ -115,3 +115,23 @@ def test_one_comparison_fills_its_mirror_image(declaration, expected):
 def test_the_rest_of_a_mirrored_default_stays():
     text = "set S = 1..3\ndef same(a) = a\nparam d[S, S]: real = {(1, 2): 1, (1, 3): 2, (2, 3): 3} with mirror = same, "
     assert solve(text + "diagonal = 0", d={(1, 2): 7})["d"].tolist() == [0, 7, 2, 7, 0, 3, 2, 3, 0]
+
+
+@pytest.mark.parametrize("value", [ROWS.value.to_numpy(), ROWS.value.tolist()])
+def test_a_filtered_column_is_not_read_by_its_labels_beside_an_array(value):
+    with pytest.raises(fuzzydsl.FuzzyError, match="row numbers that count from 0"):
+        solve(PAIR, value=value, weight=ROWS.weight[1:].fillna(1))
+    assert solve(PAIR, value=value, weight=pd.Series({2: 5}))["total"] == 100
+
+
+def test_a_series_with_a_default_index_fills_a_set_of_tuples():
+    text = "set N\nset Arc within N * N\nparam w[Arc]: real"
+    assert solve(text, Arc=[("a", "b"), ("b", "c")], w=pd.Series([3, 1]))["w"]["b", "c"] == 1
+
+
+@pytest.mark.parametrize("count", [20, 250])
+def test_a_decimal_comma_counts_however_far_down_it_is(tmp_path, count):
+    rows = "".join(f"p{row}\t1\t2\n" for row in range(count))
+    (path := tmp_path / "t.csv").write_text(f"id\tv\tu\n{rows}z\t1.200\t3,5\n")
+    with pytest.raises(fuzzydsl.DataError, match="1.200"):
+        solve('table t = read("t.csv")\nlet top = max(r.v for r in t)', t=path)["top"]

@@ -136,3 +136,9 @@ def test_a_conflict_beside_an_abs_names_only_bounds_that_were_written():
     text = "set T = 1..40\nvar x[T] >= 0 <= 4\nlet s[t in T] = (s[t - 1] if t > 1 else 0) + x[t]\n"
     result = solve(text + "minimize a: sum(abs(s - 5))\nconstraint k: s[40] >= 200")
     assert sorted(each.constraint for each in result.conflict) == ["k"] + ["x"] * 40
+
+
+def test_a_conflict_beside_a_smooth_term_names_only_bounds_that_were_written():
+    text = "set T = 1..40\nvar x[T] >= 0 <= 4\nlet s[t in T] = (s[t - 1] if t > 1 else 0) + x[t]\n"
+    result = solve(text + "minimize a: sum(exp(s / 50))\nconstraint k: s[40] >= 200")
+    assert sorted(each.constraint for each in result.conflict) == ["k"] + ["x"] * 40

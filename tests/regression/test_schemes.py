@@ -81,3 +81,10 @@ def test_rows_of_one_date_are_held_out_together():
 def test_an_order_of_time_that_is_in_doubt_is_refused(column, message):
     with pytest.raises(fuzzydsl.DataError, match=message):
         rolling(line(6).assign(**column))
+
+
+@pytest.mark.parametrize("index", [pd.Index(range(2024, 2014, -1)), pd.to_timedelta(range(10, 0, -1), unit="D")])
+def test_an_index_of_years_or_durations_may_not_go_back(index):
+    with pytest.raises(fuzzydsl.DataError, match="goes back in the index"):
+        rolling(line(10).set_axis(index))
+    assert rolling(line(10).set_axis(index[::-1])).measures["RMSE"] == pytest.approx(rolling(line(10)).measures["RMSE"])

@@ -74,3 +74,8 @@ def test_a_key_that_cannot_sort_is_an_error(key, message):
 def test_small_numbers_keep_their_digits():
     (table,) = tables('let x = {"large": 12345678.9, "small": 0.000000012345, "third": 64 + 1 / 3}\nshow x')
     assert [row[1] for row in table[1:]] == ["12345678.9", "1.2345e-08", "64.333333"]
+
+
+def test_a_matrix_is_sorted_by_its_entries_beside_a_value_over_its_rows():
+    _, rows = tables("param x[S, T]: real = [[5, 4], [1, 9], [0, 2]]\nshow cost, x by x")
+    assert [row[-1] for row in rows[1:]] == ["0", "1", "2", "4", "5", "9"]

@@ -24,6 +24,7 @@ _NO_SEPARATOR = "\x1f"
 _LINE_END = re.compile(rb"\r\n?|\n")
 _DECLARATION = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\[[^\[\]\n]*\]|\{[^{}\n]*\}')
+_DECIMAL_COMMA = r"^\s*[-+]?(0,\d+|\d{4,},\d+|[\d.]+,(\d{1,2}|\d{4,}))\s*$"
 _END = "\0"  # a last line of our own, which a quote that is never closed swallows
 _QUOTING = 'close it, or write a quote inside a quoted cell as `""`'
 
@@ -47,10 +48,13 @@ def read_delimited(content: bytes, name: str, source: TableSource) -> Grid:
     width = max(widths, key=widths.__getitem__, default=extent)
     first = next(row.line for row in sample if row.line > header[-1].line)
     table, lines, odd = _parsed(content, first - 1, separator, width, name)
+    has_commas = separator != "," and not source.decimal and b"," in content
     del content
     if table.column(0)[-1].as_py() != _END:
         raise DataError("a double quote in this row is never closed", place=f"{name}:{lines[-1]}", help=_QUOTING)
-    mark = sheet_mark((text for row in rows for text in row.filled), separator, source.decimal)
+    cells = [text for row in rows for text in row.filled]
+    if (mark := sheet_mark(cells, separator, source.decimal)) != "," and has_commas:
+        mark = sheet_mark(cells + _with_decimal_commas(table), separator)
     columns = [ArrowColumn(_filled(texts[:-1]), mark) for texts in table.columns]
     for column in columns[extent:]:
         for row in np.flatnonzero(~column.blank)[: layout.SAMPLE_ROWS]:
@@ -64,6 +68,12 @@ def read_delimited(content: bytes, name: str, source: TableSource) -> Grid:
     # In a file of one column, `""` is an empty cell and not a blank row.
     empty = to_numpy(pc.cast(pc.is_null(table.column(0)), pa.int8()))[:-1] > 0 if separator == _NO_SEPARATOR else None
     return layout.grid_of(sample, header, columns[:extent], places, source, ragged, empty)
+
+
+def _with_decimal_commas(table: Any) -> list[str]:
+    """Each column's first cell in which a comma surely marks decimals, however far down."""
+    found = (texts.filter(pc.match_substring_regex(texts, _DECIMAL_COMMA))[:1] for texts in table.columns)
+    return [text.strip() for texts in found for text in texts.to_pylist()]
 
 
 def _as_utf8(content: bytes, name: str, source: TableSource) -> bytes:

@@ -14,6 +14,7 @@ from fuzzydsl import limits
 from fuzzydsl.data.arrangement import arrange, sheets_for
 from fuzzydsl.data.arrangement.sharing import scale_sheet
 from fuzzydsl.data.entries import is_pandas
+from fuzzydsl.data.frames import has_default_index
 from fuzzydsl.data.names import folded
 from fuzzydsl.data.objects import set_of, value_of
 from fuzzydsl.data.sheets import Grid
@@ -112,10 +113,15 @@ def supplied(frame: Frame, node: nodes.Param) -> list[Supply]:
 
 
 def refuse_row_numbers(frame: Frame, node: nodes.Param) -> None:
-    """What sorting or filtering leaves of a default index counts from 0, beside pandas data that fill a set from 1."""
+    """What sorting or filtering leaves of a default index counts from 0, beside data that fill a set from 1."""
+    given = frame.inputs.get(node.name)
+    is_column = is_pandas(given) and isinstance(getattr(given, "name", None), str)
 
     def index_and_axis(each: nodes.Param) -> tuple[Any, LabelSet] | None:
         data = frame.inputs.get(each.name)
+        if is_column and isinstance(data, list | np.ndarray):  # perhaps the values of another column
+            value = supplied(frame, each)[0].value
+            return (np.arange(value.axes[0].size), value.axes[0]) if isinstance(value, Array) else None
         index = getattr(data.origin if isinstance(data, TableSource) else data, "index", None)
         if not is_pandas(index) or index is None or index.name is not None or index.dtype.kind != "i":
             return None
@@ -193,6 +199,8 @@ def _by_position(frame: Frame, node: nodes.Param, data: object) -> Target:
     if target.optional or len(target.axes) == len(binders):
         return target
     for over in (binder.over for binder in binders):
+        if is_pandas(data) and getattr(data, "ndim", 0) == 1 and hasattr(data, "iloc") and has_default_index(data):
+            data = data.to_numpy()
         if not isinstance(data, list | tuple | np.ndarray) or over.names & indices or awaits(frame, over):
             return target
         if getattr(data, "ndim", 1) == 0 or not 0 < len(data) == Scope(frame).read(over, coercion.label_set).size:

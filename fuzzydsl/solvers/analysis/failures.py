@@ -47,8 +47,9 @@ def _ray_columns(outcome: Outcome) -> Bools:
 def find_conflict(program: Program, backend: Backend, node_limit: int, ray: Floats | None) -> tuple[ConflictEntry, ...]:
     """Constraints and declared bounds that cannot all hold, though they can without any one of them."""
     lower, upper = without_implied_bounds(program.variables, program.lower, program.upper)
-    if not program.smooth and (np.array([lower, upper]) != [program.lower, program.upper]).any():
-        program, ray = replace(program, lower=lower, upper=upper), None  # which may rest on those bounds
+    if (np.array([lower, upper]) != [program.lower, program.upper]).any():
+        convex = program.convex and not program.smooth
+        program, ray = replace(program, lower=lower, upper=upper, convex=convex), None  # both may rest on those bounds
     suspects = _ConflictCandidates(replace(program, priorities=()))
     if len(crossed := (program.lower > program.upper).nonzero()[0]):
         return suspects.culprits(crossed[0] + suspects.offsets[1:3])

@@ -98,6 +98,13 @@ class PyomoModel:
             if isinstance(component, ArrayBacked):
                 component.expand()
 
+    def forget_choices(self) -> None:
+        """Clear the indicators of the disjuncts, which would otherwise tell of an earlier answer."""
+        for _, disjuncts, _ in self.disjunctions:
+            for disjunct in () if disjuncts.untouched else disjuncts.values():
+                if not disjunct.indicator_var.fixed:
+                    disjunct.indicator_var.set_value(None)
+
     def require_whole_sets(self) -> None:
         """Pyomo keeps the variables and rows of a member that has left its set, so that change means nothing."""
         for index, component in self._sets:
