@@ -21,6 +21,7 @@ from fuzzydsl.run.compiling import Compiled
 from fuzzydsl.run.execution import Run, Solver, concluded
 from fuzzydsl.run.gaps import is_within_gap, with_later_priorities
 from fuzzydsl.solvers.algebra import magnitudes
+from fuzzydsl.solvers.lowering.recurrences import written_out
 from fuzzydsl.solvers.proofs.whole_numbers import integer_columns, steps_of
 from fuzzydsl.solvers.solution import RECEDING, Settings, Solution, Status
 from fuzzydsl.values.payoff import Payoff
@@ -73,6 +74,10 @@ class Scalarisation:
         self.maximize = np.array([each.maximize for each in self.objectives])
         self._values = Affine.of(self.problem, joined([each.value for each in self.objectives]))
         self._whole_columns = _whole_columns(self.problem)
+        # The step of a recurrence shows only in the integers that it adds up.
+        full = written_out(self.problem, self._values) if self._whole_columns.any() else None
+        if full is not None and _steps(full.terms, self._whole_columns).all():
+            self._values = full
         steps = _steps(terms := self._values.terms, self._whole_columns)
         self.is_whole, self._steps = steps > 0, np.where(steps > 0, steps, 1)
         weights = terms.weights / terms.spread(np.where(self.maximize, -self._steps, self._steps))

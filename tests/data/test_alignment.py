@@ -133,5 +133,5 @@ def test_a_series_with_a_default_index_fills_a_set_of_tuples():
 def test_a_decimal_comma_counts_however_far_down_it_is(tmp_path, count):
     rows = "".join(f"p{row}\t1\t2\n" for row in range(count))
     (path := tmp_path / "t.csv").write_text(f"id\tv\tu\n{rows}z\t1.200\t3,5\n")
-    with pytest.raises(fuzzydsl.DataError, match="1.200"):
+    with pytest.raises(fuzzydsl.DataError, match=r"1\.200"):
         solve('table t = read("t.csv")\nlet top = max(r.v for r in t)', t=path)["top"]

@@ -142,3 +142,25 @@ def test_a_conflict_beside_a_smooth_term_names_only_bounds_that_were_written():
     text = "set T = 1..40\nvar x[T] >= 0 <= 4\nlet s[t in T] = (s[t - 1] if t > 1 else 0) + x[t]\n"
     result = solve(text + "minimize a: sum(exp(s / 50))\nconstraint k: s[40] >= 200")
     assert sorted(each.constraint for each in result.conflict) == ["k"] + ["x"] * 40
+
+
+@pytest.mark.parametrize("periods", [40, 120])
+def test_a_form_that_a_long_recurrence_makes_concave_is_solved_globally(periods):
+    text = f"""set T = 1..{periods}
+    var sell[T] >= 0
+    let price[t in T] = (price[t - 1] if t > 1 else 50) - 0.1 * sell[t]
+    maximize income: sum(sell * price)
+    constraint all_sold: sum(sell) == 100"""
+    result = solve(text)
+    assert (result.status, result.objective[0]) == ("optimal", pytest.approx(4500 - 500 / periods))
+
+
+def test_a_front_over_a_long_recurrence_has_every_point():
+    result = solve("""set T = 1..40
+    var x[T]: binary
+    let gain[t in T] = (gain[t - 1] if t > 1 else 0) + 2.5 * x[t]
+    let cost[t in T] = (cost[t - 1] if t > 1 else 0) + (0.5 + t) * x[t]
+    maximize a: gain[40]
+    minimize b: cost[40]""")
+    assert result.complete
+    assert sorted(result.front["b"]) == pytest.approx([count * (count + 2) / 2 for count in range(41)])

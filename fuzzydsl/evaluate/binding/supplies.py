@@ -200,7 +200,7 @@ def _by_position(frame: Frame, node: nodes.Param, data: object) -> Target:
         return target
     for over in (binder.over for binder in binders):
         if is_pandas(data) and getattr(data, "ndim", 0) == 1 and hasattr(data, "iloc") and has_default_index(data):
-            data = data.to_numpy()
+            data = np.asarray(data)
         if not isinstance(data, list | tuple | np.ndarray) or over.names & indices or awaits(frame, over):
             return target
         if getattr(data, "ndim", 1) == 0 or not 0 < len(data) == Scope(frame).read(over, coercion.label_set).size:

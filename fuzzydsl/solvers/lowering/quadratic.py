@@ -16,6 +16,7 @@ from fuzzydsl.crisp.problem import Atom, Operation, Origin, Priority, Problem, R
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, runs
 from fuzzydsl.solvers.algebra import only_columns
 from fuzzydsl.solvers.lowering.forms import ROUNDING, root_of_form, root_of_products
+from fuzzydsl.solvers.lowering.recurrences import written_out
 from fuzzydsl.solvers.program import ProgramObjective
 
 _QUADRATIC = ("square", "product")
@@ -33,7 +34,7 @@ def with_forms_as_squares(problem: Problem) -> Problem:
     result = copy.copy(problem)
     result.atoms = list(problem.atoms)
     result.priorities = [
-        replace(priority, value=_as_squares(result, priority.origin, priority.value, -1 if priority.maximize else 1))
+        replace(priority, value=_convex_form(result, priority.origin, priority.value, -1 if priority.maximize else 1))
         for priority in problem.priorities
     ]
     result.rows = [_rows_as_squares(result, rows) for rows in problem.rows]
@@ -72,8 +73,34 @@ def _rows_as_squares(problem: Problem, rows: Rows) -> Rows:
         return rows
     sign = 1 if rows.sense == "<=" else -1
     entries = np.arange(len(rows.body))[:, None]
-    bodies = [_as_squares(problem, rows.origin, rows.body.take(entry), sign) for entry in entries]
+    bodies = [_convex_form(problem, rows.origin, rows.body.take(entry), sign) for entry in entries]
     return replace(rows, body=Affine.of(problem, joined(bodies)))
+
+
+def _convex_form(problem: Problem, origin: Origin, value: Affine, sign: int) -> Affine:
+    """A form in the columns of a recurrence may be convex only by the rows that define them."""
+    rewritten = _as_squares(problem, origin, value, sign)
+    if not any(each.is_recurrence for each in problem.variables) or _is_convex(problem, rewritten, sign):
+        return rewritten
+    full = value
+    for atom in [atom for atom in problem.atoms if atom.operation in _QUADRATIC]:
+        if (own := _terms_of(atom, full.terms)).any():
+            found = (written_out(problem, each.take(full.terms.columns[own] - atom.start)) for each in atom.arguments)
+            sides = [side for side in found if side is not None]
+            if len(sides) < len(atom.arguments) or sides[0].terms.counts @ sides[-1].terms.counts > 4 * _MOST_CELLS:
+                return rewritten
+            count, problem.site = int(own.sum()), Origin(origin.name, atom.origin.span)
+            bounds = np.full(count, 0.0 if atom.operation == "square" else -np.inf), np.full(count, np.inf)
+            terms = problem.add_atom(atom.operation, sides, bounds) * full.terms.weights[own]
+            full = Affine(problem, full.terms.keeping(~own), full.constant) + summed(terms, np.array([0, count]))
+    full = _as_squares(problem, origin, full.merged(), sign)
+    return full if _is_convex(problem, full, sign) else rewritten
+
+
+def _is_convex(problem: Problem, value: Affine, sign: int) -> bool:
+    """Whether its quadratic terms are all squares of that sign."""
+    found = ((a, value.terms.weights[_terms_of(a, value.terms)]) for a in problem.atoms if a.operation in _QUADRATIC)
+    return all(not len(weights) or (a.operation == "square" and (sign * weights > 0).all()) for a, weights in found)
 
 
 def _as_squares(problem: Problem, origin: Origin, value: Affine, sign: int) -> Affine:

@@ -5,11 +5,20 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows
-from fuzzydsl.solvers.algebra import DENSE_COLUMNS, SINGULAR, only_columns, right_singular, spread_sample
+from fuzzydsl.solvers.algebra import (
+    DENSE_COLUMNS,
+    SINGULAR,
+    column_norms,
+    magnitudes,
+    only_columns,
+    right_singular,
+    spread_sample,
+)
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.reductions.whitening import CollinearError
 
-_SAMPLE, _MOST_COLUMNS = 300, 100
+_SAMPLE = 300
+_REACH = 1e4  # times the data: terms no larger than this leave a proof enough digits
 _INVOLVED = 1e-4  # a column's share in a direction
 _MOST_MIXED, _MOST_CELLS = 1000, 30_000_000  # of the dense copy that is made orthogonal
 _TRIED_GROUPS, _ALIKE, _NEAR = 5, 1e-5, 1e-4
@@ -17,13 +26,11 @@ _TRIED_GROUPS, _ALIKE, _NEAR = 5, 1e-5, 1e-4
 
 def collinear_columns(program: MatrixProgram) -> Ints:
     """Continuous ones, of which a combination all but cancels in the rows of a sample."""
-    rows, count = program.rows, len(program.cost)
-    if len(rows) > _SAMPLE:
-        rows = rows.take(spread_sample(len(rows), _SAMPLE))
-    is_dense = np.bincount(rows.columns, minlength=count) >= max(3, len(rows) // 20)
-    columns = np.flatnonzero(is_dense & ~program.integer & (program.lower < program.upper))
+    count, (rows, columns) = len(program.cost), _dense_in_sample(program, _SAMPLE)
+    if _SAMPLE < 3 * len(columns) <= 3 * _MOST_MIXED:
+        rows, columns = _dense_in_sample(program, 3 * len(columns))
     for _ in range(2):  # the second time without the other columns, beside which these might only be small
-        if not 2 <= len(columns) <= min(_MOST_COLUMNS, len(rows) - 1):
+        if not 2 <= len(columns) <= min(_MOST_MIXED, len(rows) - 1):
             return columns[:0]
         own = only_columns(rows, columns, count)
         if len(block := own.dense(len(columns))[is_full(own)]) <= len(columns):
@@ -34,7 +41,33 @@ def collinear_columns(program: MatrixProgram) -> Ints:
         if not (values[is_weak] > SINGULAR * values[0]).any():
             return columns[:0]
         columns = columns[np.abs(vectors[is_weak]).max(axis=0) > _INVOLVED]
-    return columns
+    return columns[:0] if _are_confined(program, columns) else columns
+
+
+def _dense_in_sample(program: MatrixProgram, size: int) -> tuple[SparseRows, Ints]:
+    rows = program.rows if len(program.rows) <= size else program.rows.take(spread_sample(len(program.rows), size))
+    is_dense = np.bincount(rows.columns, minlength=len(program.cost)) >= max(3, len(rows) // 20)
+    return rows, np.flatnonzero(is_dense & ~program.integer & (program.lower < program.upper))
+
+
+def _are_confined(program: MatrixProgram, columns: Ints) -> bool:
+    """Whether signs, bounds or a penalty on each rule out the long step between them in which a gain would hide."""
+    own = only_columns(program.rows, columns, len(program.cost))
+    lower, upper, full = program.lower[columns], program.upper[columns], is_full(own)
+    signs = np.sign(own.weights) * (1.0 * (lower >= 0) - (upper <= 0))[own.columns]
+    if (np.abs(own.row_sums(signs)) == own.counts)[full].all():
+        return True
+    limits = np.nan_to_num(np.abs([program.row_lower, program.row_upper])[:, full], posinf=0.0).max(axis=0)
+    if (magnitudes(own).dot(upper - lower)[full] <= _REACH * np.median(limits)).all():
+        return True
+    is_other = ~np.isin(program.rows.columns, columns)
+    prices = program.rows.row_sums(is_other * np.abs(program.cost[program.rows.columns] / program.rows.weights))
+    if not prices[full].all():
+        return False
+    priced = own.scaled(prices)
+    alone = np.flatnonzero(own.counts == 1)
+    penalties = np.bincount(own.take(alone).columns, np.abs(priced.take(alone).weights), len(columns))
+    return bool((column_norms(priced, len(columns)) <= _REACH * penalties).all())
 
 
 def is_full(rows: SparseRows) -> Bools:

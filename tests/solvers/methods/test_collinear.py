@@ -60,3 +60,31 @@ def test_spreads_keep_their_bound():
 def test_what_rounding_would_spoil_says_to_centre(statements):
     with pytest.raises(fuzzydsl.SolverError, match="centre the column"):
         outcome(model(6, statements))
+
+
+@pytest.mark.parametrize(
+    ("bounds", "ends", "penalty"), [(">= 0", (0, None), 0), (">= -5 <= 5", (-5, 5), 0), ("", (None, None), 0.1)]
+)
+def test_overlapping_bells_that_signs_bounds_or_a_penalty_confine(bounds, ends, penalty):
+    places, eye = np.linspace(0, 1, 150), np.eye(150)
+    bells = np.exp(-(((places[:, None] - np.linspace(0, 1, 40)) / 0.1) ** 2))
+    y = 2 + np.sin(6 * places) + 0.1 * np.random.default_rng(1).normal(size=150)
+    rows = np.block(
+        [[bells, eye, -eye, np.zeros((150, 80))], [np.eye(40), np.zeros((40, 300)), np.eye(40), -np.eye(40)]]
+    )
+    cost = np.repeat([0, 1, penalty], [40, 300, 80])
+    peer = optimize.linprog(cost, A_eq=rows, b_eq=np.pad(y, (0, 40)), bounds=[ends] * 40 + [(0, None)] * 380)
+    text = f"set I, J\nparam x[I, J], y[I]\nvar b[J] {bounds}\n"
+    text += f"minimize o: sum(abs(y[i] - sum(x[i] * b)) for i in I) + {penalty} * sum(abs(b))"
+    assert fuzzydsl.parse(text).solve(x=bells, y=y).objective[0] == pytest.approx(peer.fun)
+
+
+def test_the_powers_of_a_year_are_found_among_many_inputs():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.normal(size=(600, 110))).add_prefix("u")
+    formula = f"y ~ {' + '.join(rows)} + powers(year, 4)"
+    centred = ((years := random.integers(1995, 2025, 600)) - 2009.5) / 14.5
+    y, design = 10 + 0.7 * centred**4 + 0.3 * random.normal(size=600), np.column_stack([rows, np.vander(centred, 5)])
+    dual = optimize.linprog(-y, A_eq=design.T, b_eq=np.zeros(115), bounds=(-1, 1))
+    fit = fuzzydsl.parse("extends least_squares\nreplace minimize error: sum(abs(y - fitted))").fit
+    assert fit(rows.assign(y=y, year=years), formula).objective[0] == pytest.approx(-dual.fun, rel=1e-5)
