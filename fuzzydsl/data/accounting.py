@@ -76,7 +76,10 @@ def refuse_flaws(grid: Grid, set_names: Sequence[str] = (), may_end_early: bool 
     """Refuse a sheet that is not one table of data under a header."""
     flaws, source, lines = grid.flaws, grid.source, np.asarray(grid.places.numbers)
     first = grid.headers[0]
-    is_named = any(names.resembles(first, name) for name in [*set_names, *(source.key or ())])
+    below = grid.cells[first].text(0) if grid.size else ""
+    # Over `Shop B`, `Shop A` is a label, and not the name of the set.
+    is_named = any(names.resembles(first, name) and not names.resembles(below, name) for name in set_names)
+    is_named = is_named or is_among(first, set_names) or any(names.resembles(first, key) for key in source.key or ())
     if flaws.header_may_be_data and not (is_named or matches(names.LABELS, first)):
         call = source.call(header=flaws.header)
         advice = f"add a first row that names the columns; if these are their names, write {call}"
@@ -84,6 +87,11 @@ def refuse_flaws(grid: Grid, set_names: Sequence[str] = (), may_end_early: bool 
         raise DataError("this file has no header: its first row holds data", place=place, help=advice)
     if not grid.size:
         return
+    if flaws.second_key in grid.headers[1:] and source.key is None and not grid.keeps(flaws.second_key):
+        one, other = (source.call(key=header) for header in (first, flaws.second_key))
+        message = f"the columns from {quoted(flaws.second_key)} on may be another table, with its rows in another order"
+        advice = f"put each on a sheet of its own, or read a parameter with the key of its table: {one} or {other}"
+        raise DataError(message, place=grid.name, help=advice)
     if len(flaws.under_gaps):
         _refuse_rows_under_a_gap(grid)
     for row in np.flatnonzero(np.isin(lines, list(flaws.ragged))).tolist() if flaws.ragged else ():
@@ -115,6 +123,7 @@ def refuse_stray_rows(
             advice += f"; if it is the header, write {grid.source.call(header=int(grid.places.numbers[0]))}"
         raise DataError(message, place=grid.places.row(0), help=advice)
     strays: list[Labelled] = []
+    _refuse_by_cells(grid, keys, is_member)
     found = labelled(grid, f"{names.SUMMARY}|{names.BESIDE_SUMMARY}", [*keys, *grid.headers[:_LEADING]])
     for each in found:
         is_total, is_key = matches(names.TOTAL, each.label), each.header in keys
@@ -134,6 +143,40 @@ def refuse_stray_rows(
         raise DataError(
             "only the last row has no label: it may sum up the others", place=grid.places.row(-1), help=advice
         )
+
+
+def _refuse_by_cells(grid: Grid, keys: Sequence[str], is_member: Callable[[str, str], bool] | None) -> None:
+    """Refuse rows that their labels alone do not give away: totals, notes with cells, and the header again."""
+    first, headers = grid.headers[0], [*keys, *grid.headers[:_LEADING]]
+    is_file, last = grid.source.is_file, 0
+    for each in labelled(grid, rf"{names.MAY_BE_TOTAL}|{names.NOTE}|[#*]|{names.spelt(first)} *$", headers):
+        row = int(each.rows[0])
+        texts, top = _texts(grid, row), grid.cells[each.header].text(0)
+        is_marked = matches(rf"{names.NOTE}|\*" if not any(texts[1:]) else names.NOTE, each.label)
+        is_marked = is_marked or (matches("# (?!of )", each.label) and (len(texts) == 1 or looks_numeric(texts[-1])))
+        if grid.keeps(each.label) or (is_member and is_member(each.header, each.label)):
+            continue
+        is_usual = all(text[:1] == each.label[:1] for text in (top, grid.cells[first].text(min(1, grid.size - 1))))
+        if is_file and is_marked and each.header == first and not is_usual:
+            cause = "may be a note"
+        elif is_file and len(texts) > 1 and tuple(texts) == grid.headers:
+            cause = "repeats the header"
+        elif matches(names.MAY_BE_TOTAL, each.label) and not matches(names.SUMMARY, each.label):
+            cause, last = "may sum up the others" * _adds_up(grid, row, last), row + 1
+        else:
+            continue
+        if cause:
+            raise in_doubt(grid, "row", [each.label], cause, grid.places.row(row))
+
+
+def _adds_up(grid: Grid, row: int, start: int) -> bool:
+    """Whether, in some column, a row is the sum of all the others or of those from `start` down to it."""
+    for cells in grid.cells.values():
+        if isinstance(numbers := cells.column.uniform, np.ndarray) and numbers[row]:
+            parts = (part for part in (np.delete(numbers, row), numbers[start:row]) if np.count_nonzero(part) > 1)
+            if any(np.isclose(np.nansum(part), numbers[row], 1e-3, 0) for part in parts):
+                return True
+    return False
 
 
 def refuse_margins_above(grid: Grid, is_claimed: Callable[[str], bool]) -> None:

@@ -40,7 +40,7 @@ _SPELLINGS = [
     r"(?:fy ?)?(?P<year>\d{4})[- /]?(?P<unit>[qhw])(?:eek|uarter)? ?(?P<part>\d\d?)",
     rf"(?P<unit>[qhw])(?:eek|uarter)? ?(?P<part>\d\d?)[- /',]+(?:fy ?)?{_YEAR}",
     rf"(?P<part>\d)(?P<unit>[qh])[- ']?{_YEAR}",
-    r"(?P<year>(?:19|20)\d\d)[-/\u2013](?:19|20)?\d\d",  # a season, such as 2023/24
+    r"(?P<year>(?:19|20)\d\d)[-/\u2013](?:(?:19|20)\d\d|(?P<next>\d\d))",  # a season, such as 2023/24
 ]
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?")
 _PARTS_OF_A_YEAR = {"h": 2, "q": 4}
@@ -96,6 +96,28 @@ def cycle_of(labels: Sequence[object]) -> tuple[Floats, int] | None:
     return None
 
 
+def in_other_order(labels: Sequence[object]) -> list[Floats]:
+    """Dates whose last two digits may be a day, read so: `24-01-31` with the year first, and `Jan-31` with none."""
+    texts = list(map(str, labels))
+    if all(re.fullmatch(r"\d\d[-/.]\d\d[-/.]\d\d", text) for text in texts):
+        return date_readings([f"20{text}" for text in texts])
+    if all(re.fullmatch(rf"{_NAME}[-/]\d\d", text) for text in texts):
+        return date_readings([f"{text[:-3]} {text[-2:]} 2000" for text in texts])
+    return []
+
+
+def least_seconds(label: object) -> float:
+    """How long a period lasts at least, where its spelling tells: a half, quarter, month or week."""
+    text = " ".join(str(label).lower().split())
+    fields = next((found.groupdict() for each in _SPELLINGS if (found := re.fullmatch(each, text))), {"day": ""})
+    days = 0 if {"day", "first"} & set(fields) else {"h": 181, "q": 89, "w": 7}.get(fields.get("unit", ""), 28)
+    return days * _DAY_SECONDS
+
+
+def are_years(numbers: Floats) -> bool:
+    return bool(numbers.min() >= 1800 and numbers.max() <= 2200)
+
+
 def year_in(label: object) -> float:
     """The year in a label of any spelling, such as `Spring 2024`, or NaN."""
     found = re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", str(label))
@@ -124,6 +146,8 @@ def _seconds(fields: dict[str, str], day_first: bool) -> float:
     year = int(fields["year"])
     if len(fields["year"]) == 2:
         year += 2000 if year < 69 else 1900
+    if fields.get("next") and int(fields["next"]) != (year + 1) % 100:
+        raise ValueError("not a season")  # 2024-13 is a week
     month, day = int(fields.get("month", 1)), int(fields.get("day", 1))
     if "name" in fields:
         languages = (_MONTHS, *map(str.split, _FOREIGN_MONTHS))

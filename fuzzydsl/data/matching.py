@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
-from fuzzydsl.data.dates import date_readings, moment_of
+from fuzzydsl.data.dates import date_readings, least_seconds, moment_of
 from fuzzydsl.data.sheets import folded
 from fuzzydsl.errors import DataError, listing, suggestion
 from fuzzydsl.values.labels import Labels, LabelSet, distinct
@@ -23,6 +23,8 @@ def codes_in(known: LabelSet, labels: LabelSet) -> Ints:
     codes = np.where(codes >= 0, codes, _looked_up(list(map(_spelling, members)), list(map(_spelling, texts))))
     if (codes >= 0).all() or not (dates := date_readings(members)):
         return codes
+    if all((np.diff(np.unique(own)) < least_seconds(texts[0])).any() for own in dates):
+        return codes  # a quarter is not its first month
     readings = date_readings(texts) or [np.array([moment_of(text, first) for text in texts]) for first in (True, False)]
     found = [_looked_up(own.tolist(), given.tolist()) for own in dates for given in readings]
     most = max((each >= 0).sum() for each in found)

@@ -11,9 +11,10 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.data.cells.columns import TextColumn
 from fuzzydsl.data.cells.views import BlockCells, ColumnCells
-from fuzzydsl.data.dates import cycle_of, date_readings, moment_of, year_in
+from fuzzydsl.data.dates import are_years, cycle_of, date_readings, in_other_order, moment_of, year_in
 from fuzzydsl.data.sheets import Grid, holds_words
 from fuzzydsl.data.target import Target
+from fuzzydsl.errors import DataError
 from fuzzydsl.values.labels import Labels, LabelSet, distinct, joint_codes
 from fuzzydsl.values.table import Table, as_rows
 
@@ -75,9 +76,12 @@ def chronological(labels: LabelSet, *names: str) -> Ints | None:
         return np.arange(labels.size)[::-1] if steps_back else None
     if not readings and named and (counts := _counts(labels, named=True)) is not None:
         repeats = re.search(_REPEATING, " ".join([*named, str(members[0])]), re.I) or str(members[0])[0] in "QWM"
-        readings = [] if repeats and _may_wrap(counts) else [counts]
+        readings = [] if (repeats and _may_wrap(counts)) or _are_cut_short(counts) else [counts]
     if not readings or any(map(_ascends, readings)):
         return None
+    for other in in_other_order(members):
+        if (_ascends(other) or _ascends(-other)) and np.ptp(other) < np.ptp(readings[0]) / 10:
+            return None
     orders = [np.argsort(moments, kind="stable") for moments in readings]
     return orders[0] if np.array_equal(orders[0], orders[-1]) else None
 
@@ -120,7 +124,8 @@ def _out_of_order(labels: LabelSet, name: str | None) -> str | None:
     step = int((np.diff(readings[0]) < 0).argmax())
     earlier, later = labels.members[step : step + 2]
     whose = f"the members of `{name}`" if name else "these labels"
-    return f"{whose} are not in ascending order in the data: {earlier} comes before {later}; {_ADVICE}"
+    advice = _ADVICE + ", or write their years in full" * bool(np.isnan(year_in(later)))
+    return f"{whose} are not in ascending order in the data: {earlier} comes before {later}; {advice}"
 
 
 def _backward_column(table: Table, rows: Ints) -> str | None:
@@ -164,6 +169,8 @@ def _readings(labels: LabelSet, named: bool) -> list[Floats]:
         return [unwound, positions] if _ascends(positions) else [unwound]
     if (counts := _counts(labels, named)) is not None:
         return [counts]
+    if starts := date_readings([str(member)[:10] for member in members]):  # of ranges, such as weeks
+        return starts
     years = np.array(list(map(year_in, members)))
     return [] if np.isnan(years).any() else [years]
 
@@ -208,6 +215,16 @@ def _may_wrap(counts: Floats) -> bool:
     return 1 in ((steps < 0).sum(), (steps > 0).sum()) or np.ptp(counts) >= len(counts)
 
 
+def _are_cut_short(counts: Floats) -> bool:
+    """Whether numbers may lack what leads them, as 98, 99, 00 lack a century, or have it last, as 122023 has."""
+    if counts.min() >= 1e4 and are_years(counts % 1e4) and not np.isin(counts // 1e4, [19, 20]).all():
+        return True
+    steps = np.diff(counts)
+    if len(steps) < 2 or (steps < 0).sum() != 1 or counts[-1] > counts[0]:
+        return False
+    return bool(counts[0] - counts[-1] > 2 * steps.max() or (counts.max() in (12, 13) and counts.min() == 1))
+
+
 def month_by_month(grid: Grid, name: str) -> Grid:
     """A table of years by months or quarters as a long one. The first and the last year may be incomplete."""
     year, *parts = grid.headers
@@ -239,5 +256,13 @@ def joined_period(parts: Sequence[ColumnCells], unit: str) -> ColumnCells | None
         if (counts := cycle[0] if cycle else _counts(part.set, named=True)) is None:
             return None
         numbers.append(counts[part.codes[first]].astype(int).tolist())
+    years, steps = np.diff(numbers[:2])
+    wrap = {"quarter": -3, "month": -11}.get(unit.lower(), np.nan)
+    if (is_fiscal := (years == 0) & (steps == wrap)).any() and np.isin(steps[years == 0], [0, 1, wrap]).all():
+        row = int(first[is_fiscal.argmax() + 1])
+        advice = "write the calendar year in each row, or number the periods 1, 2, 3, ..."
+        raise DataError(
+            "the year runs on into its own start, as a fiscal one does", place=parts[1].place(row), help=advice
+        )
     spelling = {"quarter": "{}Q{}", "week": "{}-W{:02}"}.get(unit.lower(), "{}" + "-{:02}" * (len(parts) - 1))
     return ColumnCells(TextColumn(list(map(spelling.format, *numbers)), codes=codes), parts[1].place)

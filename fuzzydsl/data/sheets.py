@@ -74,6 +74,7 @@ class Flaws:
     header: int = 0  # its line, unless `read` names it
     header_may_be_data: bool = False
     above: Sequence[Row] = ()  # the rows that pass for titles
+    second_key: str = ""  # a column after an empty one, with labels of the first column in other rows
 
 
 class Grid(Sheet):
@@ -82,6 +83,7 @@ class Grid(Sheet):
     source = TableSource()
     title = ""  # of its worksheet
     workbook: Sequence[str] = ()  # the titles of all that were read with it
+    passed_over: Sequence[str] = ()  # the titles of those that were taken for notes
     captions: Sequence[str] = ()  # what each row of the header is called, as a frame names the levels of its columns
     over: Mapping[str, str] = MappingProxyType({})  # for some headers, the caption of their group in the row above
     hidden = ""  # such as "2 hidden rows"

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
-from fuzzydsl.data.dates import date_readings
+from fuzzydsl.data.dates import are_years, date_readings
 from fuzzydsl.data.names import folded
 from fuzzydsl.data.periods import disorder
 from fuzzydsl.data.sheets import holds_words
@@ -104,7 +104,7 @@ def _moments(table: Table) -> Floats:
 def _is_time(index: Any) -> bool:
     """Whether a data frame's index holds durations, or numbers that could all be years."""
     kind = "" if index is None else index.dtype.kind
-    return kind == "m" or (kind in ("i", "u", "f") and index.min() >= 1500 and index.max() <= 2200)
+    return kind == "m" or (kind in ("i", "u", "f") and are_years(index))
 
 
 def _dates(table: Table, header: str) -> Floats | None:

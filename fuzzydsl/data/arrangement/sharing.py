@@ -37,6 +37,7 @@ def share_out(
         shares[name] += [grid] * (grid not in shares[name])
 
     for sheets in files:
+        _refuse_data_as_notes(sheets[0], [*tables, *(each.name for each in targets if each.name not in taken)])
         for grid in _with_scales_set_aside(sheets, everyone):
             titled = [each for each in everyone if grid.title and each.is_called(grid.title)]
             if table := next((name for name in tables if names.matches(names.pattern_of([name]), grid.title)), None):
@@ -57,6 +58,15 @@ def share_out(
         for name in [target.name, *(margin.owner.name for margin in roles.margins)]:
             give(name, grid)
     return {name: sheets for name, sheets in shares.items() if sheets}
+
+
+def _refuse_data_as_notes(grid: Grid, takers: Sequence[str]) -> None:
+    for title in grid.passed_over:
+        for name in (name for name in takers if names.matches(names.pattern_of([name]), title)):
+            both, rest = (grid.source.call(sheet=[*grid.workbook, *more]) for more in ([title], []))
+            message = f'the sheet "{title}" is named for `{name}`, but looks like notes'
+            place = grid.name.rpartition(", sheet ")[0]
+            raise DataError(message, place=place, help=f"read it with {both}, or leave it out with {rest}")
 
 
 def sheets_for(sheets: Sequence[Grid], target: Target) -> list[Grid]:

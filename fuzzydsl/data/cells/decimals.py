@@ -16,6 +16,7 @@ from fuzzydsl.data.cells.forms import NUMERIC, Form, Kind, Scan, form_of, scan, 
 
 # A mark is "." or ",", alone if the file shows it.
 UNSETTLED = ",?"  # only the semicolons between the cells suggest commas, so `1,200` has two readings
+MIXED = ".?"  # commas separate the cells, but some hold a decimal comma, so `1.200` has two readings
 _DECLARED = "!"  # after a mark that the user named, so that the other groups thousands
 # Small numbers only: `2023/24` and `01/02` are dates.
 _FRACTION = re.compile(r"(?<![\d/.])([1-9]\d{0,2}(?:\.\d+)?) ?/ ?([1-9]\d{0,2}(?:\.\d+)?|0\.\d*[1-9]\d*)(?![\d/.])")
@@ -29,12 +30,14 @@ _DECIMAL = re.compile(r"[-+]?[0-9]+([.,])[0-9]+(?:[eE][-+]?[0-9]+)?")
 _GROUPED = re.compile(r"([-+]?[1-9][0-9]{0,2}([.,'’\s])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)([.,])([0-9]+))?")
 
 
-def sheet_mark(cells: Iterable[str], separator: str, declared: str | None = None) -> str:
+def sheet_mark(cells: Sequence[str], separator: str, declared: str | None = None) -> str:
     """The decimal mark of a file, from a sample of its cells. Semicolons go with decimal commas."""
     if declared:
         return declared + _DECLARED
     if separator == ",":  # a bare `1,5` says little here, but `(0,5; 1; 2)` does
-        cells = [text for text in cells if ";" in text]
+        if "," in _evident_marks(text for text in cells if ";" in text):
+            return ","
+        return MIXED if "," in _evident_marks(text for text in cells if "," in text) else "."
     marks = _evident_marks(cells)
     return "," if "," in marks else UNSETTLED if separator == ";" and not marks else "."
 
@@ -44,7 +47,7 @@ def scan_with_mark(texts: Sequence[str], mark: str) -> Scan:
     found = scan(texts)
     bare = _having(found, [bool(_BARE.fullmatch(outline)) for outline in found.outlines])
     changes = _bracketed(texts, found, mark)
-    if bare or mark[0] == ",":
+    if bare or mark[0] == "," or mark == MIXED:
         marks = {mark} if _DECLARED in mark else _evident_marks(texts) or {mark}
         if mark[0] == "," and "." not in marks:
             changes |= _dotted(texts, found, is_declared=_DECLARED in mark)
@@ -114,7 +117,7 @@ def _bracketed(texts: Sequence[str], found: Scan, mark: str) -> dict[int, str | 
     is_shown = mark[0] == "," and (telling or (ungrouped and mark != UNSETTLED))
     if is_shown or telling.intersection(rows["decimal"]):
         return {row: _TIGHT_COMMA.sub(".", texts[row]) for some in rows.values() for row in some}
-    separating = mark == "." or "separator" in readings
+    separating = mark[0] == "." or "separator" in readings
     return dict.fromkeys([*ungrouped, *([] if separating else rows["lone"])])
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.data.cells.columns import Column
-from fuzzydsl.data.cells.decimals import UNSETTLED
+from fuzzydsl.data.cells.decimals import MIXED, UNSETTLED
 
 
 class ArrowColumn(Column):
@@ -32,6 +32,8 @@ class ArrowColumn(Column):
             if pc.any(pc.match_substring_regex(texts, "[.,]" if self.mark == UNSETTLED else r"\.")).as_py():
                 return None
             texts = pc.replace_substring(texts, ",", ".")
+        elif self.mark == MIXED and pc.any(pc.match_substring_regex(texts, r"\.\d{3}$")).as_py():
+            return None
         try:
             pc.cast(texts[:1], pa.float64())  # a cast goes on after it has failed
             numbers = to_numpy(pc.cast(texts, pa.float64()))

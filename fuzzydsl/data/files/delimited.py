@@ -16,6 +16,7 @@ from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.data.cells.decimals import sheet_mark
 from fuzzydsl.data.files import layout
 from fuzzydsl.data.files.arrow import ArrowColumn, taken, to_numpy
+from fuzzydsl.data.names import NOTE, matches
 from fuzzydsl.data.sheets import Grid, Row, RowNames
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, counted
@@ -37,8 +38,10 @@ def read_delimited(content: bytes, name: str, source: TableSource) -> Grid:
     separator = source.separator or (declared[1].decode() if declared else _separator(_head(content, source).decode()))
     if separator == " ":
         content = re.sub(rb"(?m)^ +| +(?=[ \r\n])", b"", content)
-    elif f'{separator} "'.encode() in content:
-        content = content.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    elif (loose := f'{separator} "'.encode()) in content:  # but not before a doubled quote inside a cell
+        content = re.sub(
+            re.escape(loose) + rb'(?!"[^%b\r\n])' % re.escape(separator.encode()), loose[:-2] + b'"', content
+        )
     table, lines, odd = _parsed(_head(content, source), 0, separator, 1, name)
     firsts = table.column(0).to_pylist()
     sample = [Row(int(line), odd.get(row, [firsts[row] or ""])) for row, line in enumerate(lines)]
@@ -106,6 +109,7 @@ def _head(content: bytes, source: TableSource) -> bytes:
 def _separator(text: str) -> str:
     """The separator that splits the most lines alike."""
     lines = [line for line in _ENCLOSED.sub("0", text).splitlines() if line.strip() and not line.startswith("# ")]
+    lines = [line for line in lines if not matches(NOTE, line)] or lines
     if lines and not re.search(r"[\t;,|]", lines[0]) and all(re.fullmatch(r"[-−]?\d+(,\d+)?", x) for x in lines[1:]):
         return _NO_SEPARATOR
 

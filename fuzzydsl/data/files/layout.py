@@ -13,14 +13,14 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Bools
 from fuzzydsl.data.cells.columns import Column
 from fuzzydsl.data.cells.forms import Kind, kind_of, looks_numeric
-from fuzzydsl.data.names import folded
+from fuzzydsl.data.names import NOTE, folded
 from fuzzydsl.data.points import are_points
-from fuzzydsl.data.sheets import Flaws, Grid, Row, RowNames
+from fuzzydsl.data.sheets import Flaws, Grid, Row, RowNames, holds_words
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError
 
 SAMPLE_ROWS = 200
-_NOTE = re.compile(r"```|(?:(?:data )?sources?|(?:foot)?notes?|n\.?b\.?) ?:", re.IGNORECASE)
+_NOTE = re.compile(f"```|{NOTE}", re.IGNORECASE)
 
 
 def split_at_header(rows: Sequence[Row], name: str, source: TableSource) -> tuple[Sequence[Row], Sequence[Row]]:
@@ -63,7 +63,8 @@ def grid_of(
     for column in columns[1:]:
         empty = empty[column.take(empty).blank] if len(empty) else empty
     kept = np.delete(np.arange(len(lines)), empty)
-    under_gaps = lines[kept[1:]][np.diff(lines[kept]) > 1]
+    # A row of a text file may take several lines, and a worksheet's blank rows are not among these.
+    under_gaps = lines[kept[1:]][np.diff(kept if places.style == "lines" else lines[kept]) > 1]
     if len(columns) > 1:
         comments = [row for row in columns[0].rows_matching("# ") if _is_comment(row_at(row), len(columns))]
         kept = kept[~np.isin(kept, comments)] if comments else kept
@@ -75,16 +76,27 @@ def grid_of(
     names[0] = (re.sub(r"^\s*# *(?=\S)(?!of )", "", names[0][0]), *names[0][1:])  # NumPy writes a header as a comment
     grid = Grid.of(list(zip(names, columns, strict=True)), replace(places, numbers=lines[kept]))
     first = [Row(0, [cells.text(row) for cells in grid.cells.values()]) for row in range(min(grid.size, 20))]
+    second_key = _second_key(grid, names, columns)
     if source.header:
-        return grid.having(flaws=Flaws(ragged, under_gaps))
+        return grid.having(flaws=Flaws(ragged, under_gaps, second_key=second_key))
     line, in_doubt = header[0].line, len(header) == 1 and _may_be_data(header[0], first)
     above = [row for row in top[:SAMPLE_ROWS] if row.line < line and row.filled]
     # Captions stand right over the header. What starts over the key column is a title.
     nearest = [Row(0, ["", *row.cells[1:]]) for row in above if row.line == line - 1 and len(header) == 1]
     stacks = _names([*nearest, *header], len(columns))[1:] if nearest else []
     over = {name: upper for upper, name in stacks if upper and upper != name}
-    flaws = Flaws(ragged, under_gaps, line, in_doubt, above)
+    flaws = Flaws(ragged, under_gaps, line, in_doubt, above, second_key)
     return grid.having(flaws=flaws, over=over, captions=[*over.values()][:1])
+
+
+def _second_key(grid: Grid, names: Sequence[Sequence[str]], columns: Sequence[Column]) -> str:
+    """The header at which a table starts beside the first, unless their rows line up."""
+    for before, name, gap in zip(names[1:], names[2:], columns[1:], strict=False):
+        if not any(before) and (header := grid.find(" ".join(name))) and gap.blank.all() and holds_words(grid, header):
+            own, other = (grid.cells[each].typed() for each in (grid.headers[0], header))
+            if (np.isin(other, own) & (other != own) & (other != "")).any():
+                return header
+    return ""
 
 
 def _names(header: Sequence[Row], width: int) -> list[tuple[str, ...]]:
@@ -130,7 +142,9 @@ def _is_stacked(rows: Sequence[Row]) -> bool:
 def _is_title(rows: Sequence[Row], usual: int) -> bool:
     """Whether the first of the rows comes before the header, where most rows have `usual` filled cells."""
     row, below = rows[:2]
-    count, apart = len(row.filled), below.line > row.line + 1
+    count, apart = len(row.filled), below.line > row.line + 1 + "".join(row.cells).count("\n")
+    if row.filled[0] == "#" and count > 1:
+        return False
     if row.filled[0].startswith("#"):
         return count != usual or below.cells[0].startswith("#") or (len(rows) > 2 and _heads_numbers(rows[1:]))
     if count == 1 and usual > 1:
@@ -144,6 +158,8 @@ def _is_title(rows: Sequence[Row], usual: int) -> bool:
         # A short row that is followed at once by data is the header of a ragged table.
         ahead = next((each for each in rows[1:] if len(each.filled) > count), below)
         return not ahead.has_numbers or (apart and ahead is below and not _may_be_data(below, rows[2:]))
+    if count >= max(usual, 3) and not all(cell.startswith(" ") for cell in row.cells[1 : row.extent]):
+        return False  # so wide a title is a sentence that its commas have split
     return (apart or count == 1 < len(row.filled[0].split())) and _heads_numbers(rows[1:])
 
 
@@ -169,7 +185,10 @@ def _may_be_data(header: Row, body: Sequence[Row]) -> bool:
         return any(text[0] in "([{" for text in rest)
     values = [float(text.replace(",", ".")) for text in rest]
     counts = values[0] in (0, 1) and len(values) > 1 and (np.diff(values) == 1).all()
-    return not (counts or set(rest) == set(labels) or all(1900 <= value <= 2100 for value in values))
+    are_years = all(1900 <= value <= 2100 and value % 1 == 0 for value in values)
+    if are_years and len(values) == 1:  # unless the numbers under it are of its size
+        are_years = not any(re.fullmatch(r"[1-3]\d{3}([.,]\d+)?", row.filled[-1]) for row in body if row.filled)
+    return not (counts or set(rest) == set(labels) or are_years)
 
 
 def _is_comment(row: Row, width: int) -> bool:

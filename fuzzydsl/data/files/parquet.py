@@ -11,6 +11,7 @@ from pyarrow import parquet
 from pyarrow.types import is_dictionary
 
 from fuzzydsl import limits
+from fuzzydsl.data.dates import are_years
 from fuzzydsl.data.frames import grid_of_frame
 from fuzzydsl.data.sheets import Grid
 from fuzzydsl.errors import DataError
@@ -27,7 +28,8 @@ def read_parquet(path: Path, shown_as: str) -> Grid:
         frame = table.to_pandas(split_blocks=True, integer_object_nulls=True)
     except (pa.ArrowException, OSError, ValueError) as error:
         raise DataError("this is not a Parquet file, or it is damaged", place=shown_as) from error
-    if frame.index.names == [None] and len(frame.columns) == table.num_columns:  # the positions of a slice
+    is_range = frame.index.names == [None] and len(frame.columns) == table.num_columns
+    if is_range and not (len(frame) and are_years(frame.index)):  # the positions of a slice
         frame = frame.reset_index(drop=True)
     return grid_of_frame(frame, shown_as, range(1, len(frame) + 1))
 

@@ -55,12 +55,17 @@ def read_workbook(source: TableSource, shown_as: str) -> list[Grid]:
     except Exception as error:  # on a damaged file, the ZIP and XML parsers raise errors of almost every type
         advice = "open it in a spreadsheet program, and save it as .xlsx with no password"
         raise DataError("this is not an xlsx workbook, or it is damaged", place=shown_as, help=advice) from error
+    pages = filled = pages if wanted else [page for page in pages if page[1]] or pages[:1]
     if not wanted:
-        pages = [page for page in pages if page[1]] or pages[:1]
-        pages = [page for page in pages if not _is_notes(*page[:2])] or pages
+        # A list with a long label is no note if it is headed like another list.
+        data = [rows[0].filled for title, rows, *_ in pages if rows and not _is_notes(title, rows)]
+        lists = [rows[0].filled for _, rows, *_ in pages if rows and all(len(row.filled) == 1 for row in rows)]
+        headers = [header for header in lists if header in data and lists.count(header) > 1]
+        pages = [page for page in pages if not _is_notes(*page[:2]) or page[1][0].filled in headers] or pages
     titles = [page[0] for page in pages]
+    about = {"workbook": titles, "passed_over": [page[0] for page in filled if page[0] not in titles]}
     return [
-        _grid(rows, merged, f'{shown_as}, sheet "{title}"', source).having(title=title, workbook=titles, hidden=hidden)
+        _grid(rows, merged, f'{shown_as}, sheet "{title}"', source).having(title=title, hidden=hidden, **about)
         for title, rows, hidden, merged in pages
     ]
 
@@ -127,4 +132,14 @@ def _grid(rows: list[Row], merged: list[_Range], name: str, source: TableSource)
     _unmerge(dict(body), [each for each in merged if named.issuperset(range(each[0], each[2] + 1))])
     texts = list(zip(*((row.cells + [""] * width)[:width] for row in body), strict=True)) or [()] * width
     columns = [TextColumn(each, mark) for each in texts]
-    return layout.grid_of(rows, header, columns, RowNames(name, [row.line for row in body], "worksheet"), source, {})
+    places = RowNames(name, [row.line for row in body], "worksheet")
+    headings = {
+        top: DataError(
+            "this row is merged across the table, as a heading is",
+            place=places.at(top),
+            help=f"make the headings a column, or leave it out with {source.call(skip_rows=[top])}",
+        )
+        for left, top, right, _ in merged
+        if left == 1 and right >= width > 1
+    }
+    return layout.grid_of(rows, header, columns, places, source, headings)
