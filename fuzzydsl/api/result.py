@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from dataclasses import fields
 from importlib.util import find_spec
 from os import PathLike
+from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from fuzzydsl.api.pandas_values import points_frame, python_value
 from fuzzydsl.errors import Note, UsageError, listing, suggestion
 from fuzzydsl.report.exports import write_tables
-from fuzzydsl.report.files import write_file
+from fuzzydsl.report.files import unused, write_file
 from fuzzydsl.report.json_form import json_text, result_object
 from fuzzydsl.report.objectives import front_table, payoff_table
 from fuzzydsl.report.page import html_of, page_of
@@ -149,6 +150,9 @@ class Result:
         """Write what is shown as an .xlsx, .csv or .tex file, with or without the zeros."""
         if self.run.front is None:
             self._require_values("tables")
+        if self.run.status == "limit" and (other := unused(Path(path))) != Path(path):
+            warnings.warn(f"{path} was left as it is; these tables are in {other}", stacklevel=2)
+            path = other
         write_tables(path, self.run, self._blocks(), zeros)
 
     def __repr__(self) -> str:

@@ -69,7 +69,6 @@ def fit(
     )
     refuse_overwriting(save, files_read(context, [resolved]))
     assessment = assess(run, scheme, None if bootstrap is None else Resampling(bootstrap, seed))
-    outputs.write_run(run, lambda: fit_blocks(run, assessment))
     if save and run.status in SUCCESSES:
         Fit(run).save(save)
     elif save:
@@ -78,4 +77,5 @@ def fit(
         show_json(fit_object(run, assessment))
     else:
         show(fit_blocks(run, assessment))
+    outputs.write_run(run, lambda: fit_blocks(run, assessment))
     finish(run.status)

@@ -16,7 +16,7 @@ from fuzzydsl.cli.main import COMMAND_LINE
 from fuzzydsl.cli.options import READINGS, Command
 from fuzzydsl.cli.terminal import tell
 from fuzzydsl.errors import UsageError, missing_extra
-from fuzzydsl.report.files import check_writable, write_file
+from fuzzydsl.report.files import check_writable, unused, write_file
 from fuzzydsl.report.page import page_of
 from fuzzydsl.report.tables import Block
 from fuzzydsl.resolve.model import ResolvedModel
@@ -56,7 +56,7 @@ class Outputs:
 
             return pictures_of(run)
 
-        self.write(run.frame.model, blocks, pictures, run.has_answer or run.front is not None)
+        self.write(run.frame.model, blocks, pictures, run.has_answer or run.front is not None, run.status == "limit")
 
     def write(
         self,
@@ -64,8 +64,9 @@ class Outputs:
         blocks: Callable[[], Iterable[Block]],
         pictures: Callable[[], Sequence[Picture]],
         has_answer: bool,
+        is_partial: bool = False,
     ) -> None:
-        """A run with no answer has no picture, and its report does not replace an earlier one."""
+        """A run with no answer has no picture. Its report, and what a limit leaves, replace no earlier file."""
         if not self:
             return
         with stage("draw"):
@@ -73,13 +74,14 @@ class Outputs:
             if self.plot and has_answer:
                 from fuzzydsl.report.plots.canvas import figure_of, save
 
-                save(figure_of(drawn), self.plot)
+                save(figure_of(drawn), beside(self.plot, "pictures") if is_partial else self.plot)
             elif self.plot:
                 tell(f"note: {self.plot} was not written, since there is no answer")
             if self.report and (has_answer or not self.report.exists()):
                 read = list(click.get_current_context().meta.get(READINGS, {}).values())
                 command = shlex.join(click.get_current_context().meta[COMMAND_LINE])
-                write_file(self.report, page_of(model, [*blocks(), *filter(None, [read])], drawn, command))
+                path = beside(self.report, "results") if is_partial else self.report
+                write_file(path, page_of(model, [*blocks(), *filter(None, [read])], drawn, command))
                 if not find_spec("matplotlib"):
                     tell(f"note: {missing_extra('a report with figures', 'matplotlib', 'plot').message}")
             elif self.report:
@@ -100,10 +102,7 @@ def refuse_overwriting(target: Path | None, inputs: Iterable[str | Path]) -> Non
 
 def beside(earlier: Path, what: str) -> Path:
     """Where an incomplete run writes, so that it replaces no file. The user is told if that is another name."""
-    path = earlier
-    while path.exists():
-        path = path.with_suffix(f".partial{path.suffix}")
-    if path != earlier:
+    if (path := unused(earlier)) != earlier:
         tell(f"note: {earlier} was left as it is; these {what} are in {path}")
     return path
 

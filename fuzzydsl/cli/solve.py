@@ -96,9 +96,9 @@ def solve(
     if plan is not None and run.front is not None and plan <= len(run.front.plans):
         run = replace(run.front.plans[plan - 1], status=run.status, notes=run.notes, front=run.front)
     refuse_overwriting(out, files_read(context, [resolved]))
-    outputs.write_run(run, lambda: result_blocks(run))
     if out and (run.has_answer or run.front):
-        out = beside(out, "tables") if run.status == "limit" else out
+        is_missing = plan is not None and run.front is not None and plan > len(run.front.plans)
+        out = beside(out, "tables") if run.status == "limit" or is_missing else out
         write_tables(out, run, result_blocks(run), not no_zeros)
     elif out:
         tell(f"note: {out} was not written, since there is no answer")
@@ -107,6 +107,7 @@ def solve(
     else:
         blocks = result_blocks(run, [["`--plan N` shows the plan at a point"]] * bool(run.front and not plan))
         show(without_zeros(blocks) if no_zeros else blocks)
+    outputs.write_run(run, lambda: result_blocks(run))  # last, so that a picture that cannot be drawn costs no result
     if any(note.code == "interrupted" for note in run.notes):
         raise click.exceptions.Exit(INTERRUPTED)
     if plan is not None and run.front is not None:

@@ -16,7 +16,7 @@ from fuzzydsl.values.labels import Labels, LabelSet
 from fuzzydsl.values.plain import plain
 from fuzzydsl.values.value import Keys, Value
 
-# A number this small, both in itself and beside the largest of its value, is the rounding of a zero.
+# A point this small, both in itself and beside the other points of its number, is the rounding of a zero.
 _DUST, _RELATIVE_DUST = 1e-10, 1e-14
 
 
@@ -52,7 +52,7 @@ class Entries:
                 for part, column in replace(self, items=leaf).parts().items()
             }
         if isinstance(self.items, np.ndarray) and self.items.dtype == float:
-            return {"": _without_dust(self.items).tolist()}
+            return {"": (self.items + 0.0).tolist()}
         cells = plain(self.items)
         return {"": list(map(tuple, cells)) if isinstance(self.items, Keys) else cells}
 
@@ -78,6 +78,8 @@ def _alike(first: LabelSet, second: LabelSet) -> bool:
     return first is second or (not named_apart and np.array_equal(first.members, second.members))
 
 
-def _without_dust(numbers: np.ndarray) -> np.ndarray:
-    sizes = np.abs(numbers)
-    return np.where(sizes <= min(_DUST, _RELATIVE_DUST * sizes.max(initial=0, where=np.isfinite(sizes))), 0.0, numbers)
+def _without_dust(points: np.ndarray) -> np.ndarray:
+    """Entries are not compared with one another, since each may have its own unit, as coefficients do."""
+    sizes = np.abs(points)
+    largest = sizes.max(axis=0, initial=0, where=np.isfinite(sizes))
+    return np.where(sizes <= np.minimum(_DUST, _RELATIVE_DUST * largest), 0.0, points)

@@ -34,7 +34,10 @@ def write_tables(path: str | PathLike[str], run: Run, blocks: Sequence[Block], z
     tables = [block for block in (blocks if zeros else without_zeros(blocks)) if isinstance(block, ReportTable)]
     singles = [(name, item) for name, item in _single_values(run) if zeros or " " in name or not _is_zero(item)]
     objective = [] if run.frame.model.has_front else [*_objective_priorities(run), *open_gap(run).items()]
-    summary = ReportTable.of_rows(("name", "value"), [("status", run.status), *objective, *singles], title="summary")
+    extent = [] if run.front is None else [("front", "complete" if run.front.is_complete else "a sample")]
+    warnings = [("warning", note.text) for note in run.notes if note.code == "warning"]
+    rows = [("status", run.status), *extent, *objective, *singles, *warnings]
+    summary = ReportTable.of_rows(("name", "value"), rows, title="summary")
     match Path(path).suffix.lower():
         case ".xlsx":
             write_file(path, workbook_bytes(*map(_titled, tables), summary))
@@ -113,5 +116,6 @@ def _headers(table: ReportTable) -> list[tuple[str, int]]:
     """Each with the number of like ones before it, as a table may have one set twice."""
     names = list(table.headers)
     for position, (name, _) in enumerate(table.owners, table.keys):
-        names[position] = names[position] if names[position].startswith(name) else f"{name} {names[position]}"
+        is_named = names[position].partition(" ")[0].partition("[")[0] == name
+        names[position] = names[position] if is_named else f"{name} {names[position]}"
     return [(name, names[:position].count(name)) for position, name in enumerate(names)]

@@ -26,6 +26,13 @@ def write_file(path: str | PathLike[str], content: str | bytes) -> None:
         raise UsageError(f"cannot write `{path}`: {failure.strerror}", help="choose another place") from None
 
 
+def unused(path: Path) -> Path:
+    """The path or, if that is taken, one such as `plan.partial.csv`."""
+    while path.exists():
+        path = path.with_suffix(f".partial{path.suffix}")
+    return path
+
+
 def check_writable(path: str | PathLike[str]) -> None:
     """Refuse a place that cannot take a file. A command does this first, so that no long run is wasted."""
     target = Path(path)

@@ -47,7 +47,8 @@ def places_table(trials: Trials) -> ReportTable:
     rankings = [row.places for row in trials.rankings]
     labels = list(dict.fromkeys(label for places in rankings for label in sorted(places, key=places.__getitem__)))
     columns = [[places.get(label) for label in labels] for places in rankings]
-    return ReportTable([PLACE, *(str(row.labels["model"]) for row in trials.rankings)], [labels, *columns])
+    names = (f"{row.labels['model']}" + f" ({row.status})" * (row.status == "limit") for row in trials.rankings)
+    return ReportTable([PLACE, *names], [labels, *columns])
 
 
 def agreement_tables(trials: Trials) -> Iterator[ReportTable]:
@@ -91,9 +92,10 @@ def reading_table(trials: Trials) -> ReportTable:
 
 
 def chosen_table(trials: Trials, names: Sequence[str]) -> ReportTable:
-    """A name chooses a column, or all those of a value. The status stays if some numbers may not be the best."""
+    """A name chooses a column, or all those of a value. The status and failed folds stay if they matter."""
     table = full_table(trials)
     chosen = [table.keys] if any(row.status in ("local", "limit") for row in trials.rows) else []
+    chosen += [k for k, header in enumerate(table.headers) if header == "failed_folds" and any(table.columns[k])]
     for name in names:
         found = [k for k, header in enumerate(table.headers) if name in (header, _stem(header))]
         if not found:

@@ -7,11 +7,14 @@ a global optimum.
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
+from fuzzydsl import limits
 from fuzzydsl.crisp.affine import Affine
+from fuzzydsl.crisp.atoms import with_atoms
 from fuzzydsl.crisp.problem import Problem
 from fuzzydsl.crisp.sparse import Bools
 from fuzzydsl.errors import Note
@@ -22,6 +25,7 @@ from fuzzydsl.solvers.quasiconvex import ANY_LEVEL, NEARLY_ZERO, RESOLUTION, RET
 from fuzzydsl.solvers.solution import Settings, Solution
 
 _SLIGHT, _SPACING = 1e-9, 1e-15  # for a level
+_NO_ROOM = 1e-4  # a bound on the slack that is this far below 0 settles a trial whose gap is open
 _LINEAR_ATOMS = ("max", "abs", "positive")
 
 
@@ -45,6 +49,9 @@ def bisected_column(frame: Frame, problem: Problem) -> int | None:
 
 
 def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tuple[Compiled, Solution]:
+    feasible: dict[float, Solution] = {}  # the trials that found a plan, by their levels
+
+    @limits.until(math.inf)  # the solver ends the search in time, and what it has found must be compiled again
     def at(level: float) -> Compiled:
         try:
             fixed = compile_problem(free.frame, variable=(column, level))
@@ -63,11 +70,13 @@ def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tu
             body = Affine(problem, terms.keeping(~is_level), rows.body.constant)
             problem.rows[k] = replace(rows, body=body + terms.row_sums(terms.weights * is_level) * level)
         trial = solve(with_slack(problem, column, moving), quietly(settings))
-        if trial.status != "optimal" or trial.values is None:
-            return trial.status
+        if trial.values is None or (trial.status != "optimal" and trial.values[column] <= 0):
+            return "infeasible" if trial.bound is not None and trial.bound < -_NO_ROOM else trial.status
         is_tiny = 0 < level < _SLIGHT
-        is_feasible = has_room(problem, column, trial.values, is_tiny, lambda held: solve(held, quietly(settings)))
-        return "solved" if is_feasible else "infeasible"
+        if not has_room(problem, column, trial.values, is_tiny, lambda held: solve(held, quietly(settings))):
+            return "infeasible" if trial.status == "optimal" else trial.status
+        feasible[level] = trial
+        return "solved"
 
     low, high = max(free.problem.lower[column], 0.0), min(free.problem.upper[column], 1.0)
     easiest, other = low, at(ANY_LEVEL).problem
@@ -77,20 +86,33 @@ def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tu
     elif status == "infeasible" and (status := status_at(low)) == "solved":
         while status != "limit" and (middle := _between(low, high)) is not None:
             status = status_at(middle)
-            low, high = (middle, high) if status == "solved" else (low, middle)
+            low, high = middle if status == "solved" else low, high if status in ("solved", "limit") else middle
     for retreat in RETREATS if low > easiest else (0,):
         fixed = at(max(low * (1 - retreat), easiest))
         if (solution := solve(fixed.problem, replace(settings, duals=False))).status != "infeasible":
             break
+    if solution.status == "limit" and solution.values is None and low in feasible:
+        fixed, status = at(low), "limit"
+        solution = _as_plan(feasible[low], fixed.problem, column)
     if settings.duals:
         note = Note("no_duals", "shadow prices are not defined for an alpha level that is found by bisection")
         solution = solution.noted(note)
-    if status == "limit" and solution.status == "optimal":
+    if status == "limit" and solution.values is not None:
         note = Note(
             "limit", f"a limit was reached while searching for the best alpha level, which is at least {low:.6g}"
         )
         return fixed, replace(solution, status="limit", bound=float(high), notes=(*solution.notes, note))
     return fixed, solution
+
+
+def _as_plan(trial: Solution, problem: Problem, column: int) -> Solution:
+    """The point of a trial, with the level where that has its slack."""
+    assert trial.values is not None
+    values = trial.values.copy()
+    values[column] = problem.lower[column]
+    values = with_atoms(problem.atoms, values)
+    objective = tuple(float(priority.value.at(values)[0]) for priority in problem.priorities)
+    return replace(trial, values=values, objective=objective, notes=())
 
 
 def _between(low: float, high: float) -> float | None:

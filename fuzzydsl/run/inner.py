@@ -59,8 +59,11 @@ def _position(name: str, written: str | None, rows: loops.Expansion) -> int:
     if written is None and len(entries) == 1:
         return 0
     wanted = _spelt(written or "")
-    if found := [position for position, entry in enumerate(entries) if _spelt(",".join(map(str, entry))) == wanted]:
-        return found[0]
+    texts = [",".join(map(str, entry)) for entry in entries]
+    if found := [position for position, text in enumerate(texts) if _spelt(text) == wanted]:
+        return next(
+            (position for position in found if texts[position] == re.sub(r"[\s\"']", "", written or "")), found[0]
+        )
     names = (f"`{name}[{', '.join(map(str, entry))}]`" if entry else f"`{name}`" for entry in entries)
     message = (
         f"`{name}` is solved once for each of its indices" if written is None else f"there is no `{name}[{written}]`"

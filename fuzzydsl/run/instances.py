@@ -89,11 +89,20 @@ def shown_names(model: ResolvedModel) -> list[str]:
 
 @lru_cache(maxsize=256)
 def fields_read(model: ResolvedModel, statement: str) -> frozenset[str]:
-    """What a model, or one written inside it, reads from a solve by name: `A` for `r[k].A`."""
+    """What a model, or one written inside it, reads from a solve by name: `A` for `r[k].A`.
+
+    An instance that is passed on, as to a `def`, may be read for any variable that the model spells as a field.
+    """
     roots: list[nodes.Node] = [*model.declarations.values(), *model.functions.values(), *model.given.values()]
     roots += [*model.checks, *model.inline_models.values()]
-    fields = (node for root in roots for node in root.walk() if isinstance(node, nodes.Field))
-    return frozenset(field.name for field in fields if statement in field.target.names)
+    written = [node for root in roots for node in root.walk()]
+    fields = [node for node in written if isinstance(node, nodes.Field)]
+    own = [field for field in fields if statement in field.target.names]
+    under_fields = {id(node) for field in own for node in field.target.walk()}
+    mentions = (node for node in written if isinstance(node, nodes.Name) and node.name == statement)
+    if any(id(node) not in under_fields for node in mentions):
+        own += [field for field in fields if field.name in model.targets[statement].variables]
+    return frozenset(field.name for field in own)
 
 
 def gathered_notes(frame: Frame, own: tuple[Note, ...] = ()) -> tuple[Note, ...]:

@@ -37,7 +37,7 @@ class _Checker:
         self._missed = _missed_by_whole_numbers(problem, columns)
 
     @cached_property
-    def _columns(self) -> Floats:
+    def sizes(self) -> Floats:
         """The size of each column. Nonlinear terms count, and so does the rounding inside `abs` and `max`."""
         sizes = np.abs(np.nan_to_num(with_atoms(self._problem.atoms, self._values.copy()), posinf=0, neginf=0))
         for steps in (each for each in self._problem.variables if each.is_recurrence):
@@ -89,7 +89,7 @@ class _Checker:
         family = [(own, body) for own, body in blocks if own.name == origin.name]
         slack = np.zeros(count)
         for own, body in [each for each in family if each[0].part == origin.part] or family:
-            sizes = _slack(body, self._columns)
+            sizes = _slack(body, self.sizes)
             if len(sizes) != count:
                 by_name = dict(zip(map(own.entry_name, range(len(sizes))), sizes, strict=True))
                 sizes = np.array([by_name.get(origin.entry_name(entry), 0.0) for entry in range(count)])
@@ -137,7 +137,7 @@ def verify(frame: Frame, problem: Problem, solution: Solution) -> tuple[float, .
             if solution.status == "optimal":  # an answer that beats the optimum refutes it
                 shortfall = max(shortfall, -shortfall / _OF_A_GAP)
             shortfall -= float(_tolerance(actual, claimed))
-            if not shortfall <= 0 and not shortfall <= _slack(priority.value, solution.values)[0]:
+            if not shortfall <= 0 and not shortfall <= _slack(priority.value, checker.sizes)[0]:
                 message = (
                     f"{solution.solver} claims {claimed:.9g} for `{objective.name}`, but its answer gives {actual:.9g}"
                 )

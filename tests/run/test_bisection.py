@@ -1,9 +1,13 @@
 """The highest level at which a model is feasible."""
 
+import itertools
 import math
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from fuzzydsl.run import bisection, execution
 from tests.language import solve
 
 
@@ -59,3 +63,35 @@ def test_the_room_that_bisection_leaves_is_no_second_optimum():
     constraint b: possibility(tri(1, 2, 3) * x >= tri(15e6, 17e6, 18e6)) >= h""")
     level = (43 - math.sqrt(43**2 - 8 * 27)) / 4  # (14 - 4 h)(3 - h) = (15 + 2 h)(1 + h)
     assert (result.objective, list(result.notes)) == (pytest.approx([level]), [])
+
+
+USES = np.random.default_rng(3).integers(20, 99, (3, 14))
+PROJECTS = f"""set I = 1..14
+param a[1..3, I]: real = {USES.tolist()}
+var x[I]: binary
+var h >= 0 <= 1
+maximize o: h
+constraint c[r in 1..3]: necessity(sum(tri(0.9, 1, 1.3) * a[r] * x) <= 0.5 * sum(a[r])) >= h
+constraint goal: sum(x) >= 7"""
+
+
+def best_level():
+    plans = np.array([plan for plan in itertools.product([0, 1], repeat=14) if sum(plan) == 7])
+    return ((0.5 * USES.sum(axis=1) / (plans @ USES.T) - 1) / 0.3).min(axis=1).max()
+
+
+@pytest.mark.parametrize("solved", [3, 6, 9])
+def test_a_limit_leaves_the_best_plan_so_far_and_a_true_bound(monkeypatch, solved):
+    calls, real = itertools.count(), bisection.bisect
+
+    def bisect(free, column, settings, solver):
+        def until_the_limit(problem, chosen):
+            found = solver(problem, chosen)
+            return found if next(calls) < solved else replace(found, status="limit", values=None, bound=None)
+
+        return real(free, column, settings, until_the_limit)
+
+    monkeypatch.setattr(execution, "bisect", bisect)
+    result = solve(PROJECTS)
+    assert result.status == "limit"
+    assert result.objective[0] <= best_level() <= result.bound <= result.objective[0] + 2.0 ** (2 - solved)

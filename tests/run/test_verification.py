@@ -84,3 +84,11 @@ def test_an_optimum_that_its_own_answer_beats_is_not_reported(claim):
     claim([4], 3)
     with pytest.raises(fuzzydsl.SolverError, match="claims 3 for `o`, but its answer gives 4"):
         solve("var x <= 4\nmaximize o: x")
+
+
+@pytest.mark.parametrize("debt", [5e7, 5e9])
+def test_an_objective_that_cancels_over_large_amounts(debt):
+    result = solve(f"""var pay >= 0
+    let owed[t in 0..120] = {debt} if t == 0 else owed[t - 1] * 1.005 - pay
+    minimize left: abs(owed[120])""")
+    assert result["pay"] == pytest.approx(debt * 0.005 / (1 - 1.005**-120))

@@ -11,6 +11,7 @@ import numpy as np
 from fuzzydsl.evaluate.operations.infinity import signs
 from fuzzydsl.fuzzy.membership import drawn_corners
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity
+from fuzzydsl.regression.trials import PLACE
 from fuzzydsl.report.entries import Entries
 from fuzzydsl.report.plots.canvas import Picture
 from fuzzydsl.report.plots.coefficients import MOST_COEFFICIENTS, draw_coefficients
@@ -33,16 +34,27 @@ _MOST_PICTURES, _MOST_NUMBERS, _MOST_BARS = 6, 9, 24
 
 
 def pictures_of(run: Run) -> list[Picture]:
+    """Those of a run that a limit ended say so."""
+    pictures = _suitable(run)
+    return (
+        [replace(each, title=f"{each.title} (limit)".strip()) for each in pictures]
+        if run.status == "limit"
+        else pictures
+    )
+
+
+def _suitable(run: Run) -> list[Picture]:
     """A forecast stands alone, since what is shown with it only qualifies it."""
     if run.front is not None:
-        return [*front_pictures(run), *pictures_of(replace(run, front=None))][:_MOST_PICTURES]
+        return [*front_pictures(run), *_suitable(replace(run, front=None))][:_MOST_PICTURES]
     if not run.has_answer:
         return []
     with reading():
         if forecast := forecast_picture(run):
             return [forecast]
         pictures = [*fit_pictures(run), *scatter_pictures(run), *_shown_pictures(run), *_term_pictures(run)]
-    return pictures[:_MOST_PICTURES] or _single_numbers(run.values)
+        shown = {name: value for values, _ in shown_groups(run) for name, value in values.items()}
+    return pictures[:_MOST_PICTURES] or _single_numbers(shown) or _single_numbers(run.values)
 
 
 def _shown_pictures(run: Run) -> Iterator[Picture]:
@@ -56,7 +68,7 @@ def _shown_pictures(run: Run) -> Iterator[Picture]:
         numeric = [each for each in indexed if len(each) and is_numeric(each.items) and signs(each.items) is None]
         ranked = [each for each in numeric if key and each.starts_with(key)]
         if key and ranked:
-            score = next((each for each in ranked if each.name != key.name), ranked[0])
+            score = next((each for each in ranked if each.name != key.name or each.name != PLACE), ranked[0])
             yield _ranking(score, sorted_rows(score.labels, key), f"{score.name}, by {key.name}")
         for each in numeric:
             if each not in ranked:
@@ -78,7 +90,8 @@ def _pictures_of_value(value: Entries, has_own_units: bool) -> Iterator[Picture]
             yield Picture(value.name + part, draw)
     elif not isinstance(value.items, Fuzzy) and np.isfinite(levels).all() and (levels % 1).any():
         columns = [*(labels.values().tolist() for labels in value.labels), value.parts()[""]]
-        yield from curve_pictures(ReportTable((*value.headers, value.name), columns, len(value.labels)), [value.name])
+        table = ReportTable((*value.headers, value.name), columns, len(value.labels))
+        yield from curve_pictures(table, [value.name], across=0)
     elif len(value) <= _MOST_BARS:
         yield _ranking(value, np.arange(len(value)), value.name)
     else:
@@ -102,7 +115,8 @@ def _term_pictures(run: Run) -> Iterator[Picture]:
 
 
 def _single_numbers(values: Mapping[str, Value]) -> list[Picture]:
-    names = [name for name, value in values.items() if is_numeric(value) and signs(value) is None][:_MOST_BARS]
+    crisp = {name: value for name, value in values.items() if is_numeric(value) and not isinstance(value, Fuzzy)}
+    names = [name for name, value in crisp.items() if signs(value) is None][:_MOST_BARS]
     numbers = np.array([coercion.numbers(values[name])[0] for name in names])
     return [Picture("", partial(draw_ranking, labels=names, numbers=numbers))] if names else []
 

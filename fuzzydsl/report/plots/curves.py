@@ -15,9 +15,10 @@ from fuzzydsl.report.tables import ReportTable
 _MOST_IN_LEGEND = 10
 
 
-def curve_pictures(table: ReportTable, headers: Sequence[str]) -> list[Picture]:
-    """Each named column against the key with the most values. The other keys tell the lines apart."""
-    across = max(range(table.keys), key=lambda key: len(set(table.columns[key])))
+def curve_pictures(table: ReportTable, headers: Sequence[str], across: int | None = None) -> list[Picture]:
+    """Each named column against a key, by default that with the most values. The other keys tell the lines apart."""
+    if across is None:
+        across = max(range(table.keys), key=lambda key: len(set(table.columns[key])))
     columns = [table.headers.index(header, table.keys) for header in headers]
     return [
         Picture(f"{table.headers[up]} against {table.headers[across]}", partial(_draw, table, across, up))
@@ -42,6 +43,10 @@ def _draw(table: ReportTable, across: int, up: int, panel: SubFigure) -> None:
         lines.setdefault(name, []).append(row)
     for name, rows in lines.items():
         axes.plot(positions[rows], heights[rows], "o-", ms=4, label=literal(name) * (len(lines) <= _MOST_IN_LEGEND))
+    statuses = np.array(table.columns[table.headers.index("status")] if "status" in table.headers else [], dtype=object)
+    for status, mark in (("limit", "s"), ("local", "D")):
+        if len(rows := np.flatnonzero(statuses == status).tolist()):
+            axes.plot(positions[rows], heights[rows], mark, color=RED, fillstyle="none", ms=9, label=status)
     if len(gaps := positions[np.isnan(heights)]):
         along_the_axis = axes.get_xaxis_transform()
         axes.plot(gaps, np.zeros(len(gaps)), "x", color=RED, transform=along_the_axis, clip_on=False, label="no value")

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.data.periods import are_periods
 from fuzzydsl.data.tables import sheet_of
 from fuzzydsl.errors import FuzzyError
 from fuzzydsl.evaluate.frame import Frame
@@ -25,7 +26,7 @@ from fuzzydsl.run.running import settled
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array
-from fuzzydsl.values.labels import Labels
+from fuzzydsl.values.labels import Labels, LabelSet
 from fuzzydsl.values.value import Value
 
 _MOST_ROWS, _MOST_PERIODS, _MOST_CURVES, _GRID = 2000, 200, 8, 201
@@ -94,13 +95,21 @@ def forecast_picture(run: Run) -> Picture | None:
         name for name, node in run.frame.model.declarations.items() if isinstance(node, nodes.Param) and node.loops
     )
     history = next(filter(None, (_vector(run.frame, name) for name in names)), None)
-    if history is None or history.starts_with(value):
+    if history is None or history.starts_with(value) or not _goes_on(history.labels[0], value.labels[0]):
         return None
     rows = np.arange(len(history))[-_MOST_PERIODS:]
     past = Series(np.arange(len(rows)), coercion.known(history.items).take(rows))
     coming = Series(len(rows) + np.arange(len(value)), coercion.known(value.items))
     labels, titles = history.labels[0].values()[rows].tolist(), (history.headers[0], history.name)
     return Picture("forecast", partial(draw_forecast, past=past, coming=coming, labels=labels, names=titles))
+
+
+def _goes_on(past: Labels, coming: Labels) -> bool:
+    """Whether the labels are steps from 1, or periods after the past ones."""
+    last, steps = past.set.numbers[past.codes[-1]], coming.set.numbers[coming.codes]
+    if np.isnan(steps).any():
+        return are_periods(past.set) and are_periods(LabelSet(coming.set.members, from_data=True))
+    return bool((np.diff(steps) == 1).all() and steps[0] in (1, last + 1))
 
 
 def _vector(frame: Frame, name: str) -> Entries | None:

@@ -19,7 +19,8 @@ def draw_ranking(panel: SubFigure, labels: Sequence[str], numbers: Quantity) -> 
         axes.hlines(rows, low, high, color=BLUE, alpha=0.4, linewidth=5)
         axes.plot((core_low + core_high) / 2, rows, "o", color=BLUE, ms=4)
     else:
-        axes.bar_label(axes.barh(rows, low, 0.7, color=BLUE), fmt="{:.4g}", padding=3, fontsize="small")
+        digits = next((d for d in range(4, 10) if len({f"{each:.{d}g}" for each in low}) == len(set(low))), 4)
+        axes.bar_label(axes.barh(rows, low, 0.7, color=BLUE), fmt=f"{{:.{digits}g}}", padding=3, fontsize="small")
         axes.margins(x=0.15)
     axes.set_yticks(rows, list(map(literal, labels)), fontsize="small" if len(labels) > 12 else "medium")
     axes.set_ylim(len(labels) - 0.4, -0.6)
