@@ -40,9 +40,8 @@ def sqrt(x: Quantity) -> Quantity:
 @builtin(_FAMILY)
 def at_least_once(p: Quantity, n: Quantity) -> Quantity:
     """`1 - (1 - p)^n`, which keeps its digits where `p` or `n` is tiny."""
-    one = np.ones(1)
     if not isinstance(p, np.ndarray) or not isinstance(n, np.ndarray):
-        return arithmetic.subtract(one, arithmetic.power(arithmetic.subtract(one, p), n))
+        return arithmetic.at_least_once(p, n)
     # In place, since allocating a long array takes longer than any of these steps.
     found = np.negative(p, out=np.empty(np.broadcast_shapes(p.shape, n.shape)))
     with np.errstate(all="ignore"):
@@ -50,7 +49,7 @@ def at_least_once(p: Quantity, n: Quantity) -> Quantity:
         np.subtract(0, np.expm1(found, out=found), out=found)
     if p.max(initial=0) < 1:
         return found
-    return np.where(p < 1, found, one - np.asarray(arithmetic.power(np.where(p < 1, 1, 1 - p), n)))
+    return np.where(p < 1, found, 1 - np.asarray(arithmetic.power(np.where(p < 1, 1, 1 - p), n)))
 
 
 @builtin(_FAMILY)

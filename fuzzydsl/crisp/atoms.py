@@ -233,10 +233,12 @@ def group_maximum(value: Crisp, offsets: Ints) -> Crisp:
     if not isinstance(value, Affine):
         return np.maximum.reduceat(value, offsets[:-1])
     low, high = value.problem.bounds_of(value)
+    low, high = np.where(np.isinf(value.constant), value.constant, [low, high])  # an endless side stays so
     owners = owners_of(np.diff(offsets))
     floor, ceiling = np.maximum.reduceat(low, offsets[:-1]), np.maximum.reduceat(high, offsets[:-1])
     # An entry that can never exceed the one with the best lower bound does not count.
-    leader = np.minimum.reduceat(np.where(low == floor[owners], np.arange(len(low)), len(low)), offsets[:-1])
+    may_lead = (low == floor[owners]) & ((high > -np.inf) | (high == ceiling[owners]))
+    leader = np.minimum.reduceat(np.where(may_lead, np.arange(len(low)), len(low)), offsets[:-1])
     contender = high > floor[owners]
     contender[leader] = True
     sizes = np.bincount(owners[contender], minlength=len(floor))

@@ -38,6 +38,7 @@ from fuzzydsl.fuzzy.number import (
     with_sides,
 )
 
+_FAR = 1e100  # stands for a variable with no bound, which is still finite
 _FIRST_PROBED = 8  # entries that mostly show a curve, which spares probing the rest
 
 
@@ -133,6 +134,15 @@ def log(value: Quantity) -> Quantity:
     return _function("log", value)
 
 
+def at_least_once(chance: Quantity, tries: Quantity) -> Quantity:
+    """1 - (1 - chance)^tries. A known fuzzy chance keeps its digits, however tiny."""
+    one, is_known = np.ones(1), not is_symbolic(chance) and not is_symbolic(tries)
+    if not (is_known and (np.asarray(corners(chance)[-1]) < 1).all()):
+        return subtract(one, power(subtract(one, chance), tries))
+    logarithm = _function("log1p", unified(negate(chance), tries)[0])
+    return negate(_function("expm1", unified(multiply(logarithm, tries), logarithm)[0]))
+
+
 def absolute(value: Quantity) -> Quantity:
     if not isinstance(value, Fuzzy):
         return atoms.absolute(value)
@@ -212,14 +222,27 @@ def _image(operation: Callable[..., Ends], *operands: Fuzzy) -> Fuzzy:
     """The points of a result: the images of the supports and of the cores."""
     endless = [each for each in operands if each.curves and each.curves[0].is_endless]
     if endless and any(map(is_symbolic, operands)):
-        # No coefficient can be infinite, so the support is found without them and then opened on both sides.
+        # No coefficient can be infinite, so the support is found without them and then opened.
         finite = _image(operation, *map(_without_endless_sides, operands))
         opened = reduce(np.logical_or, (_is_infinite(each.upper[end]) for each in endless for end in (0, -1)))
-        ends = np.where(opened, np.inf, 0.0)
-        return of_layers([(layer[0] - ends, *layer[1:-1], layer[-1] + ends) for layer in finite.layers])
+        is_product = operation in (intervals.multiply, intervals.multiply_nonnegative)
+        below, above = np.where(opened & (_endless_product(*operands) if is_product else [[True]] * 2), np.inf, 0.0)
+        return of_layers([(layer[0] - below, *layer[1:-1], layer[-1] + above) for layer in finite.layers])
     with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
         image = of_layers([_nested(operation, layers) for layers in zip(*map(layers_of, operands), strict=True)])
     return map_points(image, lambda point: np.where(np.isnan(point), 0, point)) if endless else image  # type: ignore[arg-type]
+
+
+def _endless_product(*factors: Fuzzy) -> Bools:
+    """Whether the low and the high end can be infinite. A number that is clipped on one side may keep that end."""
+
+    def reach(point: Crisp, side: int) -> Floats:
+        constant = point.constant if isinstance(point, Affine) else point
+        return np.where(np.isinf(constant), constant, np.clip(bounds(point)[side], -_FAR, _FAR))
+
+    with np.errstate(invalid="ignore"):
+        ends = intervals.multiply(*((reach(each.upper[0], 0), reach(each.upper[-1], 1)) for each in factors))
+    return np.isinf(np.array(np.broadcast_arrays(*map(np.asarray, ends))))
 
 
 def _nested(operation: Callable[..., Ends], layers: Sequence[Layer]) -> Layer:

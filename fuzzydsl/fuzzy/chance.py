@@ -10,7 +10,7 @@ import numpy as np
 
 from fuzzydsl.crisp.decimals import minus
 from fuzzydsl.crisp.sparse import Floats, Ints
-from fuzzydsl.fuzzy.construction import known_corners, rounding_at
+from fuzzydsl.fuzzy.construction import flat_rounding, known_corners, rounding_at
 from fuzzydsl.fuzzy.number import Quantity, curve_of, has_curves
 from fuzzydsl.fuzzy.parts import require_normal, require_type1
 from fuzzydsl.fuzzy.roots import highest_level
@@ -49,7 +49,10 @@ def possibility(left: Quantity, operator: str, right: Quantity) -> Floats:
             high = sampled(larger, rows[entries] % larger.count, columns, levels)[1]
             return np.where(np.abs(high - low) <= _LAST_BITS * np.abs(high), 0.0, high - low)
 
-        degrees[rows] = highest_level(gap, at_support[rows], at_core[rows], strict)
+        rounding = np.resize(
+            flat_rounding(core_high, width) * (smaller.may_be_flat or larger.may_be_flat), len(degrees)
+        )
+        degrees[rows] = highest_level(gap, at_support[rows], at_core[rows], rounding[rows], strict)
         return degrees
     sloping = reaches_support & ~reaches_core & (at_support > 0)
     return np.where(sloping, at_support / np.where(sloping, at_support - at_core, 1), reaches_core.astype(float))

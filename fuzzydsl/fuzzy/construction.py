@@ -50,6 +50,11 @@ def rounding_at(side: Floats, width: Floats) -> Floats:
     return np.fmax(rounding(np.abs(side)), np.minimum(1e-7 * width, 1e-10))
 
 
+def flat_rounding(position: Floats, width: Floats) -> Floats:
+    """The same on a vertical stretch of a side, but never a noticeable share of the number's width."""
+    return np.minimum(np.nan_to_num(rounding_at(position, width), posinf=0.0), 1e-9 * width)
+
+
 def from_points(*points: Crisp, slack: float = 0.0) -> Fuzzy:
     """An interval, triangle or trapezoid. `slack` is how far solved values may be out of order."""
     number = Fuzzy(points)
@@ -199,8 +204,8 @@ def layers_differ(number: Quantity) -> Bools:
     if not isinstance(number, Fuzzy) or number.lower is None:
         return np.zeros(len(number), dtype=bool)
     outer, inner = (list(known_corners(number, k)) for k in (0, -1))
-    if number.curves:
-        outer, inner = outer + _shape_cut(number, 0, 0.5), inner + _shape_cut(number, -1, 0.5)
+    for level in {0.5}.union(*(curve.knots for curve in number.curves)) - {0.0, 1.0} if number.curves else ():
+        outer, inner = outer + _shape_cut(number, 0, level), inner + _shape_cut(number, -1, level)
     differ, tolerance = height_of(number) != height_of(number, -1), _tolerance(number, 0.0)
     for a, b in zip(outer, inner, strict=True):
         differ = differ | (a > b + tolerance) | (b > a + tolerance)

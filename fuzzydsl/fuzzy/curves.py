@@ -55,6 +55,11 @@ class Curve:
         self.site = self.problem.site if self.problem else None  # the term that it stands for
         self.degree = _degree(self)
 
+    @property
+    def may_be_flat(self) -> bool:
+        """Whether an end of the cuts may stand still for a stretch of levels."""
+        return self.may_switch or bool(self.knots)
+
     @cached_property
     def fan(self) -> int:
         """At most how many entries of one node lie under one entry of this."""
@@ -189,6 +194,8 @@ CELLWISE: Mapping[str, Callable[..., Ends]] = {
     "exp": intervals.exp,
     "log": intervals.log,
     "abs": intervals.absolute,
+    "log1p": lambda ends: (np.log1p(ends[0]), np.log1p(ends[1])),
+    "expm1": lambda ends: (np.expm1(ends[0]), np.expm1(ends[1])),
 }
 GROUPWISE: Mapping[str, Callable[[Crisp, Ints], Crisp]] = {"sum": intervals.group_sum, "max": intervals.group_maximum}
 # The operations whose ends are the same linear function of their operands' ends at every level.

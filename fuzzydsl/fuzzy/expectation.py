@@ -138,5 +138,6 @@ def _no_formula(problem: Problem, first_new: int) -> ModelError:
     return ModelError(
         f"the expected value of {term} has no formula in the variables, since its sides curve with them",
         span,
-        help="approximate it by `straight(...)`. A product is exact if its factor with variables cannot change sign",
+        help="approximate it by `straight(...)`, with triangles in place of any bells. "
+        "A product is exact if its factor with variables cannot change sign",
     )

@@ -19,7 +19,8 @@ from fuzzydsl.fuzzy import areas, parts, quadrature, sampling
 from fuzzydsl.fuzzy.construction import known_corners
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity, curve_of, has_curves, height_of, is_symbolic, is_type2
 
-_MOST_NEWTON_STEPS = 100
+_TAIL_LEVELS = 10.0 ** -np.array([6, 12, 24, 48, 96, 192])
+_MOST_NEWTON_STEPS = 800  # down the tail of a bell each gains a factor of e, and floats span 745 of those
 _CONVERGED = 1e-10  # a step's share of the number's width
 
 
@@ -90,9 +91,16 @@ def _share(part: Crisp, whole: Crisp) -> Crisp:
 
 
 def _integral(
-    layers: Sequence[tuple[Quantity, int]], count: int, measure: Callable[[Floats, Floats, Ints], Floats], kinked: bool
+    layers: Sequence[tuple[Quantity, int]],
+    count: int,
+    measure: Callable[[Floats, Floats, Ints], Floats],
+    kinked: bool,
+    in_tails: bool = False,
 ) -> Floats:
-    """Over the region under all the layers, the integrals of what `measure` makes of each cut's ends and row."""
+    """Over the region under all the layers, the integrals of what `measure` makes of each cut's ends and row.
+
+    With `in_tails`, they may be 0 at all but the faintest levels.
+    """
     curves = [curve_of(*layer) for layer in layers]
     heights = [np.resize(height_of(*layer), count) for layer in layers]
     top = np.min(heights, axis=0)
@@ -110,7 +118,10 @@ def _integral(
         return measure(low, np.maximum(np.min([cut[1] for cut in cuts], axis=0), low), rows)
 
     edges = sampling.stretches(*curves, may_switch=kinked)
-    return top * quadrature.integrals(integrands, count, edges, any(curve.is_endless for curve in curves))
+    is_endless = any(curve.is_endless for curve in curves)
+    if is_endless and (in_tails or any(curve.may_switch for curve in curves)):
+        edges = np.union1d(edges, _TAIL_LEVELS)
+    return top * quadrature.integrals(integrands, count, edges, is_endless)
 
 
 def _frame(number: Quantity) -> tuple[Floats, Floats]:
@@ -172,9 +183,11 @@ def _balancing_step(number: Fuzzy, point: Floats, unit: Floats, sign: int) -> Fl
             [np.diff(part**k, axis=0)[0] / k for part in (ends.clip(max=0), ends.clip(min=0)) for k in (1, 2)]
         )
 
-    upper, lower, both = (
-        _integral([(number, layer) for layer in layers], len(point), before_and_after, kinked=len(layers) > 1)
-        for layers in ((0,), (-1,), (0, -1))
-    )
-    area, moment = upper[:2] + lower[:2] - both[:2] + both[2:]
+    def under(layers: Sequence[int], parts: slice) -> Floats:
+        """Only the parts that count, since a large one would set the tolerance for a faint one."""
+        own = [(number, layer) for layer in layers]
+        return _integral(own, len(point), lambda *cut: before_and_after(*cut)[parts], len(own) > 1, in_tails=True)
+
+    both = under([0, -1], slice(4))
+    area, moment = under([0], slice(2)) + under([-1], slice(2)) - both[:2] + both[2:]
     return sign * moment / area

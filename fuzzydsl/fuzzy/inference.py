@@ -3,6 +3,7 @@
 A rule fires to the degree of its condition. Each output term is cut or scaled by its strongest rule, the terms are
 joined by max, and the answer is the centroid of that set on an even grid. For type-2 the lower and the upper grades
 go through these steps separately, and the answer is the range of centroids between the two sets.
+Output terms that are single numbers are their own grid.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from typing import Literal
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.fuzzy.construction import layers_differ
+from fuzzydsl.fuzzy.construction import known_corners, layers_differ
 from fuzzydsl.fuzzy.membership import grades
 from fuzzydsl.fuzzy.number import Quantity
 
@@ -59,6 +60,12 @@ class RuleBase:
     def is_type2(self) -> bool:
         return any(layers_differ(term).any() for terms in (*self.inputs, self.outputs) for term in terms)
 
+    @cached_property
+    def singletons(self) -> dict[int, float]:
+        """The positions of the output terms that are single numbers."""
+        supports = (known_corners(term) for term in self.outputs)
+        return {term: float(low[0]) for term, (low, *_, high) in enumerate(supports) if low[0] == high[0]}
+
     def invisible_outputs(self) -> list[int]:
         """The output terms that are zero on the whole grid, so that their rules could have no effect."""
         return [term for term, (_, upper) in enumerate(self._output_grades) if not upper.any()]
@@ -69,6 +76,8 @@ class RuleBase:
         ends = np.empty((2, len(columns[0])))
         for batch in _batches(ends.shape[1], _FIRING_BATCH):
             ends[:, batch] = self._centroids(self._strengths([column[batch] for column in columns]))
+        if self.singletons:
+            return ends[0], ends[1]
         low, high = self.output_range
         left, right = low + (high - low) * (ends / (self.points - 1))
         return left, right
@@ -76,8 +85,13 @@ class RuleBase:
     @cached_property
     def _output_grades(self) -> Floats:
         """Indexed (term, layer, grid point)."""
-        grid = np.linspace(*self.output_range, self.points)
-        return np.array([grades(term, grid) for term in self.outputs])
+        return np.array([grades(term, self._grid) for term in self.outputs])
+
+    @cached_property
+    def _grid(self) -> Floats:
+        return (
+            np.unique([*self.singletons.values()]) if self.singletons else np.linspace(*self.output_range, self.points)
+        )
 
     def _strengths(self, columns: Sequence[Floats]) -> Floats:
         """How far the strongest rule for each output term fires, indexed (term, layer, entry)."""
@@ -96,13 +110,14 @@ class RuleBase:
 
     def _centroids(self, strengths: Floats) -> Floats:
         """The ends in grid steps: whole numbers, whose products with the faintest grades do not round to zero."""
-        steps, type2 = np.arange(float(self.points)), self.is_type2
+        steps, type2 = self._grid if self.singletons else np.arange(float(self.points)), self.is_type2
         layers = slice(2 if type2 else 1)
         terms = self._output_grades[:, layers, None, :]
         ends = np.empty((2, strengths.shape[2]))
         for batch in _batches(ends.shape[1], max(1, _GRID_BATCH // self.points)):
             weights = reduce(np.maximum, map(_NORMS[self.implication], strengths[:, layers, batch, None], terms))
-            weights[..., [0, -1]] /= 2  # the trapezoidal rule
+            if not self.singletons:
+                weights[..., [0, -1]] /= 2  # the trapezoidal rule
             ends[:, batch] = karnik_mendel(steps, *weights) if type2 else _weighted_mean(steps, weights[0])
         return ends
 

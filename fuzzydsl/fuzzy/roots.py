@@ -18,10 +18,10 @@ Falling = Callable[[Ints, Ints, Floats], Floats]
 _FIRST_LEVELS = np.arange(1, 8)[:, None] / 8  # shared by all entries, and exact, since answers are often among them
 _PRECISION = 8  # floats between the ends of a bracket
 _DECIMALS = 14
+_JUMP = 1e-4  # in the level, which rounding causes only where a side is vertical
 
 
-def highest_level(function: Falling, at_support: Floats, at_core: Floats, strict: bool = False) -> Floats:
-    """The function is negative at the core and not at the support. If `strict`, 0 counts as negative."""
+def _root(function: Falling, at_support: Floats, at_core: Floats, strict: bool) -> Floats:
     entries = np.arange(len(at_support))
     brackets = np.array([np.zeros(len(entries)), np.ones(len(entries))])
     values = np.array([at_support, at_core])
@@ -37,6 +37,20 @@ def highest_level(function: Falling, at_support: Floats, at_core: Floats, strict
         levels, columns = _trials(brackets[:, entries], values[:, entries]), np.arange(len(entries))
     # The last digits are rounding, unless the level is small because the side is endless.
     return np.where(np.isfinite(at_support) | (brackets[0] > 0.01), brackets[0].round(_DECIMALS), brackets[0])
+
+
+def highest_level(
+    function: Falling, at_support: Floats, at_core: Floats, rounding: Floats, strict: bool = False
+) -> Floats:
+    """The function is negative at the core and not at the support. If `strict`, 0 counts as negative.
+
+    Where a side is vertical for a stretch, as at a cap, the function may miss 0 by `rounding` all along it.
+    """
+    exact, shift = _root(function, at_support, at_core, strict), -rounding if strict else rounding
+    if not rounding.any():
+        return exact
+    eased = _root(lambda *at: function(*at) + shift[at[0]], at_support + shift, at_core + shift, strict)
+    return np.where(np.abs(eased - exact) > _JUMP, eased.round(_DECIMALS - 6), exact)
 
 
 def _trials(brackets: Floats, values: Floats) -> Floats:

@@ -92,6 +92,12 @@ def _rule_base(scope: Scope, node: nodes.Rules, inputs: Sequence[Vocabulary]) ->
     shapes = [tuple(map(terms.meanings.take, np.arange(terms.size)[:, None])) for terms in (*inputs, output)]
     options = {option.name: _option(scope, option) for option in node.options}
     base = RuleBase(tuple(shapes[:-1]), shapes[-1], output.domain, rules, **options)
+    if 0 < len(base.singletons) < output.size:
+        raise ModelError(
+            f"the output term `{output.members[min(base.singletons)]}` has no area beside the others",
+            node.output.span,
+            help="give it some width, or make every output term a single number",
+        )
     if invisible := base.invisible_outputs():
         raise ModelError(
             f"the output term `{output.members[invisible[0]]}` is 0 at all {base.points} points of its range",
