@@ -20,7 +20,7 @@ from fuzzydsl.solvers.analysis.optima import named
 from fuzzydsl.solvers.arrays import matrix_of
 from fuzzydsl.solvers.big_m import floors_of, least_by_rows, with_binaries, with_ceilings
 from fuzzydsl.solvers.export.formats import NamedProgram, expanded, lp_lines, mps_lines
-from fuzzydsl.solvers.export.magnitudes import readable
+from fuzzydsl.solvers.export.magnitudes import readable, rescaled
 from fuzzydsl.solvers.lowering import lower
 from fuzzydsl.solvers.program import Disjunction, Program, columns_of
 from fuzzydsl.solvers.pyomo.expressions import Key, column_keys, row_keys
@@ -58,17 +58,17 @@ def write(problem: Problem, path: Path | str, settings: Settings) -> tuple[Note,
     try:
         with TemporaryDirectory(dir=path.parent) as folder:
             if suffix == ".nl":
+                single, scalings = rescaled(single)
                 _write_nl(single, Path(folder, path.name))
             else:
                 scaled, scalings = readable(_named(single), single)
-                notes += scalings
                 with Path(folder, path.name).open("w", encoding="ascii") as file:
                     file.writelines(f"{line}\n" for line in _LINES[suffix](scaled))
             for written in list(Path(folder).iterdir()):
                 written.replace(path.with_name(written.name))
     except OSError as failure:
         raise UsageError(f"cannot write `{path}`: {failure.strerror}", help="choose another place") from failure
-    return notes
+    return notes + scalings
 
 
 def _write_nl(program: Program, path: Path) -> None:

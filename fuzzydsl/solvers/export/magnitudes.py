@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.errors import ModelError, Note, counted
 from fuzzydsl.solvers.export.formats import NamedProgram
@@ -53,6 +54,22 @@ def readable(file: NamedProgram, program: Program) -> tuple[NamedProgram, tuple[
     matrix = replace(matrix, row_lower=matrix.row_lower * own, row_upper=matrix.row_upper * own)
     file = replace(file, matrix=matrix, hessian=hessian.with_entries(hessian.columns, costs[count:]))
     return file, tuple(_notes(file.objective, scales[-1], int((own != 1).sum())))
+
+
+def rescaled(program: Program) -> tuple[Program, tuple[Note, ...]]:
+    """The same for an NL file. Nothing is refused or left out, since Ipopt reads every number."""
+
+    def factors(body: Affine) -> Floats:
+        return np.nan_to_num(_factors(body.terms, body.constant), nan=1.0)
+
+    scales = [factors(block.body) for block in program.rows]
+    rows = tuple(replace(block, body=block.body * own) for block, own in zip(program.rows, scales, strict=True))
+    name, factor, priorities = "", 1.0, program.priorities
+    if priorities and (first := priorities[0]).squares is None:
+        name, factor = first.origin.name, float(factors(first.value)[0])
+        priorities = (replace(first, value=first.value * factor),)
+    notes = _notes(name, factor, sum(int((own != 1).sum()) for own in scales))
+    return replace(program, rows=rows, priorities=priorities), tuple(notes)
 
 
 def _notes(objective: str, factor: float, scaled_rows: int) -> Iterator[Note]:

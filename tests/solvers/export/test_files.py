@@ -1,5 +1,6 @@
 import re
 
+import pyscipopt
 import pytest
 
 import fuzzydsl
@@ -10,6 +11,7 @@ from fuzzydsl.run.context import Context
 from fuzzydsl.run.running import crisp_problem
 from fuzzydsl.solvers.export.files import write
 from fuzzydsl.solvers.solution import Settings
+from tests.cli.commands import command, model_file
 from tests.solvers import catalogue as known
 from tests.solvers.building import Builder, number, total
 from tests.solvers.export.readers import READERS, by_highs
@@ -227,3 +229,13 @@ def test_a_row_of_tiny_coefficients_still_binds(suffix, tmp_path):
 def test_a_big_m_that_a_tolerance_can_cancel_is_noted(bound, codes, tmp_path):
     text = f"var s, t: real >= 0 <= {bound}\nminimize z: s + t\nconstraint c: abs(s - t) >= 3"
     assert written(text, tmp_path / "m.lp") == codes
+
+
+def test_scip_keeps_the_tiny_coefficients_of_an_nl_file(tmp_path):
+    text = "var x >= 0 <= 10\nvar y >= 0 <= 10\nmaximize o: x + log(1 + y)\nconstraint c: 1e-10 * (x + y) <= 4e-10"
+    assert command("solve", model_file(tmp_path, text), "--write", tmp_path / "m.nl").status == 0
+    peer = pyscipopt.Model()
+    peer.hideOutput()
+    peer.readProblem(str(tmp_path / "m.nl"))
+    peer.optimize()
+    assert peer.getObjVal() == pytest.approx(4, abs=1e-4)
