@@ -99,11 +99,12 @@ class FuzzyRegressor(RegressorMixin, BaseEstimator):
     @property
     def coef_(self) -> NDArray[np.float64]:
         """The centre of each feature's coefficient. `fit_["A"]` has them whole."""
-        return self._centers()[-self.n_features_in_ :]
+        centers = self._centers()
+        return np.array([centers.get(name, 0.0) for name in self._names()])
 
     @property
     def intercept_(self) -> float:
-        return float(self._centers()[: -self.n_features_in_].sum())
+        return self._centers().get("intercept", 0.0)
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The centre of each estimate."""
@@ -128,12 +129,13 @@ class FuzzyRegressor(RegressorMixin, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _centers(self) -> NDArray[np.float64]:
-        frame = self.fit_.run.frame
-        found, terms = frame.values.get("A"), self.n_features_in_
-        if not isinstance(found, Array) or len(found.axes) != 1 or len(found.cells) - terms not in (0, 1):
+    def _centers(self) -> dict[str, float]:
+        fit = self.fit_
+        frame, terms = fit.run.frame, ["intercept"] * self.fit_intercept + fit.encoding.others
+        found = frame.values.get("A")
+        if not isinstance(found, Array) or len(found.axes) != 1 or len(found.cells) != len(terms):
             raise AttributeError(f"`{frame.model.name}` has no coefficient `A` for each term")
-        return np.array(center(coercion.known(found.cells)), dtype=float)
+        return dict(zip(terms, np.array(center(coercion.known(found.cells)), dtype=float).tolist(), strict=True))
 
     def _estimates(self, X: Any) -> Quantity:
         fit = self.fit_
@@ -141,10 +143,13 @@ class FuzzyRegressor(RegressorMixin, BaseEstimator):
         return fitting.predict(fit.run.frame, fit.encoding, sheet_of(columns))
 
     def _columns(self, X: Any) -> dict[str, NDArray[np.float64]]:
-        names = getattr(self, "feature_names_in_", [f"x{number}" for number in range(X.shape[1])])
-        # One label is the constant's, and a table takes the other for a row number.
-        names = [f"({name})" if name == "intercept" or name.startswith("Unnamed:") else name for name in names]
-        return dict(zip(names, (X.toarray() if hasattr(X, "toarray") else X).T, strict=True))
+        return dict(zip(self._names(), (X.toarray() if hasattr(X, "toarray") else X).T, strict=True))
+
+    def _names(self) -> list[str]:
+        names = getattr(self, "feature_names_in_", [f"x{number}" for number in range(self.n_features_in_)])
+        names = [" ".join(name.split()) for name in names]  # as a table spells its headers
+        # One label is the constant's, and a table takes the others for row numbers.
+        return [f"({name})" if name in ("intercept", "") or name.startswith("Unnamed:") else name for name in names]
 
 
 def _fuzzy_numbers(y: Any) -> NDArray[Any] | None:

@@ -57,7 +57,9 @@ def full_matrix(group: Group) -> tuple[list[LabelSet], Floats]:
     array = Array.of(on_sets(group, sets))
     if array.keys is not None:
         raise ModelError("these rows do not all have the same columns", help="give every row a number in each column")
-    return sets, coercion.numbers(array.cells).reshape(len(group), sets[0].size, sets[1].size)
+    if not np.isfinite(numbers := coercion.numbers(array.cells)).all():
+        raise ModelError("these rows hold `inf`", help="give every row a finite number in each column")
+    return sets, numbers.reshape(len(group), sets[0].size, sets[1].size)
 
 
 def _square(matrix: Group) -> tuple[list[LabelSet], Floats]:

@@ -73,9 +73,11 @@ def fit(
         Fit(run).save(save)
     elif save:
         tell(f"note: {save} was not written, since the fit ended as {run.status}")
-    if options.json:
-        show_json(fit_object(run, assessment))
-    else:
-        show(fit_blocks(run, assessment))
-    outputs.write_run(run, lambda: fit_blocks(run, assessment))
+    try:
+        outputs.write_run(run, lambda: fit_blocks(run, assessment))
+    finally:  # a picture that cannot be drawn costs no result
+        if options.json:
+            show_json(fit_object(run, assessment))
+        else:
+            show(fit_blocks(run, assessment))
     finish(run.status)

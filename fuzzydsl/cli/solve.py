@@ -102,12 +102,14 @@ def solve(
         write_tables(out, run, result_blocks(run), not no_zeros)
     elif out:
         tell(f"note: {out} was not written, since there is no answer")
-    if options.json:
-        show_json(result_object(run))
-    else:
-        blocks = result_blocks(run, [["`--plan N` shows the plan at a point"]] * bool(run.front and not plan))
-        show(without_zeros(blocks) if no_zeros else blocks)
-    outputs.write_run(run, lambda: result_blocks(run))  # last, so that a picture that cannot be drawn costs no result
+    try:
+        outputs.write_run(run, lambda: result_blocks(run))
+    finally:  # a picture that cannot be drawn costs no result
+        if options.json:
+            show_json(result_object(run))
+        else:
+            blocks = result_blocks(run, [["`--plan N` shows the plan at a point"]] * bool(run.front and not plan))
+            show(without_zeros(blocks) if no_zeros else blocks)
     if any(note.code == "interrupted" for note in run.notes):
         raise click.exceptions.Exit(INTERRUPTED)
     if plan is not None and run.front is not None:

@@ -17,9 +17,11 @@ from fuzzydsl.data.names import is_among, matches
 from fuzzydsl.data.sheets import Grid, holds_words
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, listing, suggestion
+from fuzzydsl.fuzzy.number import corners
 
 _LEADING = 3  # how far to the right a row's label is looked for
 _SAMPLE = 20
+_MOST_STRAYS = 1000  # more labels of one pattern are ordinary
 _ODDS = 1000  # against a row that equals a sum by chance
 
 
@@ -68,7 +70,8 @@ def labelled(grid: Grid, pattern: str, headers: Sequence[str] = ()) -> list[Labe
         for before in leading[: leading.index(header)] if header not in keys and len(rows) else ():
             rows = rows[grid.cells[before].blank()[rows]]
         texts, codes = cells.column.take(rows).coded if len(rows) else ([], rows)
-        found += [Labelled(header, text, rows[codes == code]) for code, text in enumerate(texts)]
+        groups = np.split(rows[np.argsort(codes, kind="stable")], np.bincount(codes, minlength=len(texts)).cumsum())
+        found += [Labelled(header, text, own) for text, own in zip(texts, groups, strict=False)]
     return sorted((each for each in found if len(each.rows)), key=lambda each: each.rows[0])
 
 
@@ -78,7 +81,10 @@ def refuse_flaws(grid: Grid, set_names: Sequence[str] = (), may_end_early: bool 
     first = grid.headers[0]
     below = grid.cells[first].text(0) if grid.size else ""
     # Over `Shop B`, `Shop A` is a label, and not the name of the set.
-    is_named = any(names.resembles(first, name) and not names.resembles(below, name) for name in set_names)
+    is_alike = len(first) == len(below) or min(len(first.split()), len(below.split())) > 1
+    is_named = any(
+        names.resembles(first, name) and not (is_alike and names.resembles(below, name)) for name in set_names
+    )
     is_named = is_named or is_among(first, set_names) or any(names.resembles(first, key) for key in source.key or ())
     if flaws.header_may_be_data and not (is_named or matches(names.LABELS, first)):
         call = source.call(header=flaws.header)
@@ -120,7 +126,8 @@ def refuse_stray_rows(
                 f"if it is for a parameter ({listing(owners)}), write that name in its first cell; if not, {advice}"
             )
         if all(first) and grid.source.is_file:
-            advice += f"; if it is the header, write {grid.source.call(header=int(grid.places.numbers[0]))}"
+            header = f"if it is the header, write {grid.source.call(header=(line := int(grid.places.numbers[0])))}"
+            advice = f"{header}; if not, {advice}" if 0 < grid.flaws.header < line - 1 else f"{advice}; {header}"
         raise DataError(message, place=grid.places.row(0), help=advice)
     strays: list[Labelled] = []
     _refuse_by_cells(grid, keys, is_member)
@@ -147,36 +154,48 @@ def refuse_stray_rows(
 
 def _refuse_by_cells(grid: Grid, keys: Sequence[str], is_member: Callable[[str, str], bool] | None) -> None:
     """Refuse rows that their labels alone do not give away: totals, notes with cells, and the header again."""
-    first, headers = grid.headers[0], [*keys, *grid.headers[:_LEADING]]
-    is_file, last = grid.source.is_file, 0
-    for each in labelled(grid, rf"{names.MAY_BE_TOTAL}|{names.NOTE}|[#*]|{names.spelt(first)} *$", headers):
-        row = int(each.rows[0])
-        texts, top = _texts(grid, row), grid.cells[each.header].text(0)
-        is_marked = matches(rf"{names.NOTE}|\*" if not any(texts[1:]) else names.NOTE, each.label)
-        is_marked = is_marked or (matches("# (?!of )", each.label) and (len(texts) == 1 or looks_numeric(texts[-1])))
-        if grid.keeps(each.label) or (is_member and is_member(each.header, each.label)):
-            continue
-        is_usual = all(text[:1] == each.label[:1] for text in (top, grid.cells[first].text(min(1, grid.size - 1))))
-        if is_file and is_marked and each.header == first and not is_usual:
-            cause = "may be a note"
-        elif is_file and len(texts) > 1 and tuple(texts) == grid.headers:
-            cause = "repeats the header"
-        elif matches(names.MAY_BE_TOTAL, each.label) and not matches(names.SUMMARY, each.label):
-            cause, last = "may sum up the others" * _adds_up(grid, row, last), row + 1
-        else:
-            continue
-        if cause:
-            raise in_doubt(grid, "row", [each.label], cause, grid.places.row(row))
+    first = grid.headers[0]
+    pattern = rf"{names.MAY_BE_TOTAL}|{names.NOTE}|# |\*|{names.spelt(first)} *$"
+    found = labelled(grid, pattern, [*keys, *grid.headers[:_LEADING]])
+    found = found if len(found) <= _MOST_STRAYS else []
+    found = [e for e in found if not grid.keeps(e.label) and not (is_member and is_member(e.header, e.label))]
+    in_file = [each for each in found if grid.source.is_file and each.header == first]
+    totals = [e for e in found if matches(names.MAY_BE_TOTAL, e.label) and not matches(names.SUMMARY, e.label)]
+    for cause, strays in {
+        "may hold notes": [each for each in in_file if _is_note(grid, each)],
+        "may repeat the header": [e for e in in_file if tuple(_texts(grid, e.rows[0])) == grid.headers != (first,)],
+        "may sum up the others": _adding_up(grid, totals, keys),
+    }.items():
+        if strays:
+            raise in_doubt(grid, "row", [each.label for each in strays], cause, grid.places.row(int(strays[0].rows[0])))
 
 
-def _adds_up(grid: Grid, row: int, start: int) -> bool:
-    """Whether, in some column, a row is the sum of all the others or of those from `start` down to it."""
-    for cells in grid.cells.values():
-        if isinstance(numbers := cells.column.uniform, np.ndarray) and numbers[row]:
-            parts = (part for part in (np.delete(numbers, row), numbers[start:row]) if np.count_nonzero(part) > 1)
-            if any(np.isclose(np.nansum(part), numbers[row], 1e-3, 0) for part in parts):
-                return True
-    return False
+def _is_note(grid: Grid, found: Labelled) -> bool:
+    """Unless the first labels are marked in the same way."""
+    texts, tops = _texts(grid, found.rows[0]), map(grid.cells[found.header].text, range(min(grid.size, 2)))
+    marks = [names.NOTE, *[r"\*"] * (not any(texts[1:])), *["# (?!of )"] * (not texts[1:] or looks_numeric(texts[-1]))]
+    mark = next((each for each in marks if matches(each, found.label)), None)
+    return mark is not None and not all(matches(mark, top) for top in tops)
+
+
+def _adding_up(grid: Grid, found: Sequence[Labelled], keys: Sequence[str]) -> list[Labelled]:
+    """Those that, in most columns of numbers, are the sum of all the other rows or of those since the one before."""
+    if not found:
+        return []
+    votes = np.zeros(len(found))
+    starts = [0, *(int(each.rows[-1]) + 1 for each in found)]
+    for column in (cells.column for header, cells in grid.cells.items() if header not in keys):
+        filled, numbers = np.flatnonzero(~column.blank), np.zeros(grid.size)
+        if len(filled) and (uniform := column.take(filled).uniform) is not None:
+            numbers[filled] = np.nan_to_num(np.asarray(corners(uniform)[-1]), posinf=0, neginf=0)
+        own, others = np.array([numbers[each.rows].sum() for each in found]), numbers.copy()
+        others[np.concatenate([each.rows for each in found])] = 0
+        sums, counts = (np.append(0, each.cumsum()) for each in (others, others != 0))
+        ends = np.array([starts[:-1], [each.rows[0] for each in found]])
+        is_part = np.isclose(np.diff(sums[ends], axis=0)[0], own, 1e-3, 0) & (np.diff(counts[ends], axis=0)[0] > 1)
+        votes += np.where(is_part | (np.isclose(sums[-1], own, 1e-3, 0) & (counts[-1] > 1)), 1.0, -1.0) * (own != 0)
+        votes += 0.5 * (np.abs(own) >= _ODDS) * (sums[-1] == own)  # which is hardly chance
+    return [each for each, vote in zip(found, votes, strict=True) if vote > 0]
 
 
 def refuse_margins_above(grid: Grid, is_claimed: Callable[[str], bool]) -> None:

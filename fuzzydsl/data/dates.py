@@ -146,7 +146,7 @@ def _seconds(fields: dict[str, str], day_first: bool) -> float:
     year = int(fields["year"])
     if len(fields["year"]) == 2:
         year += 2000 if year < 69 else 1900
-    if fields.get("next") and int(fields["next"]) != (year + 1) % 100:
+    if fields.get("next") and not 0 < (int(fields["next"]) - year) % 100 <= 10:
         raise ValueError("not a season")  # 2024-13 is a week
     month, day = int(fields.get("month", 1)), int(fields.get("day", 1))
     if "name" in fields:

@@ -13,6 +13,8 @@ from fuzzydsl.data.sheets import folded
 from fuzzydsl.errors import DataError, listing, suggestion
 from fuzzydsl.values.labels import Labels, LabelSet, distinct
 
+_HALF_A_YEAR, _TRIED = 181 * 86_400, 100
+
 
 def codes_in(known: LabelSet, labels: LabelSet) -> Ints:
     """The member that each label means, or -1: itself, its like in another case or spacing, or the same date."""
@@ -23,7 +25,8 @@ def codes_in(known: LabelSet, labels: LabelSet) -> Ints:
     codes = np.where(codes >= 0, codes, _looked_up(list(map(_spelling, members)), list(map(_spelling, texts))))
     if (codes >= 0).all() or not (dates := date_readings(members)):
         return codes
-    if all((np.diff(np.unique(own)) < least_seconds(texts[0])).any() for own in dates):
+    step = max(np.diff(np.unique(own)).min(initial=np.inf) for own in dates)
+    if step < _HALF_A_YEAR and any(least_seconds(texts[at]) > step for at in np.flatnonzero(codes < 0)[:_TRIED]):
         return codes  # a quarter is not its first month
     readings = date_readings(texts) or [np.array([moment_of(text, first) for text in texts]) for first in (True, False)]
     found = [_looked_up(own.tolist(), given.tolist()) for own in dates for given in readings]

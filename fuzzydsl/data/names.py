@@ -20,7 +20,7 @@ _IDEAL = "(?:(?:anti|positive|negative)[- ]?)?ideal(?: solution| best| worst)?"
 TOTAL = rf"(?:{_QUALIFIER}(?:{_TOTALS}){_OF}|.* total){_AFTER}"
 SUMMARY = rf"{TOTAL}|(?:{_QUALIFIER}(?:{_STATISTICS}){_OF}|{_IDEAL}|standard deviation|aggregated){_AFTER}"
 # Such a label may be a name, as `Total Energies` is, so its row must add up too.
-MAY_BE_TOTAL = rf"(?:.*\W)?(?:(?:sub)?(?:{_TOTALS})\b|gesamt)|all "
+MAY_BE_TOTAL = rf"(?:.*[\W_])?(?:(?:sub)?(?:{_TOTALS})(?:[\W_]|$)|gesamt)|all "
 NOTE = r"(?:(?:data )?sources?|(?:foot)?notes?|n\.?b\.?) ?:"
 FOOTER = (
     rf"(?:s\.?[de]|sem|cv|n|count|all|range|var(?:iance)?|st(?:d|andard)?\.? ?(?:dev(?:iation)?|err(?:or)?)){_AFTER}"

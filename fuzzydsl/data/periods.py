@@ -79,11 +79,10 @@ def chronological(labels: LabelSet, *names: str) -> Ints | None:
         readings = [] if (repeats and _may_wrap(counts)) or _are_cut_short(counts) else [counts]
     if not readings or any(map(_ascends, readings)):
         return None
-    for other in in_other_order(members):
-        if (_ascends(other) or _ascends(-other)) and np.ptp(other) < np.ptp(readings[0]) / 10:
-            return None
+    others = (each for each in in_other_order(members) if np.ptp(each) < np.ptp(readings[0]) / 10)
+    readings += [each for each in others if _ascends(each) or _ascends(-each)]
     orders = [np.argsort(moments, kind="stable") for moments in readings]
-    return orders[0] if np.array_equal(orders[0], orders[-1]) else None
+    return orders[0] if (np.array(orders) == orders[0]).all() else None
 
 
 def calendar_order(keys: Sequence[Labels], headers: Sequence[str]) -> Ints | None:
@@ -169,6 +168,8 @@ def _readings(labels: LabelSet, named: bool) -> list[Floats]:
         return [unwound, positions] if _ascends(positions) else [unwound]
     if (counts := _counts(labels, named)) is not None:
         return [counts]
+    if all(re.fullmatch(r"\d{4}-\d\d", str(member)) for member in members):  # weeks
+        return [np.array([float(member.replace("-", "")) for member in members])]
     if starts := date_readings([str(member)[:10] for member in members]):  # of ranges, such as weeks
         return starts
     years = np.array(list(map(year_in, members)))
@@ -220,9 +221,9 @@ def _are_cut_short(counts: Floats) -> bool:
     if counts.min() >= 1e4 and are_years(counts % 1e4) and not np.isin(counts // 1e4, [19, 20]).all():
         return True
     steps = np.diff(counts)
-    if len(steps) < 2 or (steps < 0).sum() != 1 or counts[-1] > counts[0]:
+    if len(steps) < 2 or (steps < 0).sum() != 1 or counts[-1] > counts[0] or counts.min() >= 100:
         return False
-    return bool(counts[0] - counts[-1] > 2 * steps.max() or (counts.max() in (12, 13) and counts.min() == 1))
+    return bool(counts[0] - counts[-1] > 2 * steps.max())
 
 
 def month_by_month(grid: Grid, name: str) -> Grid:
@@ -246,8 +247,11 @@ def month_by_month(grid: Grid, name: str) -> Grid:
     return grid.holding(cells, rows)
 
 
-def joined_period(parts: Sequence[ColumnCells], unit: str) -> ColumnCells | None:
-    """Columns of years, their months, quarters or weeks, and perhaps days, as labels such as `2024-01` and `2024Q1`."""
+def joined_period(parts: Sequence[ColumnCells], unit: str, others: Sequence[ColumnCells] = ()) -> ColumnCells | None:
+    """Columns of years, their months, quarters or weeks, and perhaps days, as labels such as `2024-01` and `2024Q1`.
+
+    The `others` are the rows' further keys.
+    """
     labels = [cells.labels().compacted() for cells in parts]
     first, codes = distinct(joint_codes(labels))
     numbers = []
@@ -256,9 +260,12 @@ def joined_period(parts: Sequence[ColumnCells], unit: str) -> ColumnCells | None
         if (counts := cycle[0] if cycle else _counts(part.set, named=True)) is None:
             return None
         numbers.append(counts[part.codes[first]].astype(int).tolist())
-    years, steps = np.diff(numbers[:2])
-    wrap = {"quarter": -3, "month": -11}.get(unit.lower(), np.nan)
-    if (is_fiscal := (years == 0) & (steps == wrap)).any() and np.isin(steps[years == 0], [0, 1, wrap]).all():
+    years, steps = np.diff(numbers[:2]) * (-1 if np.diff(numbers[1]).clip(-1, 1).sum() < 0 else 1)
+    wraps = {"quarter": [-3], "month": [-11], "week": [-51, -52]}.get(unit.lower(), [])
+    is_fiscal = (years == 0) & np.isin(steps, wraps)
+    for other in others:  # a series that starts earlier than the one before it is no wrap
+        is_fiscal &= other.typed()[first[1:]] == other.typed()[first[:-1]]
+    if is_fiscal.any() and (steps == 1).any() and np.isin(steps[years == 0], [0, 1, *wraps]).all():
         row = int(first[is_fiscal.argmax() + 1])
         advice = "write the calendar year in each row, or number the periods 1, 2, 3, ..."
         raise DataError(

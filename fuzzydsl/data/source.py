@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from fuzzydsl.errors import UsageError
+from fuzzydsl.errors import DataError, UsageError
 
 _LISTS = ("sheet", "key", "columns", "value", "across", "header", "skip_rows", "skip_columns", "keep")
 _NUMBERED = ("sheet", "header", "skip_rows")
@@ -87,6 +87,13 @@ class TableSource:
         if file.call() != TableSource(self.origin, _path=self._path, _option=self._option).call():
             return f"add {file.typed_after(f'--data {name}=').call()}"
         return f"add `--data {shlex.quote(f'{name}={self._path or self.origin}')}`"
+
+    def refuse_scale(self) -> TableSource:
+        """For a reader of whole tables, which would pass over it."""
+        if self.scale is not None:
+            advice = "give this call to a parameter directly, or declare the parameter `with scale = ...`"
+            raise DataError("a scale is for the words of one parameter, and not for a table", help=advice)
+        return self
 
     def call(self, **added: Any) -> str:
         """What to type to read the table with these arguments too. Rows and columns are added to those listed."""

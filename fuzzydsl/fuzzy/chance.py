@@ -10,7 +10,7 @@ import numpy as np
 
 from fuzzydsl.crisp.decimals import minus
 from fuzzydsl.crisp.sparse import Floats, Ints
-from fuzzydsl.fuzzy.construction import flat_rounding, known_corners, rounding_at
+from fuzzydsl.fuzzy.construction import known_corners, rounding_at
 from fuzzydsl.fuzzy.number import Quantity, curve_of, has_curves
 from fuzzydsl.fuzzy.parts import require_normal, require_type1
 from fuzzydsl.fuzzy.roots import highest_level
@@ -50,7 +50,7 @@ def possibility(left: Quantity, operator: str, right: Quantity) -> Floats:
             return np.where(np.abs(high - low) <= _LAST_BITS * np.abs(high), 0.0, high - low)
 
         rounding = np.resize(
-            flat_rounding(core_high, width) * (smaller.may_be_flat or larger.may_be_flat), len(degrees)
+            np.where(smaller.may_be_flat or larger.may_be_flat, rounding_at(core_high, width), 0.0), len(degrees)
         )
         degrees[rows] = highest_level(gap, at_support[rows], at_core[rows], rounding[rows], strict)
         return degrees

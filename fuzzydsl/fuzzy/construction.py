@@ -50,11 +50,6 @@ def rounding_at(side: Floats, width: Floats) -> Floats:
     return np.fmax(rounding(np.abs(side)), np.minimum(1e-7 * width, 1e-10))
 
 
-def flat_rounding(position: Floats, width: Floats) -> Floats:
-    """The same on a vertical stretch of a side, but never a noticeable share of the number's width."""
-    return np.minimum(np.nan_to_num(rounding_at(position, width), posinf=0.0), 1e-9 * width)
-
-
 def from_points(*points: Crisp, slack: float = 0.0) -> Fuzzy:
     """An interval, triangle or trapezoid. `slack` is how far solved values may be out of order."""
     number = Fuzzy(points)

@@ -194,8 +194,8 @@ CELLWISE: Mapping[str, Callable[..., Ends]] = {
     "exp": intervals.exp,
     "log": intervals.log,
     "abs": intervals.absolute,
-    "log1p": lambda ends: (np.log1p(ends[0]), np.log1p(ends[1])),
-    "expm1": lambda ends: (np.expm1(ends[0]), np.expm1(ends[1])),
+    "log1p": intervals.log1p,
+    "expm1": intervals.expm1,
 }
 GROUPWISE: Mapping[str, Callable[[Crisp, Ints], Crisp]] = {"sum": intervals.group_sum, "max": intervals.group_maximum}
 # The operations whose ends are the same linear function of their operands' ends at every level.

@@ -19,7 +19,7 @@ from fuzzydsl.fuzzy import areas, parts, quadrature, sampling
 from fuzzydsl.fuzzy.construction import known_corners
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity, curve_of, has_curves, height_of, is_symbolic, is_type2
 
-_TAIL_LEVELS = 10.0 ** -np.array([6, 12, 24, 48, 96, 192])
+_TAIL_LEVELS = 10.0 ** -np.arange(1, 200)
 _MOST_NEWTON_STEPS = 800  # down the tail of a bell each gains a factor of e, and floats span 745 of those
 _CONVERGED = 1e-10  # a step's share of the number's width
 
@@ -91,16 +91,9 @@ def _share(part: Crisp, whole: Crisp) -> Crisp:
 
 
 def _integral(
-    layers: Sequence[tuple[Quantity, int]],
-    count: int,
-    measure: Callable[[Floats, Floats, Ints], Floats],
-    kinked: bool,
-    in_tails: bool = False,
+    layers: Sequence[tuple[Quantity, int]], count: int, measure: Callable[[Floats, Floats, Ints], Floats], kinked: bool
 ) -> Floats:
-    """Over the region under all the layers, the integrals of what `measure` makes of each cut's ends and row.
-
-    With `in_tails`, they may be 0 at all but the faintest levels.
-    """
+    """Over the region under all the layers, the integrals of what `measure` makes of each cut's ends and row."""
     curves = [curve_of(*layer) for layer in layers]
     heights = [np.resize(height_of(*layer), count) for layer in layers]
     top = np.min(heights, axis=0)
@@ -119,9 +112,11 @@ def _integral(
 
     edges = sampling.stretches(*curves, may_switch=kinked)
     is_endless = any(curve.is_endless for curve in curves)
-    if is_endless and (in_tails or any(curve.may_switch for curve in curves)):
+    found = quadrature.integrals(integrands, count, edges, is_endless)
+    if is_endless and len(faint := np.flatnonzero(~found.any(axis=0))):  # all of it may lie in a far tail
         edges = np.union1d(edges, _TAIL_LEVELS)
-    return top * quadrature.integrals(integrands, count, edges, is_endless)
+        found[:, faint] = quadrature.integrals(lambda rows, *at: integrands(faint[rows], *at), len(faint), edges, True)
+    return top * found
 
 
 def _frame(number: Quantity) -> tuple[Floats, Floats]:
@@ -186,7 +181,7 @@ def _balancing_step(number: Fuzzy, point: Floats, unit: Floats, sign: int) -> Fl
     def under(layers: Sequence[int], parts: slice) -> Floats:
         """Only the parts that count, since a large one would set the tolerance for a faint one."""
         own = [(number, layer) for layer in layers]
-        return _integral(own, len(point), lambda *cut: before_and_after(*cut)[parts], len(own) > 1, in_tails=True)
+        return _integral(own, len(point), lambda *cut: before_and_after(*cut)[parts], len(own) > 1)
 
     both = under([0, -1], slice(4))
     area, moment = under([0], slice(2)) + under([-1], slice(2)) - both[:2] + both[2:]

@@ -62,12 +62,16 @@ class RuleBase:
 
     @cached_property
     def singletons(self) -> dict[int, float]:
-        """The positions of the output terms that are single numbers."""
-        supports = (known_corners(term) for term in self.outputs)
-        return {term: float(low[0]) for term, (low, *_, high) in enumerate(supports) if low[0] == high[0]}
+        """The positions of the rules' conclusions that are single numbers."""
+        concluded = {rule.conclusion for rule in self.rules}
+        supports = {term: known_corners(each) for term, each in enumerate(self.outputs) if term in concluded}
+        return {term: float(low[0]) for term, (low, *_, high) in supports.items() if low[0] == high[0]}
 
     def invisible_outputs(self) -> list[int]:
         """The output terms that are zero on the whole grid, so that their rules could have no effect."""
+        low, high = self.output_range
+        if self.singletons:
+            return [term for term, position in self.singletons.items() if not low <= position <= high]
         return [term for term, (_, upper) in enumerate(self._output_grades) if not upper.any()]
 
     def infer(self, values: Sequence[Floats]) -> tuple[Floats, Floats]:

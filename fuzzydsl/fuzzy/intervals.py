@@ -95,6 +95,16 @@ def log(ends: Ends) -> Ends:
     return low, high
 
 
+def log1p(ends: Ends) -> Ends:
+    low, high = (atoms.log(end + 1) if isinstance(end, Affine) else np.log1p(end) for end in ends)
+    return low, high
+
+
+def expm1(ends: Ends) -> Ends:
+    low, high = (atoms.exp(end) - 1 if isinstance(end, Affine) else np.expm1(end) for end in ends)
+    return low, high
+
+
 def absolute(ends: Ends) -> Ends:
     return ((size := atoms.absolute(ends[0])), size) if ends[0] is ends[1] else _sizes(ends)
 

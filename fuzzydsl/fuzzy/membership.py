@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, Ints
 from fuzzydsl.fuzzy import areas, sampling
-from fuzzydsl.fuzzy.construction import flat_rounding, known_corners, rounding_at
+from fuzzydsl.fuzzy.construction import known_corners, rounding_at
 from fuzzydsl.fuzzy.number import Quantity, curve_of, has_curves, height_of, is_type2
 from fuzzydsl.fuzzy.roots import highest_level
 
@@ -58,7 +58,7 @@ def _grade(number: Quantity, layer: int, x: Floats) -> Floats:
             z = np.where(beyond > 0, beyond / sd, 0)
             return np.exp(-z * (z / 2 + offset)) * height_of(number, layer)
     found, inside = (beyond == 0).astype(float), np.minimum(x - low, high - x)
-    rounding = np.resize(flat_rounding(x, high - low) * curve.may_be_flat, len(found))
+    rounding = np.resize(np.where(curve.may_be_flat, rounding_at(x, high - low), 0.0), len(found))
     rows = np.flatnonzero((beyond > 0) & (inside >= -rounding))
 
     def depth(entries: Ints, columns: Ints, levels: Floats) -> Floats:

@@ -18,6 +18,7 @@ Falling = Callable[[Ints, Ints, Floats], Floats]
 _FIRST_LEVELS = np.arange(1, 8)[:, None] / 8  # shared by all entries, and exact, since answers are often among them
 _PRECISION = 8  # floats between the ends of a bracket
 _DECIMALS = 14
+_OF_THE_CORE = 1e-9  # the most rounding, as a share of the function there
 _JUMP = 1e-4  # in the level, which rounding causes only where a side is vertical
 
 
@@ -46,11 +47,17 @@ def highest_level(
 
     Where a side is vertical for a stretch, as at a cap, the function may miss 0 by `rounding` all along it.
     """
+    rounding = np.minimum(rounding, _OF_THE_CORE * np.abs(at_core))
     exact, shift = _root(function, at_support, at_core, strict), -rounding if strict else rounding
     if not rounding.any():
         return exact
     eased = _root(lambda *at: function(*at) + shift[at[0]], at_support + shift, at_core + shift, strict)
-    return np.where(np.abs(eased - exact) > _JUMP, eased.round(_DECIMALS - 6), exact)
+    if len(jumps := np.flatnonzero(np.abs(eased - exact) > _JUMP)):
+        levels = exact[jumps] + np.array([[0.25], [0.75]]) * (eased - exact)[jumps]
+        below, above = function(jumps, np.arange(len(jumps)), levels)
+        flat = jumps[np.isclose(below, above, 1e-3, 0)]  # not just steep
+        exact[flat] = eased[flat].round(_DECIMALS - 6)
+    return exact
 
 
 def _trials(brackets: Floats, values: Floats) -> Floats:

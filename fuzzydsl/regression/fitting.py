@@ -75,7 +75,7 @@ def fitting_frame(
         raise UsageError(f"there is no {'formula' if text is None else 'table'} to fit `{model.name}` to", help=advice)
     else:
         written = _parsed(text, model)
-        file = TableSource.of(data)
+        file = TableSource.of(data).refuse_scale()
         table = table_of(context.sheet(file), file.key or ()) if file.is_file else samples.frame_table(data)
     return _sampled_frame(_whole_frame(model, table, data, written, inputs, context, sampling), sampling)
 

@@ -159,4 +159,5 @@ def _encoding(frame: Frame, entry: Mapping[str, Any], reader: Reader) -> Encodin
     words = {label: list(map(str, each)) for label, each in entry["words"].items()}
     require(all(0 < len(each) == len({*each}) for each in words.values()))
     constants = None if entry.get("constants") is None else list(map(str, entry["constants"]))
-    return Encoding(formula, list(map(str, entry["others"])), words, summaries, constants)
+    crossed = list(map(str, entry["crossed"])) if "crossed" in entry else None
+    return Encoding(formula, list(map(str, entry["others"])), words, summaries, constants, crossed)

@@ -44,6 +44,7 @@ def saved_form(run: Run) -> Json:
             "others": encoding.others,
             "words": encoding.words,
             "constants": encoding.constants,
+            **({"crossed": encoding.crossed} if encoding.crossed else {}),
             "summaries": summaries,
         },
         "shown": _shown(run),

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Floats, Ints
+from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.data.dates import are_years, date_readings
 from fuzzydsl.data.names import folded
 from fuzzydsl.data.periods import disorder
 from fuzzydsl.data.sheets import holds_words
 from fuzzydsl.errors import DataError, UsageError, counted
 from fuzzydsl.values.sample import Sample
-from fuzzydsl.values.table import Table
+from fuzzydsl.values.table import Sheet, Table
 
 _ROLLING_SHARE = 0.2
+_STEADY = ("year", "period", "date", "timestamp", "datetime")
+_LAST_OF_A_YEAR = {"quarter": 4, "month": 12, "week": 52}
 _SORT = "sort the rows from the earliest to the latest, or give them a column of dates such as 2024-03-01"
 
 
@@ -88,17 +91,27 @@ def _moments(table: Table) -> Floats:
             return dates
     if reason := disorder(table):
         raise DataError(f"a rolling origin follows the order of time, but {reason}")
-    for header in sheet.headers:
-        if folded(header) in ("year", "period") and not holds_words(sheet, header):
-            labels = sheet.column(header).labels()
-            if (back := np.diff(labels.set.numbers[labels.codes]) < 0).any():
-                place = sheet.column(header).place(int(back.argmax()) + 1)
-                raise DataError(
-                    "a rolling origin follows the order of time, which goes back here", place=place, help=_SORT
-                )
+    for header, back in _steps_back(sheet):
+        if back.any():
+            place = sheet.column(header).place(int(back.argmax()) + 1)
+            raise DataError("a rolling origin follows the order of time, which goes back here", place=place, help=_SORT)
     if isinstance(table, Sample) and _is_time(table.index) and not table.index.is_monotonic_increasing:
         raise DataError("a rolling origin follows the order of time, which goes back in the index", help=_SORT)
     return np.arange(table.size, dtype=float)
+
+
+def _steps_back(sheet: Sheet) -> Iterator[tuple[str, Bools]]:
+    """For each column of numbered periods, where it falls. A month may do so at the end of a year."""
+    counts = {}
+    for header in sheet.headers:
+        unit = folded(header).removeprefix("fiscal").removeprefix("calendar")
+        if unit in (*_STEADY, *_LAST_OF_A_YEAR) and not holds_words(sheet, header):
+            labels = sheet.column(header).labels()
+            counts[unit] = header, labels.set.numbers[labels.codes]
+    for unit, (header, numbers) in counts.items():
+        is_last = numbers[:-1] >= _LAST_OF_A_YEAR.get(unit, np.inf)
+        others = [np.diff(counts[each][1]) > 0 for each in counts if each != unit and unit not in _STEADY]
+        yield header, (np.diff(numbers) < 0) & ~np.any([is_last, *others], axis=0)
 
 
 def _is_time(index: Any) -> bool:

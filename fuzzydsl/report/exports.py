@@ -116,6 +116,6 @@ def _headers(table: ReportTable) -> list[tuple[str, int]]:
     """Each with the number of like ones before it, as a table may have one set twice."""
     names = list(table.headers)
     for position, (name, _) in enumerate(table.owners, table.keys):
-        is_named = names[position].partition(" ")[0].partition("[")[0] == name
+        is_named = f"{names[position]} ".startswith((f"{name} ", f"{name}["))
         names[position] = names[position] if is_named else f"{name} {names[position]}"
     return [(name, names[:position].count(name)) for position, name in enumerate(names)]

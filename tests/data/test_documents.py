@@ -205,3 +205,18 @@ def test_the_example_pool_is_read_and_labelled():
     assert notes == []
     assert all(text.startswith("Synthetic candidate") for text in texts.values())
     assert count_mentions(list(texts.values()), ["Java"]).max() == 40
+
+
+def test_the_fields_of_a_form_and_the_text_of_a_diagram_are_read(tmp_path):
+    from pypdf import PdfWriter
+    from pypdf.generic import NameObject, TextStringObject
+
+    write_pdf(tmp_path / "form.pdf", written("Skills"))
+    form = PdfWriter(clone_from=tmp_path / "form.pdf")
+    field = {"/Subtype": "/Widget", "/Rect": [0, 0, 9, 9]}
+    form.add_annotation(0, field).update({NameObject("/V"): TextStringObject("Java")})
+    form.write(tmp_path / "form.pdf")
+    write_docx(tmp_path / "chart.docx", paragraph("Skills"))
+    with zipfile.ZipFile(tmp_path / "chart.docx", "a") as archive:
+        archive.writestr("word/diagrams/data1.xml", "<model><p><t>SQL</t></p></model>")
+    assert [sorted(text.split()) for text in texts_in(tmp_path).values()] == [["SQL", "Skills"], ["Java", "Skills"]]

@@ -25,6 +25,9 @@ MENTIONS = [
     ("C&Java, C&C++, .network", {"C": 2, "Java": 1, "C++": 1, ".NET": 0}),
     ("Amazon Web Amazon Web Services", {"Amazon Web Services": 1, "Web": 1}),
     ("ISO 9001:2015, ISO 9001 2015, ISO: 9001:2015", {"ISO 9001:2015": 2}),
+    ("Node.js, Power BI, power bi, node. JS", {"NodeJS": 1, "PowerBI": 1}),
+    ("Security+, a security badge, Network+ and A+; a network", {"Security+": 1, "A+": 1, "network": 1, "Network+": 1}),
+    ("熟悉Java和SQL开发 Java와", {"Java": 2, "SQL": 1}),
     ("", {"Java": 0}),
 ]
 

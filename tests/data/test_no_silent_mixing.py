@@ -57,7 +57,7 @@ def test_a_list_is_not_matched_to_periods_that_were_sorted(periods):
 
 @pytest.mark.parametrize("last", ["big red chair,", "\nbig red chair,", "* starred,", "\nthe very big red chair,"])
 def test_a_last_row_with_an_empty_cell_is_not_a_footnote(last):
-    with pytest.raises(DataError, match=r"empty|under the gap|may be a note"):
+    with pytest.raises(DataError, match=r"empty|under the gap|may hold notes"):
         contents(sheet(f"item,price\na,1\nb,2\n{last}\n"))
 
 

@@ -44,10 +44,13 @@ def test_a_total_is_known_by_its_label_and_its_sum(saved, label):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        (SHOPS + "Source: ONS, 2020\n", "may be a note"),
-        (SHOPS + "# checked on May 3, 2024\nLeeds,5\n", "may be a note"),
-        (SHOPS + "* provisional,\n", "may be a note"),
-        (SHOPS + "shop,demand\nLeeds,5\n", "repeats the header"),
+        (SHOPS + "Source: ONS, 2020\n", "may hold notes"),
+        ("shop,demand\nShop A,1\nShop B,2\nSource: ONS, 2020\n", "may hold notes"),
+        ("shop,demand\na,1\nb,2\nTotal north,3\nc,4\nd,6\nTotal south,10\n", '"Total north", "Total south" may sum'),
+        (SHOPS + "Leeds,\ntotal_demand,3092\n", "may sum up"),
+        (SHOPS + "# checked on May 3, 2024\nLeeds,5\n", "may hold notes"),
+        (SHOPS + "* provisional,\n", "may hold notes"),
+        (SHOPS + "shop,demand\nLeeds,5\n", "may repeat the header"),
         ("Shop A,50\nShop B,60\nShop C,70\n", "has no header"),
         ("Hull,2000\nYork,1500\nBath,800\n", "has no header"),
         ("Hull,1999.99\nYork,15\nBath,8\n", "has no header"),
@@ -63,6 +66,8 @@ def test_what_would_be_misread_is_refused(saved, text, said):
 @pytest.mark.parametrize(
     "text",
     [
+        "country,2023\nFrance,2800\nSpain,-2780\n",
+        "shop,size,demand\nHull,1,3\nYork,2,7\nAll Saints,9,10\n",
         "shop,demand\n# 1,8\n# 2,12\n",
         "#,shop,demand,notes\n1,Hull,8,\n2,York,12,new\n3,Bath,0,\n",
         'shop,demand,notes\nHull,3,a\nYork,5,"two\nlines"\nBath,8,\nLeeds,4,\n',
@@ -128,11 +133,21 @@ def test_periods_with_another_reading_are_not_sorted(saved, header, labels):
         ("week", [f"2024-{week}" for week in range(11, 16)], [1, 2, 3, 4, 5]),
         ("month", ["Feb-24", "Jan-24", "Dec-23"], [3, 2, 1]),
         ("date", ["01/02/24", "15/01/24", "20/03/24"], [2, 1, 3]),
+        ("month", ["Mar-24", "Mar-23", "Mar-22"], [3, 2, 1]),
+        ("period", ["2015-19", "2010-14"], [2, 1]),
+        ("year", [2022, 2023, 2024, 2017, 2018], [4, 5, 1, 2, 3]),
         ("year", [2022, 2023, 2020, 2021], [3, 4, 1, 2]),
     ],
 )
 def test_periods_with_one_reading_are_in_order(saved, header, labels, expected):
     assert solve(ORDER, demand=saved(periods(header, labels)))["demand"].tolist() == expected
+
+
+def test_a_series_that_starts_late_is_not_a_fiscal_year(saved):
+    rows = [f"{shop},2024,{month},{month}" for shop, start in (("a", 3), ("b", 1)) for month in range(start, 13)]
+    path = saved("\n".join(["shop,year,month,demand", *rows]))
+    result = solve("set Shop, Period\nparam demand[Shop, Period]: real = 0", demand=path)
+    assert result["demand"]["b"].tolist() == list(range(1, 13))
 
 
 def test_a_quarter_is_not_its_first_month(saved):

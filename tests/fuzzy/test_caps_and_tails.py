@@ -18,6 +18,8 @@ BILL = "let bill = max(tri(80, 100, 130), 90) * 1.1"
         ("membership(bill, 98.9999)", 0),
         ("possibility(bill - 99 <= 0)", 0.5),
         ("possibility(bill - 99 < 0)", 0),
+        ("possibility(max(gaussian(1e-9, 2e-10), 0) >= 1.4e-9)", math.exp(-2)),
+        ("possibility(prod(min(tri(0, 0.9, 1.1), 1) for i in 1..8) <= 0)", 0),
         ("necessity(bill - 99 > 0)", 0.5),
         ("possibility(4.7 * min(tri(80, 100, 130), 110) - 4.4 * 110 >= 33)", 2 / 3),
     ],
@@ -51,6 +53,7 @@ def test_a_clipped_bell_beside_variables(text, expected):
         ("gaussian(interval(0, 10), 0.2)", -4.9372398083),
         ("gaussian(interval(4, 6), interval(0.1, 0.5))", -0.8072110370),
         ("max(gaussian(100, 5) - 130, 0)", 0.7924130227),
+        ("exp(0.2 * gaussian(0, 1)^2)", 3),  # the grade is x^-2.5 from 1 on
     ],
 )
 def test_a_centroid_that_rests_on_a_far_tail(number, expected):
@@ -61,6 +64,11 @@ def test_a_centroid_that_rests_on_a_far_tail(number, expected):
 def test_a_tiny_fuzzy_chance_keeps_its_digits(tries):
     found = calculate(f"low(at_least_once(tri(1e-17, 2e-17, 3e-17), {tries}))")
     assert found == pytest.approx(1e-11, rel=1e-9, abs=0)
+
+
+def test_a_fuzzy_chance_at_a_variable_level():
+    text = "var h >= 0 <= 1; maximize o: h; constraint c: possibility(at_least_once(tri(0.1, 0.2, 0.3), 3) >= 0.6) >= h"
+    assert optimum(text) == pytest.approx((0.4 ** (1 / 3) - 0.7) / 0.1)
 
 
 def test_layers_that_differ_only_at_a_given_cut():

@@ -88,3 +88,16 @@ def test_an_index_of_years_or_durations_may_not_go_back(index):
     with pytest.raises(fuzzydsl.DataError, match="goes back in the index"):
         rolling(line(10).set_axis(index))
     assert rolling(line(10).set_axis(index[::-1])).measures["RMSE"] == pytest.approx(rolling(line(10)).measures["RMSE"])
+
+
+@pytest.mark.parametrize("column", [{"week": [1, 2, 3, 1, 2, 3]}, {"date": np.array([3, 1, 2, 6, 4, 5]) + 20240100}])
+def test_numbered_periods_that_start_again_are_refused(column):
+    with pytest.raises(fuzzydsl.DataError, match="goes back here"):
+        rolling(line(6).assign(**column))
+
+
+@pytest.mark.parametrize(
+    "column", [{"month": [10, 11, 12, 1, 2, 3]}, {"year": [1, 1, 1, 2, 2, 2], "week": [1, 2, 3] * 2}]
+)
+def test_periods_may_start_again_with_the_year(column):
+    assert rolling(line(6).assign(**column)).folds == 2

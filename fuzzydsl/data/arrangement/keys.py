@@ -106,7 +106,9 @@ def _with_one_period(roles: Roles, headers: list[str]) -> list[str]:
         return headers
     parts = [year, part, day] if day and is_among(part, ["month"]) else [year, part]
     grid = filled_down(roles.grid, parts)
-    if (cells := joined_period([grid.cells[header] for header in parts], part)) is None:
+    keys = (h for h in headers if roles.holds_words(h) or any(names.resembles(h, axis) for axis in roles.target.axes))
+    others = [grid.cells[header] for header in keys if header not in parts]
+    if (cells := joined_period([grid.cells[header] for header in parts], part, others)) is None:
         return headers
     roles.grid = grid.holding(grid.cells | {part: cells})
     roles.free = [each for each in roles.free if each.name not in parts[::2]]

@@ -13,7 +13,7 @@ from fuzzydsl.errors import DataError
 from fuzzydsl.limits import enforce
 
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # Word wraps an encrypted document in its old file format
-_PART = re.compile(r"word/(document|header|footer)\d*\.xml")
+_PART = re.compile(r"word/(document|header|footer|diagrams/data)\d*\.xml")
 _SEPARATORS = {"p": "\n", "tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 _DUPLICATES = {"Fallback", "moveFrom"}
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate, compress, count
 from string import digits
@@ -20,6 +20,9 @@ from fuzzydsl.errors import ModelError
 
 _TOKEN = re.compile(r"(\.[Nn][Ee][Tt](?![^\W_])|[^\W_](?:&[^\W_](?![^\W_]|[+#])|[^\W_]*+(?:\+\+|#)?))")
 _INVISIBLE = re.compile(r"[\u200b-\u200d\u2060\ufeff]|\u00ad\s*")
+_UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Japanese, Chinese and Korean
+_NEW_SCRIPT = re.compile(rf"(?<=[!-~])(?=[{_UNSPACED}])|(?<=[{_UNSPACED}])(?=[!-~])")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ADDRESS = re.compile(r"\b(?:(?:https?|ftp)://|www\.)\S+|(?<![\w.%+-])[\w.%+-]++@[\w-]++(?:\.[\w-]++)+", re.IGNORECASE)
 _PASSAGE = re.compile(r".{1,500}(?=\s|\Z)|.{1,500}", re.DOTALL)
 _WRAP = re.compile(r"[-\u2010]\n|\ufffe")
@@ -51,7 +54,7 @@ def _cleaned(text: str) -> str:
         text = text.replace("\u2122", " ").replace("\u2120", " ")  # NFKC would attach them as the letters TM and SM
         # NFKC takes quadratic time on a long run of accents, so it gets a passage at a time.
         text = "".join(unicodedata.normalize("NFKC", passage) for passage in _PASSAGE.findall(text))
-        text = _INVISIBLE.sub("", text.replace("\u266f", "#"))
+        text = _NEW_SCRIPT.sub(" ", _INVISIBLE.sub("", text.replace("\u266f", "#")))
     return "\n".join(map(_without_addresses, text.splitlines()))
 
 
@@ -76,12 +79,15 @@ class _Phrase:
 
     letters: str
     gaps: dict[int, int]
+    sign: str = ""  # that must follow it, as in `Security+`
+    humps: frozenset[int] = field(default=frozenset(), compare=False)  # where a capital starts a part, as in `NodeJS`
 
     @staticmethod
     def of(tokens: Sequence[str], gaps: Sequence[str]) -> _Phrase:
         folded = [token.casefold() for token in tokens]
         positions = accumulate(map(len, folded[:-1]))
-        return _Phrase("".join(folded), dict(zip(positions, map(_firmness, gaps), strict=False)))
+        firmness, humps = dict(zip(positions, map(_firmness, gaps), strict=False)), _HUMP.finditer("".join(tokens))
+        return _Phrase("".join(folded), firmness, "+" * (gaps[-1] == "+"), frozenset(each.start() for each in humps))
 
     @property
     def is_short(self) -> bool:
@@ -96,12 +102,16 @@ class _Phrase:
 
     def admits(self, tokens: Sequence[str], gaps: Sequence[str]) -> bool:
         """Whether a run of tokens with the right letters is no more broken up than this spelling."""
+        if not gaps[-1].startswith(self.sign):
+            return False
         if self.is_short:
             return tokens[0] in (self.letters.upper(), self.letters.capitalize())
         if len(tokens) == 1:
             return True
         found = _Phrase.of(tokens, gaps).gaps
-        return all(gap <= self.gaps.get(position, 0) for position, gap in found.items())
+        # `Power BI` may be `PowerBI`, but `in design` is not `InDesign`.
+        is_name = all(token[0].isupper() for token in tokens) or set(gaps[:-1]) <= {".", "-", "/"}
+        return all(gap <= self.gaps.get(at, is_name and at in self.humps) for at, gap in found.items())
 
 
 class _SkillIndex:
@@ -110,7 +120,7 @@ class _SkillIndex:
     def __init__(self, skills: Sequence[str]) -> None:
         self._forms: dict[str, list[tuple[int, _Phrase]]] = {}
         owners = [(skill, spelling) for skill, name in enumerate(skills) for spelling in _spellings(name)]
-        for skill, spelling in owners:
+        for skill, spelling in sorted(owners, key=lambda owner: not owner[1].sign):
             for other, known in self._forms.setdefault(spelling.letters, []):
                 if other != skill and known == spelling:
                     message = (

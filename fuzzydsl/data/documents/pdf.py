@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fuzzydsl import limits
 from fuzzydsl.errors import DataError, listing
@@ -55,7 +55,7 @@ def _page_text(page: PageObject) -> str | None:
         if operator in (b"Do", b"INLINE IMAGE"):
             picture_areas.append(abs(placement[0] * placement[3] - placement[1] * placement[2]))
 
-    text = page.extract_text(visitor_operand_before=watch)
+    text = "\n".join([page.extract_text(visitor_operand_before=watch), *_typed_in(page)])
     _check_sums(page)
     words = len(WORD.findall(text))
     if not words:
@@ -63,6 +63,16 @@ def _page_text(page: PageObject) -> str | None:
         return None if has_picture or operators[b"c"] > _OUTLINE_CURVES else text
     mostly_picture = sum(picture_areas) > abs(page.mediabox.width * page.mediabox.height) / 2
     return None if mostly_picture and words < _STAMP_WORDS else text
+
+
+def _typed_in(page: PageObject) -> Iterator[str]:
+    """What was typed into the fields of a form, or onto the page."""
+    for note in (each.get_object() for each in page.annotations or ()):
+        if isinstance(note, dict) and note.get("/Subtype") in ("/Widget", "/FreeText"):
+            holder: Any = note["/Parent"] if "/V" not in note and "/Parent" in note else note
+            key = "/V" if note["/Subtype"] == "/Widget" else "/Contents"
+            if key in holder and isinstance(typed := holder[key], str) and not typed.startswith("/"):  # as `/Yes`
+                yield typed
 
 
 def _check_sums(page: PageObject) -> None:

@@ -26,6 +26,7 @@ _LINE_END = re.compile(rb"\r\n?|\n")
 _DECLARATION = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\[[^\[\]\n]*\]|\{[^{}\n]*\}')
 _DECIMAL_COMMA = r"^\s*[-+]?(0,\d+|\d{4,},\d+|[\d.]+,(\d{1,2}|\d{4,}))\s*$"
+_QUOTED_COMMA = re.compile(rb'"-?[0-9.]+,[0-9]+"')
 _END = "\0"  # a last line of our own, which a quote that is never closed swallows
 _QUOTING = 'close it, or write a quote inside a quoted cell as `""`'
 
@@ -40,7 +41,7 @@ def read_delimited(content: bytes, name: str, source: TableSource) -> Grid:
         content = re.sub(rb"(?m)^ +| +(?=[ \r\n])", b"", content)
     elif (loose := f'{separator} "'.encode()) in content:  # but not before a doubled quote inside a cell
         content = re.sub(
-            re.escape(loose) + rb'(?!"[^%b\r\n])' % re.escape(separator.encode()), loose[:-2] + b'"', content
+            re.escape(loose) + rb'(?!"[^"%b\r\n])' % re.escape(separator.encode()), loose[:-2] + b'"', content
         )
     table, lines, odd = _parsed(_head(content, source), 0, separator, 1, name)
     firsts = table.column(0).to_pylist()
@@ -51,7 +52,7 @@ def read_delimited(content: bytes, name: str, source: TableSource) -> Grid:
     width = max(widths, key=widths.__getitem__, default=extent)
     first = next(row.line for row in sample if row.line > header[-1].line)
     table, lines, odd = _parsed(content, first - 1, separator, width, name)
-    has_commas = separator != "," and not source.decimal and b"," in content
+    has_commas = not source.decimal and (b"," in content if separator != "," else _QUOTED_COMMA.search(content))
     del content
     if table.column(0)[-1].as_py() != _END:
         raise DataError("a double quote in this row is never closed", place=f"{name}:{lines[-1]}", help=_QUOTING)

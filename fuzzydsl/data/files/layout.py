@@ -13,7 +13,7 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Bools
 from fuzzydsl.data.cells.columns import Column
 from fuzzydsl.data.cells.forms import Kind, kind_of, looks_numeric
-from fuzzydsl.data.names import NOTE, folded
+from fuzzydsl.data.names import NOTE, REMARKS, folded, matches
 from fuzzydsl.data.points import are_points
 from fuzzydsl.data.sheets import Flaws, Grid, Row, RowNames, holds_words
 from fuzzydsl.data.source import TableSource
@@ -93,8 +93,10 @@ def _second_key(grid: Grid, names: Sequence[Sequence[str]], columns: Sequence[Co
     """The header at which a table starts beside the first, unless their rows line up."""
     for before, name, gap in zip(names[1:], names[2:], columns[1:], strict=False):
         if not any(before) and (header := grid.find(" ".join(name))) and gap.blank.all() and holds_words(grid, header):
+            if matches(REMARKS, header):
+                continue
             own, other = (grid.cells[each].typed() for each in (grid.headers[0], header))
-            if (np.isin(other, own) & (other != own) & (other != "")).any():
+            if 2 * len({*other[other != own]}.intersection(own) - {""}) > len({*other[other != own]} - {""}):
                 return header
     return ""
 
@@ -143,8 +145,8 @@ def _is_title(rows: Sequence[Row], usual: int) -> bool:
     """Whether the first of the rows comes before the header, where most rows have `usual` filled cells."""
     row, below = rows[:2]
     count, apart = len(row.filled), below.line > row.line + 1 + "".join(row.cells).count("\n")
-    if row.filled[0] == "#" and count > 1:
-        return False
+    if row.filled[0] == "#" and count > 1 and len(row.cells) == len(below.cells) and looks_numeric(below.cells[0]):
+        return False  # it heads the rows' numbers
     if row.filled[0].startswith("#"):
         return count != usual or below.cells[0].startswith("#") or (len(rows) > 2 and _heads_numbers(rows[1:]))
     if count == 1 and usual > 1:
@@ -158,8 +160,9 @@ def _is_title(rows: Sequence[Row], usual: int) -> bool:
         # A short row that is followed at once by data is the header of a ragged table.
         ahead = next((each for each in rows[1:] if len(each.filled) > count), below)
         return not ahead.has_numbers or (apart and ahead is below and not _may_be_data(below, rows[2:]))
-    if count >= max(usual, 3) and not all(cell.startswith(" ") for cell in row.cells[1 : row.extent]):
-        return False  # so wide a title is a sentence that its commas have split
+    is_sentence = all(cell.startswith(" ") for cell in row.cells[1 : row.extent])  # which its commas have split
+    if count >= max(usual, 3) and row.extent == below.extent and not is_sentence:
+        return False
     return (apart or count == 1 < len(row.filled[0].split())) and _heads_numbers(rows[1:])
 
 
@@ -186,7 +189,7 @@ def _may_be_data(header: Row, body: Sequence[Row]) -> bool:
     values = [float(text.replace(",", ".")) for text in rest]
     counts = values[0] in (0, 1) and len(values) > 1 and (np.diff(values) == 1).all()
     are_years = all(1900 <= value <= 2100 and value % 1 == 0 for value in values)
-    if are_years and len(values) == 1:  # unless the numbers under it are of its size
+    if are_years and len(values) == 1 and values[0] % 50 == 0:  # a round one may be like the numbers under it
         are_years = not any(re.fullmatch(r"[1-3]\d{3}([.,]\d+)?", row.filled[-1]) for row in body if row.filled)
     return not (counts or set(rest) == set(labels) or are_years)
 

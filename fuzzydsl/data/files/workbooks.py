@@ -133,13 +133,14 @@ def _grid(rows: list[Row], merged: list[_Range], name: str, source: TableSource)
     texts = list(zip(*((row.cells + [""] * width)[:width] for row in body), strict=True)) or [()] * width
     columns = [TextColumn(each, mark) for each in texts]
     places = RowNames(name, [row.line for row in body], "worksheet")
+    labels = {row.line: row.filled[:1] for row in body}
     headings = {
         top: DataError(
             "this row is merged across the table, as a heading is",
             place=places.at(top),
-            help=f"make the headings a column, or leave it out with {source.call(skip_rows=[top])}",
+            help=f"make the headings a column, or leave it out with {source.call(skip_rows=labels[top])}",
         )
         for left, top, right, _ in merged
-        if left == 1 and right >= width > 1
+        if left == 1 and right >= width > 1 and top in labels
     }
     return layout.grid_of(rows, header, columns, places, source, headings)

@@ -42,7 +42,7 @@ def listed_members(frame: Frame, node: nodes.SetDecl) -> LabelSet | None:
         return None
     span = getattr(source, "span", node.span)
     if (file := as_file(frame, source, node.name)) is not None:
-        found: LabelSet = _at(span, lambda: table_in(sources.sheets_in(frame, file, node.name)))
+        found: LabelSet = _at(span, lambda: table_in(sources.sheets_in(frame, file.refuse_scale(), node.name)))
     elif isinstance(source, Supply | nodes.Expr | Path):
         found = _at(span, coercion.label_set, _evaluated(frame, source, node).value)
     else:
@@ -70,7 +70,7 @@ def table(frame: Frame, node: nodes.TableDecl) -> LabelSet:
         sheets = source.sheets
     else:
         file = as_file(frame, source, node.name) or TableSource.of(source)
-        sheets = _at(span, sources.sheets_in, frame, file, f"`{node.name}`")
+        sheets = _at(span, lambda: sources.sheets_in(frame, file.refuse_scale(), f"`{node.name}`"))
     readings.note_hidden(frame.host, node.name, sheets)
     return _at(span, table_in, sheets, keys)
 
@@ -115,11 +115,11 @@ def supplied(frame: Frame, node: nodes.Param) -> list[Supply]:
 def refuse_row_numbers(frame: Frame, node: nodes.Param) -> None:
     """What sorting or filtering leaves of a default index counts from 0, beside data that fill a set from 1."""
     given = frame.inputs.get(node.name)
-    is_column = is_pandas(given) and isinstance(getattr(given, "name", None), str)
+    is_column = is_pandas(given) and (isinstance(getattr(given, "name", None), str) or hasattr(given, "columns"))
 
     def index_and_axis(each: nodes.Param) -> tuple[Any, LabelSet] | None:
         data = frame.inputs.get(each.name)
-        if is_column and isinstance(data, list | np.ndarray):  # perhaps the values of another column
+        if is_column and isinstance(data, list | tuple | np.ndarray):  # perhaps the values of another column
             value = supplied(frame, each)[0].value
             return (np.arange(value.axes[0].size), value.axes[0]) if isinstance(value, Array) else None
         index = getattr(data.origin if isinstance(data, TableSource) else data, "index", None)
@@ -136,7 +136,8 @@ def refuse_row_numbers(frame: Frame, node: nodes.Param) -> None:
             raise DataError(
                 f"the index of `{node.name}` may be labels, or row numbers that count from 0, as in `{other.name}`",
                 node.span,
-                help="for labels, name the index with `rename_axis`; for rows of one frame, name the frame's index",
+                help="for labels, name the index with `rename_axis`; for rows of one frame, name the frame's index, "
+                "and give both as its columns",
             )
 
 

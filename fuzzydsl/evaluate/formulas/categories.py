@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
@@ -35,6 +36,11 @@ def levels_of(value: Value, label: str, count: int, by_number: bool) -> list[str
     if len(words) == count > 2:
         advice = f"it looks like the name of each row; leave it out, as in `y ~ . - {label}`"
         raise DataError(f"`{label}` has a different word in every row, so it would fit each one exactly", help=advice)
+    if by_number and isinstance(value, Cells) and not np.isnan(present.numbers).any():
+        spelt = sorted({re.sub(r"[.,]0+$", "", text) for text in coercion.texts(value.labels().present().everyone)})
+        if len(spelt) > len(words) and (pair := twins(re.sub(r"^0+|(?<=[.,])(\d*?)0+$", r"\1", t) for t in spelt)):
+            advice = "spell them alike if they are the same, and put a letter before the codes if they are not"
+            raise DataError(f'in `{label}`, "{spelt[pair[0]]}" and "{spelt[pair[1]]}" are one number', help=advice)
     if by_number and (pair := twins(" ".join(word.casefold().split()) for word in words)):
         advice = "spell them alike if they are the same, and give them other names if they are not"
         raise DataError(f'in `{label}`, "{words[pair[1]]}" is another spelling of "{words[pair[0]]}"', help=advice)
@@ -78,6 +84,15 @@ def indicators(value: Value, label: str, levels: Sequence[str], by_number: bool)
         advice = suggestion(labels.text(row), levels) or f"the training rows had {listing(levels)}"
         raise DataError(f'`{label}` was never "{labels.text(row)}" in the training rows', help=advice, row=row)
     return ((f"{label}={level}", (codes == code).astype(float)) for code, level in enumerate(levels))
+
+
+def combinations_in(categories: Sequence[Sequence[tuple[str, Value]]]) -> dict[str, int]:
+    """The combinations of levels that occur among some categories' indicators, each with its first row."""
+    codes = np.array([np.argmax([coercion.numbers(cells) for _, cells in each], axis=0) for each in categories])
+    firsts = np.unique(codes, axis=1, return_index=True)[1].tolist()
+    return {
+        ":".join(each[code][0] for each, code in zip(categories, codes[:, row], strict=True)): row for row in firsts
+    }
 
 
 def codings(terms: Sequence[tuple[frozenset[Hashable], Sequence[Hashable]]]) -> list[list[Coding]]:

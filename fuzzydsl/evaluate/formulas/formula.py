@@ -48,6 +48,7 @@ class Encoding:
     words: dict[str, list[str]] = field(default_factory=dict)  # the levels of each category, its base first
     summaries: list[Value | None] = field(default_factory=list)  # such as `mean(x)`, in the order of `summary_calls`
     constants: list[str] | None = None  # the names that are the model's data, and not columns, if that is known
+    crossed: list[str] | None = None  # the combinations of levels that occur in interactions, if that is known
 
 
 @dataclass(frozen=True)
@@ -321,9 +322,13 @@ def _written_terms(encoding: Encoding, sheet: Sheet, training: bool) -> tuple[bo
         match term.value:
             case nodes.Number(value=1 | 0 as number):
                 has_intercept = (number == 1) != term.removed
+            case nodes.Negative(operand=nodes.Number(value=1)) if not term.removed:
+                has_intercept = False
             case nodes.Others() if not term.removed:
                 terms += [(header, nodes.Name(term.span, header)) for header in encoding.others]
             case nodes.Name(name=name) if term.removed and encoding.others:
+                if training and name in (getattr(value, "name", None) for _, value in terms):
+                    raise ModelError(f"`{name}` is both added and removed", term.span, help="leave one of them out")
                 if training and sheet.find(name) is None:
                     raise DataError(
                         f"{sheet.name} has no column `{name}`", term.span, help=suggestion(name, sheet.headers)
@@ -343,6 +348,7 @@ def _terms(frame: Frame, encoding: Encoding, sheet: Sheet, training: bool) -> tu
     if training:
         _refuse_repeats(written, expansions)
     terms = [tuple[_Factor, ...]()] * has_intercept + [factors for each in expansions for factors in each]
+    _require_seen_combinations(encoding, terms, training)
     shapes = [
         (
             frozenset(each.identity for each in factors if not each.is_category),
@@ -361,6 +367,19 @@ def _terms(frame: Frame, encoding: Encoding, sheet: Sheet, training: bool) -> tu
     if not columns or labels.set.size < len(columns):
         raise _ill_formed([label for label, _ in columns], encoding.formula.span)
     return labels.set, interleaved([expand(value, sheet.size) for _, value in columns])[1]
+
+
+def _require_seen_combinations(encoding: Encoding, terms: Sequence[tuple[_Factor, ...]], training: bool) -> None:
+    """The coefficient of a combination that no training row has is arbitrary."""
+    found: dict[str, int] = {}
+    for factors in terms:
+        if len(crossed := [each.columns for each in factors if each.is_category]) > 1:
+            found |= categories.combinations_in(crossed)
+    if training:
+        encoding.crossed = list(found)
+    elif encoding.crossed is not None and (unseen := sorted(found.keys() - {*encoding.crossed})):
+        advice = "fit on rows that have it, or leave the interaction out of the formula"
+        raise DataError(f"no training row has `{unseen[0]}`", help=advice, row=found[unseen[0]])
 
 
 def _refuse_repeats(written: Sequence[tuple[str, nodes.Expr]], expansions: Sequence[list[tuple[_Factor, ...]]]) -> None:

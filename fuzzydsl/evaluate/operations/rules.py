@@ -92,7 +92,7 @@ def _rule_base(scope: Scope, node: nodes.Rules, inputs: Sequence[Vocabulary]) ->
     shapes = [tuple(map(terms.meanings.take, np.arange(terms.size)[:, None])) for terms in (*inputs, output)]
     options = {option.name: _option(scope, option) for option in node.options}
     base = RuleBase(tuple(shapes[:-1]), shapes[-1], output.domain, rules, **options)
-    if 0 < len(base.singletons) < output.size:
+    if 0 < len(base.singletons) < len({rule.conclusion for rule in rules}):
         raise ModelError(
             f"the output term `{output.members[min(base.singletons)]}` has no area beside the others",
             node.output.span,

@@ -11,7 +11,6 @@ import numpy as np
 from fuzzydsl.evaluate.operations.infinity import signs
 from fuzzydsl.fuzzy.membership import drawn_corners
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity
-from fuzzydsl.regression.trials import PLACE
 from fuzzydsl.report.entries import Entries
 from fuzzydsl.report.plots.canvas import Picture
 from fuzzydsl.report.plots.coefficients import MOST_COEFFICIENTS, draw_coefficients
@@ -68,13 +67,19 @@ def _shown_pictures(run: Run) -> Iterator[Picture]:
         numeric = [each for each in indexed if len(each) and is_numeric(each.items) and signs(each.items) is None]
         ranked = [each for each in numeric if key and each.starts_with(key)]
         if key and ranked:
-            score = next((each for each in ranked if each.name != key.name or each.name != PLACE), ranked[0])
+            score = next((each for each in ranked if each.name != key.name or not _are_places(each.items)), ranked[0])
             yield _ranking(score, sorted_rows(score.labels, key), f"{score.name}, by {key.name}")
         for each in numeric:
             if each not in ranked:
                 yield from _pictures_of_value(each, is_coefficient(run.frame, each))
     if singles:
         yield Picture("", partial(draw_numbers, shapes=dict(list(singles.items())[:_MOST_NUMBERS])))
+
+
+def _are_places(items: Value) -> bool:
+    return (
+        isinstance(items, np.ndarray) and items.min() >= 1 and items.max() <= len(items) and not (2 * items % 1).any()
+    )
 
 
 def _pictures_of_value(value: Entries, has_own_units: bool) -> Iterator[Picture]:

@@ -109,7 +109,7 @@ def _goes_on(past: Labels, coming: Labels) -> bool:
     last, steps = past.set.numbers[past.codes[-1]], coming.set.numbers[coming.codes]
     if np.isnan(steps).any():
         return are_periods(past.set) and are_periods(LabelSet(coming.set.members, from_data=True))
-    return bool((np.diff(steps) == 1).all() and steps[0] in (1, last + 1))
+    return bool((np.diff(steps) > 0).all() and (steps[0] == 1 or steps[0] > last))
 
 
 def _vector(frame: Frame, name: str) -> Entries | None:

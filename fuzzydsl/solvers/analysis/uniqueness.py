@@ -54,6 +54,7 @@ def _without_penalties(
     assert solution.values is not None
     terms = np.abs(program.cost) * np.maximum(np.abs(solution.values), 1.0)
     is_penalty = terms > max(_PENALTY * terms[terms > 0].min(initial=np.inf), terms.max() / _PENALTY)
+    is_penalty &= np.abs(program.cost) > _PENALTY**0.5 * np.abs(program.cost[terms > 0]).min(initial=np.inf)
     if program.squares or not is_penalty.any():
         return None
     penalties = np.where(is_penalty, program.cost, 0.0)

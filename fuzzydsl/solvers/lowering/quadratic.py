@@ -22,6 +22,7 @@ from fuzzydsl.solvers.program import ProgramObjective
 _QUADRATIC = ("square", "product")
 _MOST_COLUMNS = 4000  # of a form whose eigenvalues are computed
 _MOST_ROWS = 200  # of a block whose rows are examined one by one
+_MOST_STEPS = 400  # of recurrences that are written out, since the form is then dense
 _MOST_TO_CENTRE = 200  # columns
 _CANCELLED = 0.01  # what is left of a constant
 _MOST_CELLS = 5_000_000  # of the factors as a dense array
@@ -80,7 +81,8 @@ def _rows_as_squares(problem: Problem, rows: Rows) -> Rows:
 def _convex_form(problem: Problem, origin: Origin, value: Affine, sign: int) -> Affine:
     """A form in the columns of a recurrence may be convex only by the rows that define them."""
     rewritten = _as_squares(problem, origin, value, sign)
-    if not any(each.is_recurrence for each in problem.variables) or _is_convex(problem, rewritten, sign):
+    steps = sum(each.count for each in problem.variables if each.is_recurrence)
+    if not 0 < steps <= _MOST_STEPS or _is_convex(problem, rewritten, sign):
         return rewritten
     full = value
     for atom in [atom for atom in problem.atoms if atom.operation in _QUADRATIC]:
