@@ -21,7 +21,17 @@ from fuzzydsl.errors import Note
 from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.fuzzy.parts import EndlessSupportError
 from fuzzydsl.run.compiling import Compiled, compile_problem, sole_column
-from fuzzydsl.solvers.quasiconvex import ANY_LEVEL, NEARLY_ZERO, RESOLUTION, RETREATS, Solver, has_room, with_slack
+from fuzzydsl.solvers.quasiconvex import (
+    ANY_LEVEL,
+    BACK,
+    NEARLY_ZERO,
+    RESOLUTION,
+    RETREATS,
+    Solver,
+    has_room,
+    noting_divergence,
+    with_slack,
+)
 from fuzzydsl.solvers.solution import Settings, Solution
 
 _SLIGHT, _SPACING = 1e-9, 1e-15  # for a level
@@ -45,7 +55,13 @@ def bisected_column(frame: Frame, problem: Problem) -> int | None:
         return None
     trial = compile_problem(frame, variable=(column, float(np.clip(problem.upper[column], 0.001, 0.75))))
     is_a_level = any(not isinstance(use.value, np.ndarray) and sole_column(use.value) == column for use in trial.alphas)
-    return column if is_a_level and _only_tightens(trial.problem, column) else None
+    if not is_a_level or not _only_tightens(trial.problem, column):
+        return None
+    # Where the level is a factor too, its weight may have another sign at other levels.
+    is_a_factor = any((rows.body.terms.columns == column).any() for rows in trial.problem.rows if not rows.structural)
+    ends = np.clip([problem.lower[column], problem.upper[column]], _SLIGHT, 1 - _SLIGHT) if is_a_factor else ()
+    others = (compile_problem(frame, variable=(column, float(end))).problem for end in ends)
+    return column if all(_only_tightens(each, column) for each in others) else None
 
 
 def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tuple[Compiled, Solution]:
@@ -94,6 +110,9 @@ def bisect(free: Compiled, column: int, settings: Settings, solve: Solver) -> tu
     if solution.status == "limit" and solution.values is None and low in feasible:
         fixed, status = at(low), "limit"
         solution = _as_plan(feasible[low], fixed.problem, column)
+    if solution.status == "optimal" and status != "limit" and low < high:
+        short = max(low - BACK * (high - low), easiest)
+        solution = noting_divergence(solution, lambda: at(short).problem, lambda each: solve(each, quietly(settings)))
     if settings.duals:
         note = Note("no_duals", "shadow prices are not defined for an alpha level that is found by bisection")
         solution = solution.noted(note)

@@ -32,11 +32,11 @@ class AlphaUse:
 
 @dataclass
 class RowCollector:
-    """Collects comparisons as rows. Some alpha levels may be tried at other values: `written` ones by their node,
-    and a variable one by its column."""
+    """Collects comparisons as rows. Some alpha levels may be tried at other values: `written` ones by their
+    constraint and node, and a variable one by its column."""
 
     problem: Problem
-    written: Mapping[nodes.Expr, float] = field(default_factory=dict)
+    written: Mapping[tuple[str, nodes.Expr], float] = field(default_factory=dict)
     variable: tuple[int, float] | None = None
     alphas: list[AlphaUse] = field(default_factory=list)
 
@@ -49,8 +49,8 @@ class RowCollector:
 
     def alpha(self, origin: Origin, node: nodes.Expr, value: Crisp, tightens: bool) -> Crisp:
         self.alphas.append(AlphaUse(origin.name, node, value := simplified(value)))
-        if node in self.written:
-            return np.array([self.written[node]])
+        if (origin.name, node) in self.written:
+            return np.array([self.written[origin.name, node]])
         if isinstance(value, Affine):
             if tightens and self.variable is not None and sole_column(value) == self.variable[0]:
                 return np.array([self.variable[1]])
@@ -82,7 +82,7 @@ class Compiled:
 
 def compile_problem(
     frame: Frame,
-    written: Mapping[nodes.Expr, float] | None = None,
+    written: Mapping[tuple[str, nodes.Expr], float] | None = None,
     variable: tuple[int, float] | None = None,
     omits_payoff: bool = False,
     bounds: Mapping[str, tuple[Floats, Floats]] = {},

@@ -72,7 +72,8 @@ def _unequal_widths(culprits: Sequence[ConflictEntry]) -> Iterator[Note]:
     for culprit in culprits:
         if culprit.origin.rule == EQUAL_POINTS:
             points[culprit.origin.entry_name(culprit.entry)].add(culprit.origin.part)
-    if name := next((name for name, parts in points.items() if len(parts) > 1), None):
+    alone = all(culprit.bound or culprit.origin.rule == EQUAL_POINTS for culprit in culprits)
+    if alone and (name := next((name for name, parts in points.items() if len(parts) > 1), None)):
         yield Note(
             "widths",
             f"the widths of the two sides of `{name}` cannot balance. A fuzzy `==` makes every point equal, and "
@@ -87,19 +88,20 @@ def _workable_levels(frame: Frame, uses: Sequence[AlphaUse], settings: Settings,
         node, values = use.node, np.asarray(use.value)
         declared = frame.model.declarations.get(node.name) if isinstance(node, nodes.Name) else None
         parameter = declared.name if isinstance(declared, nodes.Param) and declared.loops is None else None
-        if (parameter or node) in searched or values.min() != values.max():
+        place = use.constraint, node
+        if (parameter or place) in searched or values.min() != values.max():
             continue
-        searched.add(parameter or node)
+        searched.add(parameter or place)
 
-        def works(step: int, node: nodes.Expr = node, parameter: str | None = parameter) -> bool:
+        def works(step: int, place: tuple[str, nodes.Expr] = place, parameter: str | None = parameter) -> bool:
             inputs = {**frame.inputs, **({parameter: step / _STEPS} if parameter else {})}
             fresh = Evaluator(frame.model, inputs, frame.host, frame.outer, frame.fitting)
             with suppress(FuzzyError, FailedSolve):
-                trial = compile_problem(fresh, {} if parameter else {node: step / _STEPS})
+                trial = compile_problem(fresh, {} if parameter else {place: step / _STEPS})
                 return solve(feasibility(trial.problem), settings).status == "solved"
             return False
 
-        for end, relation in ((0, "<="), (_STEPS, ">=")):
+        for end, relation in ((0, "<="), (_STEPS, ">="), (1, "<="), (_STEPS - 1, ">=")):  # a bell has no cut at 0
             if works(end):
                 level = _last_working(works, end, round(float(values[0]) * _STEPS)) / _STEPS
                 subject = parameter or f"the alpha level of `{use.constraint}`"

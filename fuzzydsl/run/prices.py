@@ -32,7 +32,7 @@ def priced(frame: Frame, solution: Solution, settings: Settings) -> tuple[Soluti
     prices: RowPrices = next((note.text for note in solution.notes if note.code == "no_duals"), "the solve found none")
     if solution.duals is not None:
         written = defaultdict(list)  # by their file too, since a Pyomo model may have other rows of that name
-        for side in right_sides(frame, {block.origin.name for block in solution.duals}):
+        for side in right_sides(frame, [block.origin for block in solution.duals]):
             written[side[0].name, side[0].part, side[0].span.source.name].append(side)
         sides = [written[each.name, each.part, each.span.source.name] for each in (b.origin for b in solution.duals)]
         blocks = tuple(map(_as_written, solution.duals, sides))

@@ -35,6 +35,10 @@ class _Checker:
     def __init__(self, problem: Problem, columns: Floats, solver: str) -> None:
         self._problem, self._values, self._solver = problem, columns, solver
         self._missed = _missed_by_whole_numbers(problem, columns)
+        self._numbers = relations.measures_of_data(rows.origin for rows in problem.rows)
+
+    def check(self, constraint: nodes.Constraint, frame: Frame) -> None:
+        relations.impose(self, constraint, Scope(frame), self._numbers)
 
     @cached_property
     def sizes(self) -> Floats:
@@ -128,7 +132,7 @@ def verify(frame: Frame, problem: Problem, solution: Solution) -> tuple[float, .
         checker = _Checker(problem, solution.values, solution.solver)
         variables.impose_kinds(checker, frame, problem)
         for constraint in frame.statements(nodes.Constraint):
-            relations.impose(checker, constraint, Scope(frame))
+            checker.check(constraint, frame)
         if (objective := frame.model.objective) is None or frame.omits_payoff:
             return ()
         achieved = tuple(float(coercion.numbers(key)[0]) + 0.0 for key in priorities(frame, objective))
@@ -150,7 +154,7 @@ def broken_relations(frame: Frame, problem: Problem, columns: Floats) -> list[st
     broken = []
     for constraint in frame.statements(nodes.Constraint):
         try:
-            relations.impose(_Checker(problem, columns, ""), constraint, Scope(frame))
+            _Checker(problem, columns, "").check(constraint, frame)
         except (SolverError, ModelError):  # it may be undefined there
             broken.append(constraint.name)
     return broken

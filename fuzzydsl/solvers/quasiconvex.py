@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from time import monotonic
 
 import numpy as np
@@ -34,6 +34,7 @@ _TINY, _NEGLIGIBLE = 1e-13, 1e-18  # a `t` that rounding alone could make feasib
 NEARLY_ZERO = 1e-300  # the alpha level whose cut stands for an endless support
 _ROUNDING, _EXACT = 1e-14, 0.02  # of the terms of a row, and the part of that which a term of integers leaves
 ANY_LEVEL = 0.371  # at which no factor is 0 by chance, and that halving does not meet
+BACK = 1e4  # widths of the last bracket
 _DIVERGING = 1e6  # variables this large may be on their way to an end that is never reached
 # The last feasible `t` leaves almost no room. If later priorities fail there, they get these steps back from it.
 RETREATS = (0, 1e-9, 1e-8, 1e-7, 1e-6)
@@ -214,12 +215,9 @@ def _bisected(family: Family, settings: Settings, solve: Solver) -> Solution | N
             continue
         if solution.status == "limit" and solution.values is None:
             return _stopped(family, found, min(high, hardest))
-        if (size := _size(solution)) > _DIVERGING and low != hardest:
-            before = solve_quietly(family.at(max(low - 1e4 * (high - low), easiest) * sign))
-            if size > 100 * _size(before) > 0:
-                return solution.noted(RECEDING)
         if solution.status != "infeasible":
-            return solution
+            short = partial(family.at, max(low - BACK * (high - low), easiest) * sign)
+            return solution if low == hardest else noting_divergence(solution, short, solve_quietly)
     return None
 
 
@@ -229,6 +227,14 @@ def _with_bound(family: Family, conflict: tuple[ConflictEntry, ...]) -> tuple[Co
     entry = (family.column - owner.start) // len(owner.parts)
     others = [each for each in conflict if not (each.bound and each.origin is owner.origin and each.entry == entry)]
     return conflict and (*others, ConflictEntry(owner.origin, entry, "lower" if family.sign > 0 else "upper"))
+
+
+def noting_divergence(
+    solution: Solution, short: Callable[[], Problem], solve: Callable[[Problem], Solution]
+) -> Solution:
+    """`short` is the problem a little short of the optimum. If that needs far smaller values, none is attained."""
+    is_diverging = (size := _size(solution)) > _DIVERGING and size > 100 * _size(solve(short())) > 0
+    return solution.noted(RECEDING) if is_diverging else solution
 
 
 def _size(solution: Solution) -> float:

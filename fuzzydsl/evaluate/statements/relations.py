@@ -6,7 +6,7 @@ With them solved, another checks that each holds.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -34,7 +34,10 @@ from fuzzydsl.values.value import AnyValue, Keys, Value, expand, take
 EQUAL_POINTS = "fuzzy numbers are equal point by point"
 # One condition of a disjunction: the smaller side, the larger side, and whether they must differ.
 Condition = tuple[Crisp, Crisp, bool]
+Places = frozenset[tuple[str, str]]  # the names and parts of rows
+_MEASURE_OF_DATA = "a measure of data is a number"
 _HALF = np.array([0.5])
+_ROUNDED_HALF, _SOLVED_HALF = 0.5 + 1e-12, 0.5 + 1e-6  # credibility jumps after a half, so these still count as that
 
 
 class RelationVisitor(Protocol):
@@ -46,10 +49,15 @@ class RelationVisitor(Protocol):
         """The level to use. `tightens` says that a higher level can only make the relation harder to meet."""
 
 
-def impose(visitor: RelationVisitor, node: nodes.Constraint, scope: Scope) -> None:
+def measures_of_data(origins: Iterable[Origin]) -> Places:
+    """Among some rows, those that hold a chance measure as a number. A solved frame cannot tell, as all is data."""
+    return frozenset((each.name, each.part) for each in origins if each.rule == _MEASURE_OF_DATA)
+
+
+def impose(visitor: RelationVisitor, node: nodes.Constraint, scope: Scope, numbers: Places = frozenset()) -> None:
     rows = loops.declared(scope, node.loops)
     if rows.scope.count:
-        RelationReader(visitor, Origin(node.name, node.span, rows.index), rows.scope).relation(node.relation)
+        RelationReader(visitor, Origin(node.name, node.span, rows.index), rows.scope, numbers).relation(node.relation)
 
 
 def require(visitor: RelationVisitor, origin: Origin, scope: Scope, relation: nodes.Expr) -> None:
@@ -91,6 +99,7 @@ class RelationReader:
     visitor: RelationVisitor
     origin: Origin
     scope: Scope
+    numbers: Places = frozenset()
 
     def relation(self, node: nodes.Expr) -> None:
         self.scope.blaming(node, self._relation, node)
@@ -183,7 +192,7 @@ class RelationReader:
         for measured, level, reaches in ((left, right, symbol == ">="), (right, left, symbol == "<=")):
             if (measure := self._measure_in(measured)) and reaches:
                 assert isinstance(measured, nodes.Call)
-                return self._chance(measure, measured.arguments[0], level)
+                return self._chance(measure, measured.arguments[0], level, measured is left)
             if reaches and self._grade_reaches(measured, level):
                 return
         first, second = (self.scope.read(side, _side) for side in (left, right))
@@ -284,9 +293,9 @@ class RelationReader:
             self.visitor.require_any(origin, self.scope.count, [*wins, no_loss[1:]])
 
     def _level(self, node: nodes.Expr | None, tightens: bool) -> Crisp:
-        if node is None:
-            return np.zeros(1)
-        level = self.scope.read(node, coercion.crisp)
+        return np.zeros(1) if node is None else self._as_level(node, self.scope.read(node, coercion.crisp), tightens)
+
+    def _as_level(self, node: nodes.Expr, level: Crisp, tightens: bool) -> Crisp:
         self.scope.blaming(node, parts.require_level, level)
         return self.visitor.alpha(self.origin, node, level if isinstance(level, Affine) else level.clip(0, 1), tightens)
 
@@ -309,12 +318,24 @@ class RelationReader:
         self._require("low", "the cuts intersect", cut_low(a, h), "<=", cut_high(b, h))
         self._require("high", "the cuts intersect", cut_high(a, h), ">=", cut_low(b, h))
 
-    def _chance(self, measure: str, event: nodes.Expr, level: nodes.Expr) -> None:
+    def _chance(self, measure: str, event: nodes.Expr, level: nodes.Expr, is_left: bool) -> None:
         left, symbol, right = calls.comparison_in(event)
-        first, second, h = self._type1(left), self._type1(right), self._level(level, tightens=True)
+        first, second, h = self._type1(left), self._type1(right), self.scope.read(level, coercion.crisp)
+        if self._is_number(first, second, h):
+            number = MEASURES[measure](first, symbol, second)
+            if is_left:
+                return self._require("", _MEASURE_OF_DATA, number, ">=", h)
+            return self._require("", _MEASURE_OF_DATA, h, "<=", number)
+        h = self._as_level(level, h, tightens=True)
         for reading, a, b in self._limiting(first, symbol, second):
             rows = None if reading is self or len(h) == 1 else reading.scope.rows
             reading._chance_between(measure, event, a, b, h if rows is None else h.take(rows))
+
+    def _is_number(self, first: Quantity, second: Quantity, level: Crisp) -> bool:
+        """Beside variables, a measure of data is compared as it is, so that `0.6 * pick` can switch it off."""
+        if self.scope.problem is not None:
+            return isinstance(level, Affine) and not is_symbolic(first) and not is_symbolic(second)
+        return (self.origin.name, self.origin.part) in self.numbers
 
     def _chance_between(self, measure: str, event: nodes.Expr, a: Quantity, b: Quantity, h: Crisp) -> None:
         left, symbol, right = calls.comparison_in(event)
@@ -349,7 +370,7 @@ class RelationReader:
             either = [[(h, _HALF, False), (*below, False)], [(_HALF, h, False), (*above, False)]]
             return self.visitor.require_any(origin, self.scope.count, either)
         else:
-            mild = h <= 0.5
+            mild = h <= (_SOLVED_HALF if self.scope.problem is None else _ROUNDED_HALF)
             pairs = zip(possible(np.minimum(2 * h, 1)), necessary(np.maximum(2 * h - 1, 0)), strict=True)
             low, high = (select(mild, *pair) for pair in pairs)
             sides, rule = (low, high), "credibility: possibility 2h up to h = 0.5, then necessity 2h - 1"

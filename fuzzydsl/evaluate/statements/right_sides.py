@@ -5,7 +5,7 @@ A solver prices the constant of each row. That is the user's right side unless a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -19,7 +19,7 @@ from fuzzydsl.evaluate.frame import Frame
 from fuzzydsl.evaluate.iteration import loops
 from fuzzydsl.evaluate.operations import calls
 from fuzzydsl.evaluate.scope import Scope
-from fuzzydsl.evaluate.statements.relations import Condition, RelationReader
+from fuzzydsl.evaluate.statements.relations import Condition, RelationReader, measures_of_data
 from fuzzydsl.fuzzy import arithmetic, parts
 from fuzzydsl.fuzzy.construction import known_corners
 from fuzzydsl.fuzzy.number import Quantity, has_curves, height_of
@@ -48,13 +48,13 @@ UNKNOWN = Growth(np.array([np.nan]))
 RightSide = tuple[Origin, int, Growth | None]
 
 
-def right_sides(frame: Frame, names: Container[str]) -> list[RightSide]:
-    """Those of the named constraints in a solved frame. Another may be switched off, and undefined there."""
-    recorder = _Recorder([])
+def right_sides(frame: Frame, origins: Sequence[Origin]) -> list[RightSide]:
+    """Those of some rows' constraints in a solved frame. Another may be switched off, and undefined there."""
+    recorder, names, numbers = _Recorder([]), {each.name for each in origins}, measures_of_data(origins)
     for node in (each for each in frame.statements(nodes.Constraint) if each.name in names):
         rows = loops.declared(Scope(frame), node.loops)
         if rows.scope.count:
-            _Moving(recorder, Origin(node.name, node.span, rows.index), rows.scope).relation(node.relation)
+            _Moving(recorder, Origin(node.name, node.span, rows.index), rows.scope, numbers).relation(node.relation)
     return recorder.found
 
 

@@ -266,7 +266,7 @@ class Equivalents:
         mild = self._ends(a, hopeful, sense, b, wary, times(TWO, level))
         strict = self._ends(a, wary, sense, b, hopeful, minus(TWO, times(TWO, level)))
         if (known := literal(level)) is not None:
-            return mild if known <= 0.5 else strict
+            return mild if round(known, 12) <= 0.5 else strict
         return nodes.Conditional(DERIVED, compared(level, "<=", HALF), mild, strict)
 
     def _ends(self, a: Expr, own: str, sense: str, b: Expr, other: str, level: Expr) -> Expr:
