@@ -44,6 +44,7 @@ def review(frame: Frame, name: str, path: Path) -> bool:
     with reading():
         check_data(frame)
         computed, changes = _by_index(settled(frame, name)), _Changes(frame, node, path)
+        changes.require_replay(computed)
         words = _words(frame, node)
         grounds = dict(_grounds(frame, node, list(computed)))
     tell(f"{name}: {node.help}" if node.help else name)
@@ -78,21 +79,42 @@ class _Changes:
 
     def save(self, cells: dict[Index, str]) -> None:
         """What is written has first been read back, so that it is sure to replay."""
-        text = io.StringIO()
-        rows = ([*map(_inert, map(str, index)), _inert(cell)] for index, cell in cells.items())
-        csv.writer(text, lineterminator="\n").writerows([self.headers, *rows])
         if cells:
-            sheet = read_delimited(text.getvalue().encode(), str(self.path), TableSource())
-            of_its_kind(self.frame, self.node, sheet.column(self.node.name), supplies.scale_for(self.frame, self.node))
+            self._read_back(cells)
         if cells or sources.declared_target(self.frame, self.node).may_be_empty:
-            write_file(self.path, text.getvalue())
+            write_file(self.path, self._text(cells))
         else:
             self.path.unlink(missing_ok=True)  # a file with no rows would not replay
         self.cells = cells
 
+    def require_replay(self, computed: Mapping[Index, object]) -> None:
+        """The copied cells lose the decimal mark, the scale and the panel that they were read with."""
+        with suppress(FuzzyError):
+            if not self.inherited or plain(self._read_back(self.inherited)) == list(map(computed.get, self.inherited)):
+                return
+        raise UsageError(
+            f"the cells that `{self.node.name}` reads would mean something else in a review's file",
+            self.node.span,
+            help="read them into another parameter, and make that the default of this one",
+        )
+
+    def _text(self, cells: Mapping[Index, str]) -> str:
+        text = io.StringIO()
+        rows = ([*map(_inert, map(str, index)), _inert(cell)] for index, cell in cells.items())
+        csv.writer(text, lineterminator="\n").writerows([self.headers, *rows])
+        return text.getvalue()
+
+    def _read_back(self, cells: Mapping[Index, str]) -> Value:
+        column = read_delimited(self._text(cells).encode(), str(self.path), TableSource()).column(self.node.name)
+        return of_its_kind(self.frame, self.node, column, supplies.scale_for(self.frame, self.node))
+
     def _saved(self) -> dict[Index, str]:
         sheet = self.frame.host.sheets(TableSource(self.path))[0]
-        if len(sheet.headers) != len(self.headers):
+        if (
+            len(sheet.headers) != len(self.headers)
+            or sheet.find(self.node.name) != sheet.headers[-1]
+            or sheet.flaws.above
+        ):
             advice = f"it should have only {listing(self.headers)}; review into a new file"
             raise DataError("saving a review would not keep this file's columns", place=str(self.path), help=advice)
         return self._cells_of(self.path) if sheet.size else {}

@@ -62,6 +62,8 @@ _LOW, _HIGH = (
     "[uhr]|hi|high|upper.*|right|max|maximum|p(?:75|9[05])",
 )
 POINT_WORDS = rf"(?i:(?:{_LOW}|{_CASE})(?:\n.+){{1,2}}\n(?:{_HIGH}|{_CASE})|m\n(?:alpha\nbeta|α\nβ))"
+LOW_END, HIGH_END = rf"(?:{_LOW}|{_CASE})$", rf"(?:{_HIGH}|{_CASE})$"
+BESIDE_POINTS = "(?:[uh]|alpha|beta|α|β|estimate|best guess|nominal)$"
 POINT_LETTERS = r"a\nb\nc(?:\nd)?|[ax]1\n[ax]2\n[ax]3(?:\n[ax]4)?"
 SERIAL = r"(?:#|(?:s|sl|sr|serial)?[. ]*n[or]\.?|s/?n|serial|row|index|obs|observation)$"
 _FROM, _TO = "from|origin|src", "to|destination|dst"
@@ -74,6 +76,8 @@ LABELS = rf"{IDENTIFIER}|(?:{_THINGS}|level|alpha)s?$|.*[\\/]"
 _COUNTED = "site|store|shop|plant|factory|warehouse|depot|branch|location|customer|client|node|job|task|project|sku"
 # A column of whole numbers under such a name may be a key. A plural, as `stores`, is a count.
 KEY = rf"{IDENTIFIER}|(?:(?-i:[ij])|{_THINGS}|{_COUNTED}|zip|year|.*[ _](?:n[or]\.?|#))$"
+RATED = rf"(?:{_THINGS}|candidate|vendor|project|site)s?$"
+TO_FROM = rf"(?:{_TO})(?: ?[\\/] ?(?:{_FROM}))?$"
 CRITERION = rf"(?:(?:unit|total)[ _])?(?:costs?|price|quality|delivery|reliability|risk|safety|service){_AFTER}"
 NUMBERED = r"(?:\w|.*\d)$"  # one of a series, as `x`, `x1` and `Plan 3` are
 _PANELLISTS = "dm|decision[- _]?maker|expert|judge|rater|respondent|evaluator|assessor|appraiser|reviewer|panell?ist"
@@ -117,10 +121,12 @@ def pattern_of(names: Iterable[str], sets: Iterable[str] = ()) -> str:
 
 def resembles(header: str, set_name: str) -> bool:
     """As "criterion" resembles `Crit`, and "product" `Products`."""
-    shorter, longer = sorted((folded(header), folded(set_name)), key=len)
+    names = (folded(re.sub(r"(?i)^names? of (?:the )?", "", header)), folded(set_name))
+    shorter, longer = sorted((re.sub("ies$", "y", name).replace("criteria", "criterion") for name in names), key=len)
     if shorter == longer or (matches(PANELLIST, shorter) and matches(PANELLIST, longer) and header[-1].isalpha()):
         return True
-    return len(shorter) >= 3 and longer.startswith(shorter) and not re.search(r"\d", header)
+    is_derived = len(shorter) > 6 and longer[len(shorter) :].startswith(("ion", "ivit"))  # as `production` is
+    return len(shorter) >= 3 and longer.startswith(shorter) and not (is_derived or re.search(r"\d", header))
 
 
 def names_set(headers: Iterable[str], set_name: str) -> bool:

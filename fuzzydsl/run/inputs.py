@@ -31,12 +31,14 @@ def setting(model: ResolvedModel, name: str, text: str) -> nodes.Expr:
     takes_words = isinstance(declared, nodes.Param) and not getattr(model.kind(kind), "is_numeric", False)
     has_scale = isinstance(declared, nodes.Param) and declared.option("scale") is not None
     bare = nodes.Text(Span(source, 0, len(text)), text.strip())
+    if isinstance(declared, nodes.Param) and bare.value in _words_in(model, declared.option("scale")):
+        return bare
+    labels = (nodes.Name, nodes.Number, nodes.Arithmetic) if kind else (nodes.Arithmetic,)
+    is_text = kind or isinstance(getattr(declared, "default", None), nodes.Text)
     try:
         expression = parse_expression(source)
         is_own_name = isinstance(expression, nodes.Name) and expression.name == name  # as in `benefit=benefit`
-        if (has_scale and is_own_name) or (
-            takes_words and kind and isinstance(expression, nodes.Name | nodes.Number | nodes.Arithmetic)
-        ):
+        if (has_scale and is_own_name) or (takes_words and is_text and isinstance(expression, labels)):
             return bare
         check_expression(expression, model, signatures())
     except FuzzyError:
@@ -46,6 +48,12 @@ def setting(model: ResolvedModel, name: str, text: str) -> nodes.Expr:
     if expression.names & model.varying:
         raise UsageError("a parameter cannot depend on variables", expression.span, help="give it a value from data")
     return expression
+
+
+def _words_in(model: ResolvedModel, scale: nodes.Expr | None) -> set[str]:
+    """The texts that are written in a scale, or in the declarations that it names."""
+    roots = [] if scale is None else [scale, *filter(None, map(model.declarations.get, scale.names))]
+    return {node.value for root in roots for node in root.walk() if isinstance(node, nodes.Text)}
 
 
 def data_file(model: ResolvedModel, name: str, text: str) -> Path | nodes.Expr:

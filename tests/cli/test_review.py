@@ -95,3 +95,17 @@ def test_a_review_saves_the_cells_of_the_file_that_it_replaces(monkeypatch, tmp_
     outcome = command("solve", model, "--review", f"grade={changes}", "--json")
     assert changes.read_text() == "Person,grade\nann,high\n007,low\n"
     assert outcome.json["values"]["grade"] == {"ann": "high", "=bob": "high", "007": "low"}
+
+
+def test_a_file_that_is_no_review_is_not_overwritten(monkeypatch, tmp_path):
+    (path := tmp_path / "changes.csv").write_text("Person,salary\nann,30\n")
+    assert "review into a new file" in reviewed(monkeypatch, tmp_path, "score", "5\n").err
+    assert path.read_text() == "Person,salary\nann,30\n"
+
+
+def test_cells_that_need_their_decimal_mark_are_not_copied(monkeypatch, tmp_path):
+    (tmp_path / "d.csv").write_text("S;cost\na;1.200\nb;7\n")
+    model = model_file(tmp_path, 'set S\nparam cost[S]: real = read("d.csv", decimal = ",")\nshow cost')
+    monkeypatch.setattr("sys.stdin", Keyboard(""))
+    assert "would mean something else" in command("solve", model, "--review", f"cost={tmp_path / 'r.csv'}").err
+    assert not (tmp_path / "r.csv").exists()

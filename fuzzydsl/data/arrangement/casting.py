@@ -146,6 +146,7 @@ def _account_for_the_rest(roles: Roles) -> None:
         if (other.fits_beside(keyed) or not (is_wide or keyed)) and each not in roles.values:
             label = next(filter(other.is_called, each.levels), each.name)
             roles.margins.append(Margin(other, "column", label, grid.name, is_in_doubt=is_wide))
+    refusals.refuse_swapped_keys(roles)
     axes = {header: axis for axis, header in sorted(roles.keys.items())}
     ends = {header: axes[header] for header in names.ends_in(list(axes))}
     is_settled = (names.resembles(h, target.axes[k]) or target.members[k] is not None for h, k in ends.items())

@@ -37,7 +37,7 @@ def key_by_name(roles: Roles) -> list[str]:
         dated = list(filter(roles.holds_dates, headers)) or list(filter(is_period_name, headers))
         if len(dated := [header for header in dated if not target.is_called(header)]) == 1:
             roles.keys[periods[0]] = headers.pop(headers.index(dated[0]))
-    roles.free = [each for each in roles.free if each.name not in roles.keys.values()]
+    roles.free = [each for each in roles.free if not (each.is_single and each.name in roles.keys.values())]
     return headers
 
 

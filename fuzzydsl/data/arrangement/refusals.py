@@ -205,12 +205,49 @@ def refuse_loose_bounds(roles: Roles, own: TableField) -> None:
     grid, call = roles.grid, roles.grid.source.call
     ends = next((each.headers for each in roles.data() if not each.levels and len(each.headers) == 2), None)
     ends = ends or [each.name for each in roles.data() if names.is_bound_of(each.name, own.name)]
+    numbers = [each.name for each in roles.data() if each.is_single and not roles.holds_words(each.name)]
+    first, last = (f(map(grid.headers.index, own.headers)) for f in (min, max))
+    flanks = [name for name in (*grid.headers[:first][-1:], *grid.headers[last + 1 :][:1]) if name in numbers]
+    if not ends and len(flanks) == 2 and all(map(names.matches, (names.LOW_END, names.HIGH_END), flanks)):
+        ends = flanks
+    if not own.is_single and not grid.source.value:
+        beside = [name for name in flanks if names.matches(names.BESIDE_POINTS, name) and not grid.keeps(name)]
+        _refuse_further_points(grid, own, _among_points(grid, own, numbers) + beside * (not own.levels))
     if ends and roles.target.is_fuzzy and own.is_single and not grid.source.value:
         ways = [f"if they are its ends, write {call(value=[ends[0], own.name, ends[-1]])}"] * (len(ends) == 2)
         ways.append(f'for spreads, give it the columns "{own.name}_left" and "{own.name}_right"')
         ways.append(f"to read it alone, write {call(value=own.name)}")
         message = f"the column{'s' * (len(ends) > 1)} {listing(map(quoted, ends))} may belong to {quoted(own.name)}"
         raise DataError(message, place=grid.name, help="; ".join(ways))
+
+
+def _among_points(grid: Grid, group: TableField, singles: Sequence[str]) -> list[str]:
+    places = [grid.headers.index(header) for layer in group.layers for header in layer]
+    return [name for name in grid.headers[min(places) : max(places)] if name in singles and not grid.keeps(name)]
+
+
+def _refuse_further_points(grid: Grid, group: TableField, strays: list[str]) -> None:
+    if strays:
+        advice = f"name the points in order, as in {grid.source.call(value=['...'])}, "
+        advice += f"or keep the rest apart with {grid.source.call(keep=strays)}"
+        message = f"{listing(map(quoted, strays))} may be a further point of {listing(map(quoted, group.headers))}"
+        raise DataError(message, place=grid.name, help=advice)
+
+
+def refuse_swapped_keys(roles: Roles) -> None:
+    """Refuse a panel that is headed `supplier`, and a square matrix with `to` down its side."""
+    grid, target, keys = roles.grid, roles.target, [roles.keys[axis] for axis in sorted(roles.keys)]
+    if grid.source.key is not None or not keys or grid.keeps(keys[0]):
+        return
+    is_panel = 0 in roles.keys and target.optional == target.axes[0] and target.members[0] is None and len(keys) > 1
+    if is_panel and names.matches(names.RATED, keys[0]) and not names.resembles(keys[0], target.axes[0]):
+        one, other = (grid.source.call(key=each) for each in ([keys[1], keys[0], *keys[2:]], keys))
+        message = f"is the panel `{target.optional}` under {quoted(keys[1])} or {quoted(keys[0])}?"
+        raise DataError(message, place=grid.name, help=f"name the keys with the panel's first: {one} or {other}")
+    is_square = len(target.axes) == 2 and target.axes[0] == target.axes[1] and roles.across
+    if is_square and names.matches(names.TO_FROM, grid.levels.get(keys[0], keys)[-1]):
+        advice = f"transpose it if the first index is where an arc starts; if not, write {grid.source.call(key=keys)}"
+        raise DataError(f"the rows are the first index, but are headed {quoted(keys[0])}", place=grid.name, help=advice)
 
 
 def refuse_misplaced_sets(roles: Roles, corner: Sequence[str]) -> None:
@@ -251,6 +288,9 @@ def refuse_stray_members(roles: Roles) -> None:
     members = list(dict.fromkeys(name for each in fields for name in each.levels))
     accounting.refuse_stray_columns(grid, members, has_labels=any(map(roles.holds_words, keys)))
     groups, strays = [each for each in fields if not each.is_single], list(filter(point_in, singles))
+    for group in groups if target.is_fuzzy and singles and not (grid.source.value or strays) else ():
+        own = [name for name in singles if names.folded(name).startswith(names.folded(" ".join(group.levels)))]
+        _refuse_further_points(grid, group, _among_points(grid, group, own))
     if groups and not roles.in_margin and (strays or not target.is_fuzzy):
         headers = strays or groups[0].headers
         cause = "the other points of that number are missing" if target.is_fuzzy else f"{target} is {target.kind}"
