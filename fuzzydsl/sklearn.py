@@ -131,7 +131,7 @@ class FuzzyRegressor(RegressorMixin, BaseEstimator):
 
     def _centers(self) -> dict[str, float]:
         fit = self.fit_
-        frame, terms = fit.run.frame, ["intercept"] * self.fit_intercept + fit.encoding.others
+        frame, terms = fit.run.frame, ["intercept"] * bool(self.fit_intercept) + fit.encoding.others
         found = frame.values.get("A")
         if not isinstance(found, Array) or len(found.axes) != 1 or len(found.cells) != len(terms):
             raise AttributeError(f"`{frame.model.name}` has no coefficient `A` for each term")

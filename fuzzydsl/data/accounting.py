@@ -193,7 +193,9 @@ def _adding_up(grid: Grid, found: Sequence[Labelled], keys: Sequence[str]) -> li
         sums, counts = (np.append(0, each.cumsum()) for each in (others, others != 0))
         ends = np.array([starts[:-1], [each.rows[0] for each in found]])
         is_part = np.isclose(np.diff(sums[ends], axis=0)[0], own, 1e-3, 0) & (np.diff(counts[ends], axis=0)[0] > 1)
-        votes += np.where(is_part | (np.isclose(sums[-1], own, 1e-3, 0) & (counts[-1] > 1)), 1.0, -1.0) * (own != 0)
+        adds_up = is_part | (np.isclose(sums[-1], own, 1e-3, 0) & (counts[-1] > 1))
+        may_be_mean = (own == 0) | ((own > others[others != 0].min(initial=np.inf)) & (own < others.max()))
+        votes += np.where(adds_up, 1.0, -1.0 * ~may_be_mean)
         votes += 0.5 * (np.abs(own) >= _ODDS) * (sums[-1] == own)  # which is hardly chance
     return [each for each, vote in zip(found, votes, strict=True) if vote > 0]
 

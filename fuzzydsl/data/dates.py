@@ -69,16 +69,16 @@ def date_readings(labels: Sequence[object]) -> list[Floats]:
 
 def moment_of(label: object, day_first: bool) -> float | None:
     """Seconds from the start of the calendar to the start of a day, month, quarter or week."""
+    return _parsed(label, day_first)[0]
+
+
+def _parsed(label: object, day_first: bool) -> tuple[float | None, dict[str, str]]:
     text = " ".join(str(label).lower().split())
-    if len(text) < 4 or not re.search(r"\d\d", text):
-        return None
-    for spelling in _SPELLINGS:
+    for spelling in _SPELLINGS if len(text) > 3 and re.search(r"\d\d", text) else ():
         if found := re.fullmatch(spelling, text):
-            try:
-                return _seconds(found.groupdict(), day_first)
-            except ValueError:
-                continue
-    return None
+            with suppress(ValueError):
+                return _seconds(found.groupdict(), day_first), found.groupdict()
+    return None, {}
 
 
 def cycle_of(labels: Sequence[object]) -> tuple[Floats, int] | None:
@@ -107,11 +107,10 @@ def in_other_order(labels: Sequence[object]) -> list[Floats]:
 
 
 def least_seconds(label: object) -> float:
-    """How long a period lasts at least, where its spelling tells: a half, quarter, month or week."""
-    text = " ".join(str(label).lower().split())
-    fields = next((found.groupdict() for each in _SPELLINGS if (found := re.fullmatch(each, text))), {"day": ""})
-    days = 0 if {"day", "first"} & set(fields) else {"h": 181, "q": 89, "w": 7}.get(fields.get("unit", ""), 28)
-    return days * _DAY_SECONDS
+    """How long a period lasts at least, where its spelling tells: a season, half, quarter, month or week."""
+    if not (fields := _parsed(label, day_first=True)[1]) or {"day", "first"} & set(fields):
+        return 0
+    return {"h": 181, "q": 89, "w": 7}.get(fields.get("unit", ""), 365 if "next" in fields else 28) * _DAY_SECONDS
 
 
 def are_years(numbers: Floats) -> bool:

@@ -267,7 +267,7 @@ def joined_period(parts: Sequence[ColumnCells], unit: str, others: Sequence[Colu
         is_fiscal &= other.typed()[first[1:]] == other.typed()[first[:-1]]
     if is_fiscal.any() and (steps == 1).any() and np.isin(steps[years == 0], [0, 1, *wraps]).all():
         row = int(first[is_fiscal.argmax() + 1])
-        advice = "write the calendar year in each row, or number the periods 1, 2, 3, ..."
+        advice = "write in each row the year in which it falls, or number the periods 1, 2, 3, ..."
         raise DataError(
             "the year runs on into its own start, as a fiscal one does", place=parts[1].place(row), help=advice
         )

@@ -101,17 +101,17 @@ def _moments(table: Table) -> Floats:
 
 
 def _steps_back(sheet: Sheet) -> Iterator[tuple[str, Bools]]:
-    """For each column of numbered periods, where it falls. A month may do so at the end of a year."""
+    """For each column of numbered periods, where it falls. It may do so at the end of a year, or as another rises."""
     counts = {}
     for header in sheet.headers:
         unit = folded(header).removeprefix("fiscal").removeprefix("calendar")
-        if unit in (*_STEADY, *_LAST_OF_A_YEAR) and not holds_words(sheet, header):
+        if unit in (*_STEADY, *_LAST_OF_A_YEAR, "season") and not holds_words(sheet, header):
             labels = sheet.column(header).labels()
             counts[unit] = header, labels.set.numbers[labels.codes]
     for unit, (header, numbers) in counts.items():
-        is_last = numbers[:-1] >= _LAST_OF_A_YEAR.get(unit, np.inf)
-        others = [np.diff(counts[each][1]) > 0 for each in counts if each != unit and unit not in _STEADY]
-        yield header, (np.diff(numbers) < 0) & ~np.any([is_last, *others], axis=0)
+        is_last = numbers[:-1] + np.diff(numbers).max(initial=0) >= _LAST_OF_A_YEAR.get(unit, np.inf)
+        others = [np.diff(counts[each][1]) > 0 for each in counts if each != unit != "year"]
+        yield header, (np.diff(numbers) < 0) & ~np.any([is_last, *others], axis=0) & (unit != "season")
 
 
 def _is_time(index: Any) -> bool:

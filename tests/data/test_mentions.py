@@ -27,6 +27,7 @@ MENTIONS = [
     ("ISO 9001:2015, ISO 9001 2015, ISO: 9001:2015", {"ISO 9001:2015": 2}),
     ("Node.js, Power BI, power bi, node. JS", {"NodeJS": 1, "PowerBI": 1}),
     ("Security+, a security badge, Network+ and A+; a network", {"Security+": 1, "A+": 1, "network": 1, "Network+": 1}),
+    ("My SQL skills; No SQL", {"MySQL": 0, "NoSQL": 0, "SQL": 2}),
     ("熟悉Java和SQL开发 Java와", {"Java": 2, "SQL": 1}),
     ("", {"Java": 0}),
 ]

@@ -47,6 +47,7 @@ def test_a_total_is_known_by_its_label_and_its_sum(saved, label):
         (SHOPS + "Source: ONS, 2020\n", "may hold notes"),
         ("shop,demand\nShop A,1\nShop B,2\nSource: ONS, 2020\n", "may hold notes"),
         ("shop,demand\na,1\nb,2\nTotal north,3\nc,4\nd,6\nTotal south,10\n", '"Total north", "Total south" may sum'),
+        ("shop,demand,price\na,50,2\nb,70,3\nTotal demand,120,2.5\n", "may sum up"),
         (SHOPS + "Leeds,\ntotal_demand,3092\n", "may sum up"),
         (SHOPS + "# checked on May 3, 2024\nLeeds,5\n", "may hold notes"),
         (SHOPS + "* provisional,\n", "may hold notes"),

@@ -30,7 +30,8 @@ def test_codes_that_are_one_number_are_not_merged(codes):
 
 def test_terms_that_are_added_and_removed():
     rows = pd.DataFrame({"a": [1, 2, 3], "b": [1, 0, 5], "y": [2, 4, 6]})
-    assert FIT(rows, "y ~ a + -1")["A"].to_dict() == pytest.approx({"a": 2})
+    with pytest.raises(fuzzydsl.ModelError, match="second intercept"):
+        FIT(rows, "y ~ a + -1")
     with pytest.raises(fuzzydsl.ModelError, match="both added and removed"):
         FIT(rows, "y ~ a + . - a")
 

@@ -97,7 +97,13 @@ def test_numbered_periods_that_start_again_are_refused(column):
 
 
 @pytest.mark.parametrize(
-    "column", [{"month": [10, 11, 12, 1, 2, 3]}, {"year": [1, 1, 1, 2, 2, 2], "week": [1, 2, 3] * 2}]
+    "column",
+    [
+        {"month": [10, 11, 12, 1, 2, 3]},
+        {"month": [4, 7, 10, 1, 4, 7]},
+        {"month": [1, 1, 1, 2, 2, 2], "date": [5, 15, 25] * 2},
+        {"year": [1, 1, 1, 2, 2, 2], "week": [1, 2, 3] * 2},
+    ],
 )
 def test_periods_may_start_again_with_the_year(column):
     assert rolling(line(6).assign(**column)).folds == 2

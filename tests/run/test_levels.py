@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from tests.cli.commands import command, model_file
 from tests.language import solve
 from tests.solvers.methods.solving import optimum, outcome
 
@@ -61,3 +62,9 @@ def test_a_level_that_is_only_approached(bound, level):
 def test_the_nearest_level_that_works(text, levels):
     found = [float(note.text.split()[-1]) for note in outcome(text).notes if note.code == "feasible_level"]
     assert found == pytest.approx(levels, abs=1e-4)
+
+
+def test_the_symbolic_form_keeps_a_measure_of_data(tmp_path):
+    text = TASKS + "var pick[1..3]: binary\nconstraint c[i in 1..3]: necessity(t[i] <= 8) >= 0.6 * pick[i]"
+    shown = command("explain", model_file(tmp_path, text), "--symbolic").out
+    assert "necessity(t[i] <= 8)" in shown and "cut(" not in shown

@@ -109,8 +109,12 @@ class _Phrase:
         if len(tokens) == 1:
             return True
         found = _Phrase.of(tokens, gaps).gaps
-        # `Power BI` may be `PowerBI`, but `in design` is not `InDesign`.
-        is_name = all(token[0].isupper() for token in tokens) or set(gaps[:-1]) <= {".", "-", "/"}
+        # `Power BI` may be `PowerBI`, but `My SQL skills` are not in `MySQL`.
+        is_name = (len(tokens[0]) > 2 and all(token[0].isupper() for token in tokens)) or set(gaps[:-1]) <= {
+            ".",
+            "-",
+            "/",
+        }
         return all(gap <= self.gaps.get(at, is_name and at in self.humps) for at, gap in found.items())
 
 

@@ -235,7 +235,8 @@ class Equivalents:
         for measured, level, reaches in ((left, right, symbol == ">="), (right, left, symbol == "<=")):
             match known.builtin(measured), getattr(measured, "arguments", ()):
                 case measure, (nodes.Compare(operands=(a, b), operators=(sense,)),) if reaches and measure in MEASURES:
-                    return self._chance(measure or "", a, sense, b, level)
+                    is_number = known.varies(level) and not known.varies(measured)
+                    return None if is_number else self._chance(measure or "", a, sense, b, level)
                 case "membership", (a, e) if reaches and (literal(level) or 0) > 0 and known.kind(e) == CRISP:
                     if not (known.kind(a) or "it2").startswith("it2"):
                         return self._cover("within", e, a, level)

@@ -18,7 +18,7 @@ from fuzzydsl.solvers.export.formats import NamedProgram
 from fuzzydsl.solvers.program import Program
 
 _SMALLEST, _LARGEST, _INFINITY = 1e-9, 1e15, 1e20
-_NEGLIGIBLE = 1e-15
+_NEGLIGIBLE, _UNFELT = 1e-15, 1e-12
 _FAINT = 1e-5  # a row or an objective with no larger coefficient is lost in the usual tolerances
 
 
@@ -60,7 +60,8 @@ def rescaled(program: Program) -> tuple[Program, tuple[Note, ...]]:
     """The same for an NL file. Nothing is refused or left out, since Ipopt reads every number."""
 
     def factors(body: Affine) -> Floats:
-        return np.nan_to_num(_factors(body.terms, body.constant), nan=1.0)
+        felt = np.abs(body.terms.weights) > _UNFELT * body.terms.spread(_extremes(body.terms)[1])
+        return np.nan_to_num(_factors(body.terms.keeping(felt), body.constant), nan=1.0)
 
     scales = [factors(block.body) for block in program.rows]
     rows = tuple(replace(block, body=block.body * own) for block, own in zip(program.rows, scales, strict=True))
