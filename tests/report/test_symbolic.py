@@ -117,7 +117,8 @@ def test_the_crisp_equivalent_has_the_same_optimum(relation):
 def test_a_template_has_the_same_optimum(name):
     rows = pd.DataFrame({"x": [-2, -1, 1, 3, 4], "y": [8, 9.5, 11, 15.5, 16]})
     data = {"d0": 5, "p0": 20, "p": 1} if name == "peters" else {}
-    fits = [each.fit(rows, "y ~ x", **data) for each in (fuzzydsl.load(name), made_crisp(fuzzydsl.load(name)))]
+    own = fuzzydsl.parse(f"extends {name}")  # a loaded template is shared, and `made_crisp` changes its model
+    fits = [each.fit(rows, "y ~ x", **data) for each in (fuzzydsl.load(name), made_crisp(own))]
     assert fits[1].objective == pytest.approx(fits[0].objective, abs=1e-5)
 
 

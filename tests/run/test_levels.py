@@ -67,4 +67,4 @@ def test_the_nearest_level_that_works(text, levels):
 def test_the_symbolic_form_keeps_a_measure_of_data(tmp_path):
     text = TASKS + "var pick[1..3]: binary\nconstraint c[i in 1..3]: necessity(t[i] <= 8) >= 0.6 * pick[i]"
     shown = command("explain", model_file(tmp_path, text), "--symbolic").out
-    assert "necessity(t[i] <= 8)" in shown and "cut(" not in shown
+    assert "Nec{t[i] <= 8} >= 0.6 * pick[i]" in shown
