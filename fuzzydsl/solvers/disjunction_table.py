@@ -101,6 +101,14 @@ class DisjunctionTable:
         least = np.minimum.reduceat(shortfalls, self._alternatives[:-1]).repeat(np.diff(self._alternatives))
         return np.maximum.reduceat(np.arange(len(shortfalls)) * (shortfalls == least), self._alternatives[:-1])
 
+    def across_kinks(self, values: Floats) -> list[Taken]:
+        """The leaves of the first and of the last alternatives that hold at a point, if those differ."""
+        shortfalls, last = self.shortfalls(values), self.satisfied(values)
+        holding = np.where(shortfalls <= _LOOSE, np.arange(len(shortfalls)), -1)
+        first = np.minimum.reduceat(np.where(holding < 0, len(holding), holding), self._alternatives[:-1])
+        ends = np.minimum(first, last), np.maximum(np.maximum.reduceat(holding, self._alternatives[:-1]), last)
+        return [dict(enumerate(each.tolist())) for each in ends] if (ends[0] != ends[1]).any() else []
+
     def rows(self, alternatives: Ints, with_margins: bool = True) -> Rows:
         conditions = runs(self._conditions[alternatives], np.diff(self._conditions)[alternatives])
         body = self._bodies.take(conditions) - self._margins[conditions] * with_margins

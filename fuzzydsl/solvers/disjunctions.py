@@ -40,7 +40,7 @@ _TOLERANCE, _TIE = 1e-9, 1e-7
 # Effort counts the nodes that are bounded by intervals. A solve is worth so many of those.
 _QP_EFFORT, _CONVEX_EFFORT, _GLOBAL_EFFORT = 0.3, 5.0, 30.0
 _SCOUTINGS = (60, 3.0), (240, 30.0)  # the effort after which SCIP is given so many seconds
-_FEW_LEAVES = 16
+_FEW_LEAVES, _CROSSINGS = 16, 8
 
 
 def search(program: Program, backend: Backend, node_limit: int, hint: Floats | None = None) -> Outcome:
@@ -180,6 +180,13 @@ class _Tree:
         scout = Scout(replace(root, priorities=root.priorities[:1]), self.table, best)
         for taken, values in scout.leaves(seconds, self.backend.deadline):
             self._try_leaf(root, taken, values, self._for_a_turn().hasty())
+        for _ in range(_CROSSINGS if not root.convex else 0):  # a leaf's optimum on its edge may fall further beyond
+            if (point := best()) is None or point is self._examined:
+                break
+            for taken in self.table.across_kinks(point):
+                self._try_leaf(root, taken, point, self._for_a_turn().hasty())
+            if best() is point:
+                break
         if not root.convex and (point := best()) is not None and point is not self._examined:
             # Our own search of the best leaf finds what SCIP overlooks, such as a narrow bell.
             self._try_leaf(root, dict(enumerate(self.table.satisfied(point).tolist())), point, self._for_a_turn())

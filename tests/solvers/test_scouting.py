@@ -6,6 +6,10 @@ import numpy as np
 import pytest
 
 from fuzzydsl.solvers import disjunctions
+from fuzzydsl.solvers.disjunction_table import DisjunctionTable
+from fuzzydsl.solvers.lowering import lower
+from fuzzydsl.solvers.solution import Settings
+from tests.solvers.building import Builder
 from tests.solvers.methods.solving import optimum, outcome
 
 FEW_NODES = {"node_limit": 300}
@@ -126,3 +130,12 @@ def test_a_narrow_bell_that_scip_overlooks_is_found(at_once):
 @pytest.mark.parametrize("fall", ["0.999 * z^2 - max(0, z - 100)^2", "min(z, 50 + log(z))"])
 def test_one_unbounded_branch_ends_the_search(fall):
     assert outcome(f"{KINKS}var z: real >= 0; {VALLEYS} + {fall}", node_limit=40).status == "unbounded"
+
+
+def test_a_point_on_a_kink_lies_in_the_leaves_on_both_sides():
+    m = Builder()
+    x = m.var("x")
+    m.either("side", x, -x)
+    table = DisjunctionTable(lower(m.problem, Settings()), 1e-9)
+    assert table.across_kinks(np.zeros(1)) == [{0: 0}, {0: 1}]
+    assert table.across_kinks(np.ones(1)) == []

@@ -20,7 +20,7 @@ from fuzzydsl.solvers.methods.row_generation import has_many_rows, solve_by_row_
 from fuzzydsl.solvers.methods.sifting import solve_by_sifting
 from fuzzydsl.solvers.reductions.piecewise_linear import eliminate_slacks
 from fuzzydsl.solvers.reductions.squares import compressed
-from fuzzydsl.solvers.reductions.weak_columns import collinear_columns, with_indicators
+from fuzzydsl.solvers.reductions.weak_columns import are_confined, collinear_columns, with_indicators
 
 
 def solve_matrix(
@@ -33,7 +33,7 @@ def solve_matrix(
     """`options` are HiGHS's own. `hint` is a point of a similar program, NaN where unknown; it only saves time."""
     _require_solvable(program)
     controls = Controls.of(time_limit, options)
-    if not program.squares and len(columns := collinear_columns(program)):
+    if not program.squares and len(columns := collinear_columns(program)) and not are_confined(program, columns):
         return solve_collinear(program, with_indicators(program, columns), partial(solve_within, controls=controls))
     return solve_within(program, controls, hint)
 

@@ -42,7 +42,7 @@ def collinear_columns(program: MatrixProgram) -> Ints:
         if not (values[is_weak] > SINGULAR * values[0]).any():
             return columns[:0]
         columns = columns[np.abs(vectors[is_weak]).max(axis=0) > _INVOLVED]
-    return columns[:0] if len(columns) > _MOST_WEAK or _are_confined(program, columns) else columns
+    return columns[:0] if len(columns) > _MOST_WEAK else columns
 
 
 def _dense_in_sample(program: MatrixProgram, size: int) -> tuple[SparseRows, Ints]:
@@ -51,7 +51,7 @@ def _dense_in_sample(program: MatrixProgram, size: int) -> tuple[SparseRows, Int
     return rows, np.flatnonzero(is_dense & ~program.integer & (program.lower < program.upper))
 
 
-def _are_confined(program: MatrixProgram, columns: Ints) -> bool:
+def are_confined(program: MatrixProgram, columns: Ints) -> bool:
     """Whether signs, bounds or a penalty on each rule out the long step between them in which a gain would hide."""
     own = only_columns(program.rows, columns, len(program.cost))
     lower, upper, full = program.lower[columns], program.upper[columns], is_full(own)

@@ -71,6 +71,14 @@ class _Sizing:
         others = program.rows.keeping(program.rows.columns != column).take(rows)
         return column, others.scaled(-1 / weights[rows]), limits[rows] / weights[rows]
 
+    @cached_property
+    def data(self) -> float:
+        """The size of what a fit is fitted to, if that is faint, as rates in moles are. Otherwise 1."""
+        misfits = [atom.arguments[0] for atom in self.whole.atoms if atom.operation in ("square", "abs")]
+        misfits += [each.squares for each in self.whole.priorities if each.squares is not None]
+        size = max((float(np.abs(each.constant).max(initial=0.0)) for each in misfits), default=0.0)
+        return size if 0 < size < _FAINT**0.5 else 1.0
+
     def exact(self, values: Floats) -> Floats:
         """A solver that sees no slope leaves an `abs` far above its argument, which makes the objective fainter."""
         plain = self.lifted.completed(values)[: self.lifted.count]
@@ -87,7 +95,7 @@ class _Sizing:
         program, lifted, values = self.program, self.lifted, self.exact(found.values)
         is_gain, size = program.objective_at(values) < 0, program.objective_size(values)
         is_real = ~lifted.computed & ~program.integer & (program.lower < program.upper)
-        errors = is_real * (_NOISE + (0.0 if is_gain else _FLAT) * np.abs(values))
+        errors = is_real * (_NOISE * self.data + (0.0 if is_gain else _FLAT) * np.abs(values))
         for atom in self.whole.atoms:
             if atom.groups is not None:
                 terms = atom.arguments[0].at(values)
@@ -99,7 +107,7 @@ class _Sizing:
             moves = magnitudes(sums).dot(propagated_errors(lifted, values, errors))
             errors[column] = values[column] - (sums.dot(values) + constant - moves).min(initial=values[column])
         is_sure = objective_error(lifted, lifted.completed(values), errors) < size / 2
-        return size if is_sure and (is_gain or not found.receding) else 0.0
+        return size if is_sure and (is_gain or self.data < 1 or not found.receding) else 0.0
 
     def scaling(self, size: float) -> Scaling:
         """A level, or a `max` that is a term of the objective, is as faint, and takes the unit along with its rows."""
