@@ -19,6 +19,7 @@ from fuzzydsl.errors import DataError, FuzzyError, UsageError, counted, listing
 from fuzzydsl.evaluate.binding import sources, supplies
 from fuzzydsl.evaluate.binding.parameters import of_its_kind
 from fuzzydsl.evaluate.frame import Frame
+from fuzzydsl.fuzzy.scalar import FuzzyNumber
 from fuzzydsl.report.entries import Entries
 from fuzzydsl.report.files import check_writable, write_file
 from fuzzydsl.report.results import entry_name
@@ -90,7 +91,8 @@ class _Changes:
     def require_replay(self, computed: Mapping[Index, object]) -> None:
         """The copied cells lose the decimal mark, the scale and the panel that they were read with."""
         with suppress(FuzzyError):
-            if not self.inherited or plain(self._read_back(self.inherited)) == list(map(computed.get, self.inherited)):
+            replayed = plain(self._read_back(self.inherited)) if self.inherited else []
+            if list(map(_meaning, replayed)) == [_meaning(computed.get(index)) for index in self.inherited]:
                 return
         raise UsageError(
             f"the cells that `{self.node.name}` reads would mean something else in a review's file",
@@ -196,6 +198,11 @@ def _by_index(value: Value) -> dict[Index, object]:
 
 def _indices(entries: Entries) -> list[Index]:
     return list(zip(*(labels.values().tolist() for labels in entries.labels), strict=True)) if entries.labels else [()]
+
+
+def _meaning(item: object) -> list[object]:
+    """Alike for a number and the same one in a wider kind."""
+    return list(dict.fromkeys(item.points)) if isinstance(item, FuzzyNumber) else [item]
 
 
 def _typed(item: object) -> str:

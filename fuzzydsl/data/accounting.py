@@ -21,6 +21,7 @@ from fuzzydsl.fuzzy.number import corners
 
 _LEADING = 3  # how far to the right a row's label is looked for
 _SAMPLE = 20
+_NEAR_THE_MEAN = 0.1  # as a rounded or weighted one is
 _MOST_STRAYS = 1000  # more labels of one pattern are ordinary
 _ODDS = 1000  # against a row that equals a sum by chance
 
@@ -193,8 +194,8 @@ def _adding_up(grid: Grid, found: Sequence[Labelled], keys: Sequence[str]) -> li
         sums, counts = (np.append(0, each.cumsum()) for each in (others, others != 0))
         ends = np.array([starts[:-1], [each.rows[0] for each in found]])
         is_part = np.isclose(np.diff(sums[ends], axis=0)[0], own, 1e-3, 0) & (np.diff(counts[ends], axis=0)[0] > 1)
-        adds_up = is_part | (np.isclose(sums[-1], own, 1e-3, 0) & (counts[-1] > 1))
-        may_be_mean = (own == 0) | ((own > others[others != 0].min(initial=np.inf)) & (own < others.max()))
+        adds_up = (is_part & (len(found) > 1)) | (np.isclose(sums[-1], own, 1e-3, 0) & (counts[-1] > 1))
+        may_be_mean = (own == 0) | np.isclose(own, sums[-1] / max(counts[-1], 1), _NEAR_THE_MEAN, 0)
         votes += np.where(adds_up, 1.0, -1.0 * ~may_be_mean)
         votes += 0.5 * (np.abs(own) >= _ODDS) * (sums[-1] == own)  # which is hardly chance
     return [each for each, vote in zip(found, votes, strict=True) if vote > 0]

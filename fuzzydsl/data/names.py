@@ -76,7 +76,7 @@ LABELS = rf"{IDENTIFIER}|(?:{_THINGS}|level|alpha)s?$|.*[\\/]"
 _COUNTED = "site|store|shop|plant|factory|warehouse|depot|branch|location|customer|client|node|job|task|project|sku"
 # A column of whole numbers under such a name may be a key. A plural, as `stores`, is a count.
 KEY = rf"{IDENTIFIER}|(?:(?-i:[ij])|{_THINGS}|{_COUNTED}|zip|year|.*[ _](?:n[or]\.?|#))$"
-RATED = rf"(?:{_THINGS}|candidate|vendor|project|site)s?$"
+RATED = rf"(?:{_THINGS}|candidate|vendor|project)s?$"
 TO_FROM = rf"(?:{_TO})(?: ?[\\/] ?(?:{_FROM}))?$"
 CRITERION = rf"(?:(?:unit|total)[ _])?(?:costs?|price|quality|delivery|reliability|risk|safety|service){_AFTER}"
 NUMBERED = r"(?:\w|.*\d)$"  # one of a series, as `x`, `x1` and `Plan 3` are
@@ -120,12 +120,13 @@ def pattern_of(names: Iterable[str], sets: Iterable[str] = ()) -> str:
 
 
 def resembles(header: str, set_name: str) -> bool:
-    """As "criterion" resembles `Crit`, and "product" `Products`."""
-    names = (folded(re.sub(r"(?i)^names? of (?:the )?", "", header)), folded(set_name))
-    shorter, longer = sorted((re.sub("ies$", "y", name).replace("criteria", "criterion") for name in names), key=len)
+    """As "criterion" resembles `Crit` and `Criteria`, and "product" `Products`, but "production" neither."""
+    shorter, longer = sorted((folded(header), folded(set_name)), key=len)
     if shorter == longer or (matches(PANELLIST, shorter) and matches(PANELLIST, longer) and header[-1].isalpha()):
         return True
-    is_derived = len(shorter) > 6 and longer[len(shorter) :].startswith(("ion", "ivit"))  # as `production` is
+    if len({re.sub("ies$", "y", name).replace("criteria", "criterion") for name in (shorter, longer)}) == 1:
+        return True
+    is_derived = shorter == "product" and longer.startswith(("production", "productiv"))
     return len(shorter) >= 3 and longer.startswith(shorter) and not (is_derived or re.search(r"\d", header))
 
 

@@ -106,10 +106,13 @@ def _steps_back(sheet: Sheet) -> Iterator[tuple[str, Bools]]:
     for header in sheet.headers:
         unit = folded(header).removeprefix("fiscal").removeprefix("calendar")
         if unit in (*_STEADY, *_LAST_OF_A_YEAR, "season") and not holds_words(sheet, header):
+            if unit not in ("year", "period") and sheet.column(header).blank().any():
+                continue
             labels = sheet.column(header).labels()
             counts[unit] = header, labels.set.numbers[labels.codes]
     for unit, (header, numbers) in counts.items():
-        is_last = numbers[:-1] + np.diff(numbers).max(initial=0) >= _LAST_OF_A_YEAR.get(unit, np.inf)
+        rises = np.diff(numbers)[np.diff(numbers) > 0]
+        is_last = numbers[:-1] + (rises.min() if len(rises) else 1) >= _LAST_OF_A_YEAR.get(unit, np.inf)
         others = [np.diff(counts[each][1]) > 0 for each in counts if each != unit != "year"]
         yield header, (np.diff(numbers) < 0) & ~np.any([is_last, *others], axis=0) & (unit != "season")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -33,12 +34,14 @@ def setting(model: ResolvedModel, name: str, text: str) -> nodes.Expr:
     bare = nodes.Text(Span(source, 0, len(text)), text.strip())
     if isinstance(declared, nodes.Param) and bare.value in _words_in(model, declared.option("scale")):
         return bare
-    labels = (nodes.Name, nodes.Number, nodes.Arithmetic) if kind else (nodes.Arithmetic,)
-    is_text = kind or isinstance(getattr(declared, "default", None), nodes.Text)
+    has_text = isinstance(getattr(declared, "default", None), nodes.Text)
+    is_text = kind or (has_text and re.fullmatch(r"\d+(-\d+)+", bare.value))
     try:
         expression = parse_expression(source)
         is_own_name = isinstance(expression, nodes.Name) and expression.name == name  # as in `benefit=benefit`
-        if (has_scale and is_own_name) or (takes_words and is_text and isinstance(expression, labels)):
+        if (has_scale and is_own_name) or (
+            takes_words and is_text and isinstance(expression, nodes.Name | nodes.Number | nodes.Arithmetic)
+        ):
             return bare
         check_expression(expression, model, signatures())
     except FuzzyError:

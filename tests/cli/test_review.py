@@ -109,3 +109,11 @@ def test_cells_that_need_their_decimal_mark_are_not_copied(monkeypatch, tmp_path
     monkeypatch.setattr("sys.stdin", Keyboard(""))
     assert "would mean something else" in command("solve", model, "--review", f"cost={tmp_path / 'r.csv'}").err
     assert not (tmp_path / "r.csv").exists()
+
+
+def test_cells_that_only_widen_are_copied(monkeypatch, tmp_path):
+    (tmp_path / "d.csv").write_text('S,cost\na,5\nb,"(1, 2, 3)"\n')
+    model = model_file(tmp_path, 'set S\nparam cost[S]: trapezoidal = read("d.csv")\nshow cost')
+    monkeypatch.setattr("sys.stdin", Keyboard(""))
+    ran = command("solve", model, "--review", f"cost={tmp_path / 'r.csv'}", "--json")
+    assert ran.json["values"]["cost"] == {"a": [5, 5, 5, 5], "b": [1, 2, 2, 3]}

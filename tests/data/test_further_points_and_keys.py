@@ -36,7 +36,7 @@ def test_a_fourth_point_is_no_member():
     [
         ("criterion", "Supplier, Criteria", ("b", "x")),
         ("commodities", "Supplier, Commodity", ("b", "x")),
-        ("name of shop", "Depot, Shop", ("b", "x")),
+        ("movie", "User, Movies", ("b", "x")),
         ("production site", "Plant, Product", ("x", "b")),
     ],
 )

@@ -69,6 +69,7 @@ def test_what_would_be_misread_is_refused(saved, text, said):
     [
         "country,2023\nFrance,2800\nSpain,-2780\n",
         "shop,size,demand\nHull,1,3\nYork,2,7\nAll Saints,9,10\n",
+        "shop,size,demand\nQuality,7,3\nDelivery,5,4\nTotal cost,6,7\nService,4,6\n",
         "shop,demand\n# 1,8\n# 2,12\n",
         "#,shop,demand,notes\n1,Hull,8,\n2,York,12,new\n3,Bath,0,\n",
         'shop,demand,notes\nHull,3,a\nYork,5,"two\nlines"\nBath,8,\nLeeds,4,\n',

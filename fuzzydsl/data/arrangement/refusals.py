@@ -20,6 +20,7 @@ from fuzzydsl.data.sheets import UNNAMED_INDEX, Grid
 from fuzzydsl.data.tables import first_repeat
 from fuzzydsl.data.target import Target
 from fuzzydsl.errors import DataError, listing
+from fuzzydsl.fuzzy.number import Fuzzy
 
 
 def refuse_unread(grid: Grid, target: Target, margins: Sequence[Margin]) -> None:
@@ -208,7 +209,8 @@ def refuse_loose_bounds(roles: Roles, own: TableField) -> None:
     numbers = [each.name for each in roles.data() if each.is_single and not roles.holds_words(each.name)]
     first, last = (f(map(grid.headers.index, own.headers)) for f in (min, max))
     flanks = [name for name in (*grid.headers[:first][-1:], *grid.headers[last + 1 :][:1]) if name in numbers]
-    if not ends and len(flanks) == 2 and all(map(names.matches, (names.LOW_END, names.HIGH_END), flanks)):
+    is_crisp = own.is_single and not isinstance(grid.cells[own.name].column.uniform, Fuzzy)
+    if is_crisp and not ends and len(flanks) == 2 and all(map(names.matches, (names.LOW_END, names.HIGH_END), flanks)):
         ends = flanks
     if not own.is_single and not grid.source.value:
         beside = [name for name in flanks if names.matches(names.BESIDE_POINTS, name) and not grid.keeps(name)]
@@ -245,7 +247,8 @@ def refuse_swapped_keys(roles: Roles) -> None:
         message = f"is the panel `{target.optional}` under {quoted(keys[1])} or {quoted(keys[0])}?"
         raise DataError(message, place=grid.name, help=f"name the keys with the panel's first: {one} or {other}")
     is_square = len(target.axes) == 2 and target.axes[0] == target.axes[1] and roles.across
-    if is_square and names.matches(names.TO_FROM, grid.levels.get(keys[0], keys)[-1]):
+    is_turned = is_square and names.matches(names.TO_FROM, grid.levels.get(keys[0], keys)[-1])
+    if is_turned and not (roles.numbers.size and np.array_equal(roles.numbers, roles.numbers.T)):
         advice = f"transpose it if the first index is where an arc starts; if not, write {grid.source.call(key=keys)}"
         raise DataError(f"the rows are the first index, but are headed {quoted(keys[0])}", place=grid.name, help=advice)
 

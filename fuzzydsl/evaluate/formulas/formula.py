@@ -323,7 +323,9 @@ def _written_terms(encoding: Encoding, sheet: Sheet, training: bool) -> tuple[bo
             case nodes.Number(value=1 | 0 as number):
                 has_intercept = (number == 1) != term.removed
             case nodes.Negative(operand=nodes.Number(value=1)) if training:  # a saved fit may have it as a term
-                raise ModelError("`-1` would be a second intercept", term.span, help="write `- 1` to have none")
+                raise ModelError(
+                    "`-1` would be a second intercept", term.span, help="leave out the `+` before it to have none"
+                )
             case nodes.Others() if not term.removed:
                 terms += [(header, nodes.Name(term.span, header)) for header in encoding.others]
             case nodes.Name(name=name) if term.removed and encoding.others:
