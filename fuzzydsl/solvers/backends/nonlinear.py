@@ -16,7 +16,7 @@ from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.collinear import solve_whitened
 from fuzzydsl.solvers.methods.smooth.continuous import solve_continuous
-from fuzzydsl.solvers.methods.smooth.faint import magnified
+from fuzzydsl.solvers.methods.smooth.faint import challenged, magnified
 from fuzzydsl.solvers.methods.smooth.fractional import solve_fractional
 from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
 from fuzzydsl.solvers.methods.smooth.log_sums import solve_log_sums
@@ -64,7 +64,8 @@ class _Nonlinear(Backend):
             answer = self._translated(matrix, task, answer)
         if shift := _cancelling(program, matrix, answer):
             return self._shifted(matrix, task, answer, shift)
-        return magnified(self._solve, program, matrix, task, answer)
+        answer = magnified(self._solve, program, matrix, task, answer)
+        return challenged(self._solve, program, matrix, task, answer)
 
     def _with_log_sums(self, matrix: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
         return solve_log_sums(self._solve, matrix, task, hint) or self._solve(matrix, task, hint)

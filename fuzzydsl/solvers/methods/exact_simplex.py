@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, SparseRows
+from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram, Squares
@@ -56,6 +57,15 @@ def confirmed(program: MatrixProgram, answer: Answer, controls: Controls) -> Ans
 
 def solve_exactly(program: MatrixProgram, controls: Controls) -> Answer:
     """Rows that miss each other only by the rounding of their data, as `3 x = 1` and `x = 1 / 3` do, count as met."""
+    try:
+        return _solved(program, controls)
+    except OverflowError:
+        raise SolverError(
+            "the optimum is too large to hold", help="give the variables bounds or larger units"
+        ) from None
+
+
+def _solved(program: MatrixProgram, controls: Controls) -> Answer:
     tableau = _Tableau(program)
     answer = tableau.solve(controls)
     if answer.status != "infeasible":

@@ -1,4 +1,4 @@
-"""A non-convex objective that is tiny by its form, as a likelihood `p^30 (1 - p)^70` is.
+"""An objective that is tiny by its form, as a likelihood `p^30 (1 - p)^70` is.
 
 Tolerances have floors, below which every point would be optimal. It is solved again in a unit of its own size.
 """
@@ -11,10 +11,13 @@ from functools import cached_property
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, SparseRows
+from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.algebra import magnitudes, power_of_two
+from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
 from fuzzydsl.solvers.methods.smooth.incumbent import objective_weights
 from fuzzydsl.solvers.methods.smooth.search import Method, Task
+from fuzzydsl.solvers.methods.smooth.snapping import snapped
 from fuzzydsl.solvers.methods.smooth.starts import starts
 from fuzzydsl.solvers.program import Program, columns_of
 from fuzzydsl.solvers.proofs.propagation import implied_bounds
@@ -24,6 +27,7 @@ from fuzzydsl.solvers.reductions.scaling import Scaling
 
 _ROUNDS = 4
 _FAINT, _GLARING, _LEAST = 1e-3, 1e6, 1e-290
+_TINY, _CHALLENGES, _BRIEF = 1e-5, 3, 1.5  # of the weights; rounds; seconds for each
 _NOISE = 1e-7  # in a variable
 _FLAT = 1e-4  # of a variable: so far from its zero, `(x - 1)^4` looks stationary
 
@@ -121,6 +125,40 @@ class _Sizing:
         is_faint = (program.cost != 0) & (is_faint | bool(self.level))
         rows = np.where(magnitudes(program.rows).dot(1.0 * is_faint) > 0, 1 / unit, 1.0)
         return Scaling(rows, np.where(is_faint, unit, 1.0), 1 / unit)
+
+
+def challenged(solve: Method, whole: Program, program: MatrixProgram, task: Task, found: Answer) -> Answer:
+    """A tiny optimum that was taken for 0, or is that of a convex program. A brief solve in its unit may beat it."""
+    if not task.atoms or found.values is None or found.status != "optimal" or not len(objective_weights(program)):
+        return found
+    most = _TINY * min(1.0, float(objective_weights(program).max()))
+    sizing = _Sizing(whole, program, Lifted(program.relaxed(), task.atoms))
+    if not program.objective_size(found.values) < most or (task.sample is None and sizing.at(found) > 0):
+        return found
+    for _ in range(_CHALLENGES):
+        assert found.values is not None
+        size, rounded = program.objective_size(start := sizing.exact(found.values)), snapped(program, task.atoms, found)
+        is_zero = rounded.values is not None and program.objective_size(sizing.exact(rounded.values)) < size / _GLARING
+        if is_zero or not (_LEAST < size < most and task.controls.seconds_left):
+            break
+        scaling, controls = sizing.scaling(size), Controls.of(min(_BRIEF, task.controls.seconds_left))
+        own = replace(task, sample=None if task.sample is None else task.sample / scaling.columns, controls=controls)
+        try:
+            again = scaling.restore(solve(scaling.apply(program), own, start / scaling.columns))
+        except SolverError:
+            break
+        better = start if again.values is None else sizing.exact(again.values)
+        if (
+            again.values is None
+            or not (gain := program.objective_at(start) - program.objective_at(better)) > 1e-7 * size
+        ):
+            break
+        if again.status == "limit" and program.objective_size(better) < size / _GLARING:
+            again = replace(found, values=again.values)  # it was 0 after all, so the verdict stands
+        found = replace(again, objective=program.objective_at(better), faint=True)
+        if gain < (1 - _FAINT) * size:
+            break
+    return found
 
 
 def _in_its_unit(solve: Method, sizing: _Sizing, task: Task, found: Answer, size: float) -> Answer:

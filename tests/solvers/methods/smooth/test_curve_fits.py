@@ -22,3 +22,14 @@ def test_growth_from_a_tiny_start():
     peer = optimize.least_squares(lambda p: counts - p[0] * np.exp(p[1] * np.arange(3)), [2, 1], ftol=1e-14)
     text = "var a, k >= 0\nminimize o: (2e-7 - a)^2 + (4e-7 - a * exp(k))^2 + (9e-7 - a * exp(2 * k))^2"
     assert fuzzydsl.parse(text).solve().objective[0] / 1e-14 == pytest.approx(2 * peer.cost, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("var x\nminimize o: (x - 3e-6)^2\nconstraint c: x^2 <= 1e-6^2", 4e-12),
+        ("var x >= 0\nvar y >= 0 <= 3\nminimize o: x * (1 + y)\nconstraint c: x / 1e-9 * (1 + y^2) >= 2 + y", 2e-9),
+    ],
+)
+def test_a_tiny_optimum_is_not_taken_for_zero(text, expected):
+    assert fuzzydsl.parse(text).solve().objective[0] == pytest.approx(expected, rel=1e-5, abs=0)
