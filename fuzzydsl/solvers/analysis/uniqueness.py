@@ -55,7 +55,8 @@ def _without_penalties(
     terms = np.abs(program.cost) * np.maximum(np.abs(solution.values), 1.0)
     is_penalty = terms > max(_PENALTY * terms[terms > 0].min(initial=np.inf), terms.max() / _PENALTY)
     is_penalty &= np.abs(program.cost) > _PENALTY**0.5 * np.abs(program.cost[terms > 0]).min(initial=np.inf)
-    if program.squares or not is_penalty.any():
+    # With integers, ties are judged beside the terms in use, so an unused penalty does no harm.
+    if program.squares or not (is_penalty & ((solution.values != 0) | ~program.integer.any())).any():
         return None
     penalties = np.where(is_penalty, program.cost, 0.0)
     row = SparseRows.from_dense(penalties[None] / np.abs(penalties).max())
