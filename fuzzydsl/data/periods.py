@@ -264,7 +264,8 @@ def joined_period(parts: Sequence[ColumnCells], unit: str, others: Sequence[Colu
     wraps = {"quarter": [-3], "month": [-11], "week": [-51, -52]}.get(unit.lower(), [])
     is_fiscal = (years == 0) & np.isin(steps, wraps)
     for other in others:  # a series that starts earlier than the one before it is no wrap
-        is_fiscal &= other.typed()[first[1:]] == other.typed()[first[:-1]]
+        keys = other.take(first).typed()
+        is_fiscal &= keys[1:] == keys[:-1]
     if is_fiscal.any() and (steps == 1).any() and np.isin(steps[years == 0], [0, 1, *wraps]).all():
         row = int(first[is_fiscal.argmax() + 1])
         advice = "write in each row the year in which it falls, or number the periods 1, 2, 3, ..."

@@ -209,8 +209,8 @@ def refuse_loose_bounds(roles: Roles, own: TableField) -> None:
     numbers = [each.name for each in roles.data() if each.is_single and not roles.holds_words(each.name)]
     first, last = (f(map(grid.headers.index, own.headers)) for f in (min, max))
     flanks = [name for name in (*grid.headers[:first][-1:], *grid.headers[last + 1 :][:1]) if name in numbers]
-    is_crisp = own.is_single and not isinstance(grid.cells[own.name].column.uniform, Fuzzy)
-    if is_crisp and not ends and len(flanks) == 2 and all(map(names.matches, (names.LOW_END, names.HIGH_END), flanks)):
+    is_flanked = len(flanks) == 2 and all(map(names.matches, (names.LOW_END, names.HIGH_END), flanks))
+    if is_flanked and own.is_single and not ends and not isinstance(grid.cells[own.name].column.uniform, Fuzzy):
         ends = flanks
     if not own.is_single and not grid.source.value:
         beside = [name for name in flanks if names.matches(names.BESIDE_POINTS, name) and not grid.keeps(name)]

@@ -22,6 +22,7 @@ _TOKEN = re.compile(r"(\.[Nn][Ee][Tt](?![^\W_])|[^\W_](?:&[^\W_](?![^\W_]|[+#])|
 _INVISIBLE = re.compile(r"[\u200b-\u200d\u2060\ufeff]|\u00ad\s*")
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Japanese, Chinese and Korean
 _NEW_SCRIPT = re.compile(rf"(?<=[!-~])(?=[{_UNSPACED}])|(?<=[{_UNSPACED}])(?=[!-~])")
+_JOINERS = {".", "-", "/"}
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ADDRESS = re.compile(r"\b(?:(?:https?|ftp)://|www\.)\S+|(?<![\w.%+-])[\w.%+-]++@[\w-]++(?:\.[\w-]++)+", re.IGNORECASE)
 _PASSAGE = re.compile(r".{1,500}(?=\s|\Z)|.{1,500}", re.DOTALL)
@@ -110,11 +111,7 @@ class _Phrase:
             return True
         found = _Phrase.of(tokens, gaps).gaps
         # `Power BI` may be `PowerBI`, but `My SQL skills` are not in `MySQL`.
-        is_name = (len(tokens[0]) > 2 and all(token[0].isupper() for token in tokens)) or set(gaps[:-1]) <= {
-            ".",
-            "-",
-            "/",
-        }
+        is_name = (len(tokens[0]) > 2 and all(token[0].isupper() for token in tokens)) or set(gaps[:-1]) <= _JOINERS
         return all(gap <= self.gaps.get(at, is_name and at in self.humps) for at, gap in found.items())
 
 

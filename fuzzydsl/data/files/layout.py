@@ -96,7 +96,8 @@ def _second_key(grid: Grid, names: Sequence[Sequence[str]], columns: Sequence[Co
             if matches(REMARKS, header):
                 continue
             own, other = (grid.cells[each].typed() for each in (grid.headers[0], header))
-            if 2 * len({*other[other != own]}.intersection(own) - {""}) > len({*other[other != own]} - {""}):
+            moved = {*other[other != own]} - {""}
+            if 2 * len(moved.intersection(own)) > len(moved):
                 return header
     return ""
 

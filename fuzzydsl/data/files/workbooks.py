@@ -55,15 +55,11 @@ def read_workbook(source: TableSource, shown_as: str) -> list[Grid]:
     except Exception as error:  # on a damaged file, the ZIP and XML parsers raise errors of almost every type
         advice = "open it in a spreadsheet program, and save it as .xlsx with no password"
         raise DataError("this is not an xlsx workbook, or it is damaged", place=shown_as, help=advice) from error
-    pages = filled = pages if wanted else [page for page in pages if page[1]] or pages[:1]
     if not wanted:
-        # A list with a long label is no note if it is headed like another list.
-        data = [rows[0].filled for title, rows, *_ in pages if rows and not _is_notes(title, rows)]
-        lists = [rows[0].filled for _, rows, *_ in pages if rows and all(len(row.filled) == 1 for row in rows)]
-        headers = [header for header in lists if header in data and lists.count(header) > 1]
-        pages = [page for page in pages if not _is_notes(*page[:2]) or page[1][0].filled in headers] or pages
-    titles = [page[0] for page in pages]
-    about = {"workbook": titles, "passed_over": [page[0] for page in filled if page[0] not in titles]}
+        pages = [page for page in pages if page[1]] or pages[:1]
+    notes = [] if wanted else _notes_among({title: rows for title, rows, *_ in pages if rows})
+    pages = [page for page in pages if page[0] not in notes]
+    about = {"workbook": [page[0] for page in pages], "passed_over": notes}
     return [
         _grid(rows, merged, f'{shown_as}, sheet "{title}"', source).having(title=title, hidden=hidden, **about)
         for title, rows, hidden, merged in pages
@@ -114,6 +110,15 @@ def _unmerge(rows: Mapping[int, list[str]], ranges: Iterable[_Range]) -> None:
             for cells in filter(any, (rows.get(line, []) for line in range(top, min(bottom, last) + 1))):
                 cells += [""] * (right - len(cells))
                 cells[left - 1 : right] = [text] * (right - left + 1)
+
+
+def _notes_among(sheets: Mapping[str, list[Row]]) -> list[str]:
+    """Their titles, unless all are notes. A list with a long label is no note if it is headed like another list."""
+    notes = [title for title, rows in sheets.items() if _is_notes(title, rows)]
+    data = [rows[0].filled for title, rows in sheets.items() if title not in notes]
+    lists = [rows[0].filled for rows in sheets.values() if all(len(row.filled) == 1 for row in rows)]
+    headers = [header for header in lists if header in data and lists.count(header) > 1]
+    return [title for title in notes if sheets[title][0].filled not in headers] if data else []
 
 
 def _is_notes(title: str, rows: list[Row]) -> bool:

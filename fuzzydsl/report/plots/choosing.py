@@ -52,8 +52,10 @@ def _suitable(run: Run) -> list[Picture]:
         if forecast := forecast_picture(run):
             return [forecast]
         pictures = [*fit_pictures(run), *scatter_pictures(run), *_shown_pictures(run), *_term_pictures(run)]
+        if pictures:
+            return pictures[:_MOST_PICTURES]
         shown = {name: value for values, _ in shown_groups(run) for name, value in values.items()}
-    return pictures[:_MOST_PICTURES] or _single_numbers(shown) or _single_numbers(run.values)
+    return _single_numbers(shown) or _single_numbers(run.values)
 
 
 def _shown_pictures(run: Run) -> Iterator[Picture]:

@@ -91,10 +91,9 @@ def _convex_form(problem: Problem, origin: Origin, value: Affine, sign: int) -> 
             sides = [side for side in found if side is not None]
             if len(sides) < len(atom.arguments) or sides[0].terms.counts @ sides[-1].terms.counts > 4 * _MOST_CELLS:
                 return rewritten
-            count, problem.site = int(own.sum()), Origin(origin.name, atom.origin.span)
-            bounds = np.full(count, 0.0 if atom.operation == "square" else -np.inf), np.full(count, np.inf)
-            terms = problem.add_atom(atom.operation, sides, bounds) * full.terms.weights[own]
-            full = Affine(problem, full.terms.keeping(~own), full.constant) + summed(terms, np.array([0, count]))
+            problem.site = Origin(origin.name, atom.origin.span)
+            total = _total_of(problem, atom.operation, sides, full.terms.weights[own])
+            full = Affine(problem, full.terms.keeping(~own), full.constant) + total
     full = _as_squares(problem, origin, full.merged(), sign)
     return full if _is_convex(problem, full, sign) else rewritten
 
@@ -147,9 +146,7 @@ def _as_squares(problem: Problem, origin: Origin, value: Affine, sign: int) -> A
         centre[:] = 0.0
 
     def add(operation: Operation, sides: list[SparseRows], weights: Floats | int) -> Crisp:
-        arguments, count = [Affine(problem, each, 0.0 - each.dot(centre)) for each in sides], len(sides[0])
-        bounds = np.full(count, 0.0 if operation == "square" else -np.inf), np.full(count, np.inf)
-        return summed(problem.add_atom(operation, arguments, bounds) * weights, np.array([0, count]))
+        return _total_of(problem, operation, [Affine(problem, each, 0.0 - each.dot(centre)) for each in sides], weights)
 
     if root is None:
         for atom, own in found:
@@ -159,6 +156,13 @@ def _as_squares(problem: Problem, origin: Origin, value: Affine, sign: int) -> A
         rows = SparseRows.from_dense(root)
         result = result + add("square", [rows.with_entries(columns[rows.columns], rows.weights)], sign)
     return result.merged()
+
+
+def _total_of(problem: Problem, operation: Operation, arguments: list[Affine], weights: Floats | int) -> Crisp:
+    """The weighted sum of new squares or products."""
+    count = len(arguments[0])
+    bounds = np.full(count, 0.0 if operation == "square" else -np.inf), np.full(count, np.inf)
+    return summed(problem.add_atom(operation, arguments, bounds) * weights, np.array([0, count]))
 
 
 def _dense_factors(problem: Problem, left: Affine, right: Affine, columns: Ints) -> Floats | None:

@@ -13,6 +13,8 @@ _MOST_TERMS = 2_000_000  # of one substitution
 
 def written_out(problem: Problem, value: Affine) -> Affine | None:
     """The value without the columns that a recurrence defines. None if that would be too long."""
+    if not any(each.is_recurrence for each in problem.variables):
+        return value
     images, is_defined = _definitions(problem)
     for _ in range(int(is_defined.sum()).bit_length() + 2):
         if not is_defined[value.terms.columns].any():

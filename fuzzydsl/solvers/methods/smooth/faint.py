@@ -129,11 +129,13 @@ class _Sizing:
 
 def challenged(solve: Method, whole: Program, program: MatrixProgram, task: Task, found: Answer) -> Answer:
     """A tiny optimum that was taken for 0, or is that of a convex program. A brief solve in its unit may beat it."""
-    if not task.atoms or found.values is None or found.status != "optimal" or not len(objective_weights(program)):
+    if not task.atoms or found.values is None or found.status != "optimal":
         return found
-    most = _TINY * min(1.0, float(objective_weights(program).max()))
+    most = _TINY * min(1.0, float(objective_weights(program).max(initial=0.0)))
+    if not program.objective_size(found.values) < most:
+        return found
     sizing = _Sizing(whole, program, Lifted(program.relaxed(), task.atoms))
-    if not program.objective_size(found.values) < most or (task.sample is None and sizing.at(found) > 0):
+    if task.sample is None and sizing.at(found) > 0:
         return found
     for _ in range(_CHALLENGES):
         assert found.values is not None
@@ -147,11 +149,10 @@ def challenged(solve: Method, whole: Program, program: MatrixProgram, task: Task
             again = scaling.restore(solve(scaling.apply(program), own, start / scaling.columns))
         except SolverError:
             break
-        better = start if again.values is None else sizing.exact(again.values)
-        if (
-            again.values is None
-            or not (gain := program.objective_at(start) - program.objective_at(better)) > 1e-7 * size
-        ):
+        if again.values is None:
+            break
+        better = sizing.exact(again.values)
+        if not (gain := program.objective_at(start) - program.objective_at(better)) > 1e-7 * size:
             break
         if again.status == "limit" and program.objective_size(better) < size / _GLARING:
             again = replace(found, values=again.values)  # it was 0 after all, so the verdict stands
