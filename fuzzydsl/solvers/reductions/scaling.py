@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fuzzydsl.crisp.sparse import Floats
+from fuzzydsl.crisp.sparse import Floats, SparseRows
 from fuzzydsl.solvers.algebra import column_norms
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram, Squares
 from fuzzydsl.solvers.reductions.base import Reduction
@@ -22,6 +22,7 @@ _MODEST = (1e-4, 1e6)
 # Where typical bounds and costs are put, in powers of two. Large data stay large: `1e9 + noise` needs its last digits.
 _TYPICAL = (2.0, 16.0)
 _LARGEST = 50.0
+_TAIL = 1e-14
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ def _shift(original: Floats, scaled: Floats, fine: bool) -> float:
 
 def _equilibrated(program: MatrixProgram) -> tuple[Floats, Floats]:
     """The logarithms of R and C."""
-    matrix, count = program.rows, len(program.cost)
+    matrix, count = _without_tails(program.rows, len(program.cost)), len(program.cost)
     entries = np.log2(np.abs(matrix.weights) + 5e-324)
     row_sums, column_sums = matrix.row_sums(entries), np.bincount(matrix.columns, entries, count)
     row_counts, column_counts = matrix.counts, np.bincount(matrix.columns, minlength=count)
@@ -134,6 +135,17 @@ def _equilibrated(program: MatrixProgram) -> tuple[Floats, Floats]:
         columns = np.where(program.integer, 0.0, -sums / column_counts)
         rows = -(row_sums + matrix.row_sums(columns[matrix.columns]) + bounds.centred(rows)) / row_counts
     return rows, np.where(np.isnan(own) | program.integer, columns, np.minimum(own, columns))
+
+
+def _without_tails(matrix: SparseRows, count: int) -> SparseRows:
+    """An entry that is nothing beside its row and its column, as far out on a bell, must not choose their units."""
+    sizes = np.abs(matrix.weights)
+    if sizes.min(initial=np.inf) >= _TAIL * sizes.max(initial=0.0):
+        return matrix
+    of_rows, of_columns = np.zeros(len(matrix)), np.zeros(count)
+    np.maximum.at(of_rows, matrix.spread(np.arange(len(matrix))), sizes)
+    np.maximum.at(of_columns, matrix.columns, sizes)
+    return matrix.keeping(sizes >= _TAIL * np.minimum(matrix.spread(of_rows), of_columns[matrix.columns]))
 
 
 class _Border:

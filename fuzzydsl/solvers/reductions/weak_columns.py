@@ -18,7 +18,6 @@ from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.reductions.whitening import CollinearError
 
 _SAMPLE = 300
-_MOST_WEAK = 100  # more are overlapping curves, which mixing spoils for HiGHS
 _REACH = 1e4  # times the data: terms no larger than this leave a proof enough digits
 _INVOLVED = 1e-4  # a column's share in a direction
 _MOST_MIXED, _MOST_CELLS = 1000, 30_000_000  # of the dense copy that is made orthogonal
@@ -42,7 +41,7 @@ def collinear_columns(program: MatrixProgram) -> Ints:
         if not (values[is_weak] > SINGULAR * values[0]).any():
             return columns[:0]
         columns = columns[np.abs(vectors[is_weak]).max(axis=0) > _INVOLVED]
-    return columns[:0] if len(columns) > _MOST_WEAK else columns
+    return columns
 
 
 def _dense_in_sample(program: MatrixProgram, size: int) -> tuple[SparseRows, Ints]:

@@ -88,3 +88,21 @@ def test_the_powers_of_a_year_are_found_among_many_inputs():
     dual = optimize.linprog(-y, A_eq=design.T, b_eq=np.zeros(115), bounds=(-1, 1))
     fit = fuzzydsl.parse("extends least_squares\nreplace minimize error: sum(abs(y - fitted))").fit
     assert fit(rows.assign(y=y, year=years), formula).objective[0] == pytest.approx(-dual.fun, rel=1e-5)
+
+
+@pytest.mark.parametrize(("count", "width"), [(60, 0.05), (100, 0.03), (120, 0.025)])
+def test_free_weights_of_bells_whose_tails_all_but_underflow(count, width):
+    places = np.linspace(0, 1, 600)
+    bells = np.exp(-(((places[:, None] - np.linspace(0, 1, count)) / width) ** 2))
+    y = 2 + np.sin(6 * places) + 0.1 * np.random.default_rng(1).normal(size=600)
+    dual = optimize.linprog(-y, A_eq=np.linalg.qr(bells)[0].T, b_eq=np.zeros(count), bounds=(-1, 1))
+    text = "set I, J\nparam x[I, J], y[I]\nvar b[J]\nminimize o: sum(abs(y[i] - sum(x[i] * b)) for i in I)"
+    assert fuzzydsl.parse(text).solve(x=bells, y=y).objective[0] == pytest.approx(-dual.fun)
+
+
+def test_the_quartics_of_thirty_years_say_to_centre():
+    random = np.random.default_rng(1)
+    rows = pd.DataFrame(random.uniform(2000, 2020, (400, 30))).add_prefix("x")
+    formula = "y ~ " + " + ".join(f"powers({name}, 4)" for name in rows)
+    with pytest.raises(fuzzydsl.SolverError, match="centre the column"):
+        fuzzydsl.load("least_absolute").fit(rows.assign(y=random.normal(size=400)), formula)
