@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzzydsl.crisp.problem import PIECEWISE
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.solvers.arrays import matrix_of
+from fuzzydsl.solvers.arrays import matrix_of, violation
 from fuzzydsl.solvers.backends.base import Backend
 from fuzzydsl.solvers.backends.choosing import has_ipopt
 from fuzzydsl.solvers.backends.highs.options import Controls
@@ -31,6 +31,7 @@ from fuzzydsl.solvers.reductions.origin import translation
 # SCIP's seconds of the processor on a program that is not convex: after Ipopt's starts, and where SCIP leads.
 _BRIEF, _THOROUGH = 1.5, 60.0
 _CANCELLED = 100  # the ratio of an objective's constant to its value
+_ROUNDING, _BREACHED = 1e-15, 1e-7  # of a row's terms, counted from 0 and from a far origin
 _FINEST = 2e-12  # of that constant
 _OPEN_GAPS = 3  # after so many in one run, as in a search over disjunctions, the result is `local` anyway
 
@@ -60,8 +61,7 @@ class _Nonlinear(Backend):
 
     def _refined(self, program: Program, matrix: MatrixProgram, task: Task, hint: Floats | None) -> Answer:
         answer = solve_whitened(self._with_log_sums, matrix, task, hint)
-        if answer.status == "limit" or answer.local:
-            answer = self._translated(matrix, task, answer)
+        answer = self._translated(matrix, task, answer)
         if shift := _cancelling(program, matrix, answer):
             return self._shifted(matrix, task, answer, shift)
         answer = magnified(self._solve, program, matrix, task, answer)
@@ -72,13 +72,25 @@ class _Nonlinear(Backend):
 
     def _translated(self, matrix: MatrixProgram, task: Task, first: Answer) -> Answer:
         """Solve again from a far origin, if the terms read only the last digits of the variables."""
-        if not task.controls.seconds_left or (moved := translation(matrix, task.atoms, first.values)) is None:
+        is_open = first.status == "limit" or first.local
+        if (first.values is None and not is_open) or (moved := translation(matrix, task.atoms, first.values)) is None:
             return first
+        # A row's tolerance is a share of its terms, which may be all that the objective reads.
+        is_breached = (
+            first.values is not None
+            and violation(matrix, first.values) > _ROUNDING
+            and violation(moved.apply(matrix), first.values - moved.origin) > _BREACHED
+        )
+        fallback = Answer("limit", bound=first.bound) if is_breached else first
+        if not (is_open or is_breached) or not task.controls.seconds_left:
+            return fallback
         sample, hint = (None if each is None else each - moved.origin for each in (task.sample, first.values))
         found = moved.restore(self._solve(moved.apply(matrix), replace(task, atoms=moved.atoms, sample=sample), hint))
-        if found.status != "limit" and not found.local and (found.status != "infeasible" or first.values is None):
+        if found.status != "limit" and not found.local and (found.status != "infeasible" or fallback.values is None):
             return found
-        return min(first, found, key=lambda each: np.inf if each.values is None else matrix.objective_at(each.values))
+        return min(
+            fallback, found, key=lambda each: np.inf if each.values is None else matrix.objective_at(each.values)
+        )
 
     def _shifted(self, matrix: MatrixProgram, task: Task, first: Answer, shift: float) -> Answer:
         """Solve again with a fixed column that costs the shift, so that tolerances are shares of what is left."""

@@ -66,3 +66,8 @@ def test_a_convex_model_on_which_scip_does_not_end():
     # Row a leaves only k = 1 and y = 20, and then least squares in x.
     squares = np.linalg.lstsq(np.array([[70], [1], [0.02]]), np.array([20, -5, 0.05]))[1][0]
     assert optimum(text) == pytest.approx(squares - 0.0008)
+
+
+def test_a_row_holds_in_the_digits_that_the_objective_reads():
+    text = "var x, y: real; constraint c: x + y <= 2e9 - 0.34; minimize o: sqrt((x - 1e9)^2 + (y - 1e9)^2)"
+    assert optimum(text) == pytest.approx(0.34 / 2**0.5)
