@@ -9,6 +9,7 @@ import numpy as np
 from fuzzydsl.crisp.affine import Affine, joined
 from fuzzydsl.crisp.problem import Origin, Rows
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, offsets_of, owners_of, runs
+from fuzzydsl.solvers.batches import sums_at
 from fuzzydsl.solvers.matrix import MatrixProgram
 from fuzzydsl.solvers.program import Disjunction, Program
 from fuzzydsl.solvers.proofs.whole_numbers import steps_of
@@ -56,6 +57,11 @@ class DisjunctionTable:
         tolerance = np.where(self._margins > 0, np.minimum(tolerance, self._margins / 10), tolerance)
         gaps = self._margins - self._bodies.at(values)
         return np.maximum.reduceat(np.where(gaps > tolerance, gaps, 0), self._conditions[:-1])
+
+    def misses(self, points: Floats) -> Floats:
+        """By how much each point (row) misses each disjunction (column)."""
+        gaps = np.maximum(self._margins - self._bodies.constant - sums_at(self._bodies.terms, points), 0.0)
+        return np.minimum.reduceat(np.maximum.reduceat(gaps, self._conditions[:-1], 1), self._alternatives[:-1], 1)
 
     def surely_hold(self, values: Floats) -> bool:
         """Whether every disjunction holds, with each margin that it relies on more than rounding."""

@@ -15,7 +15,7 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -41,6 +41,7 @@ _TOLERANCE, _TIE = 1e-9, 1e-7
 _QP_EFFORT, _CONVEX_EFFORT, _GLOBAL_EFFORT = 0.3, 5.0, 30.0
 _SCOUTINGS = (60, 3.0), (240, 30.0)  # the effort after which SCIP is given so many seconds
 _FEW_LEAVES, _CROSSINGS = 16, 8
+_FRUITLESS = 100  # local optima in a row that are no better, after which a scouted search ends
 
 
 def search(program: Program, backend: Backend, node_limit: int, hint: Floats | None = None) -> Outcome:
@@ -111,6 +112,7 @@ class _Tree:
         self._branched: dict[str, Origin] = {}
         self._nodes = 0
         self._unproved: list[float] = []  # the bounds of nodes that were closed or split without a global optimum
+        self._fruitful = 0  # how many of those there were when the best point was found
         self._waiting: list[_Branch] = []
         self._latest: deque[Outcome] = deque(maxlen=_KEPT_POINTS)
         self._least = np.inf  # the least bound of the nodes that are closed
@@ -118,6 +120,7 @@ class _Tree:
         self._examined: Floats | None = None  # the best point when its leaf was last searched
         is_nonlinear = program.problem_class not in ("LP", "MILP")
         self._scoutings = list(_SCOUTINGS) * (is_nonlinear and backend.scouts and self.table.leaves > _FEW_LEAVES)
+        self._may_give_up = bool(self._scoutings) and backend.deadline.remaining is None
 
     def search(self, node_limit: int) -> Outcome:
         program, backend = self.program, self.backend
@@ -155,10 +158,19 @@ class _Tree:
                 self._least = min(self._least, self._waiting.pop().bound)
             elif self._scoutings and self._effort >= self._scoutings[0][0] and not self.backend.deadline.passed:
                 self._scout(root, self._scoutings.pop(0)[1])
+            elif self._is_futile():
+                self._unproved.append(bound := self._waiting.pop().bound)
+                self._least = min(self._least, bound)
             elif not root.convex and not self.backend.deadline.passed and self._screen(root):
                 continue
             elif self._nodes >= node_limit or not self._visit(root, self._waiting.pop()):
                 return
+
+    def _is_futile(self) -> bool:
+        """The answer can only be `local`, and thousands of leaves may be left."""
+        if not self._may_give_up or self.best is None or len(self._unproved) < self._fruitful + _FRUITLESS:
+            return False
+        return min(self._unproved) <= self._tying()[1]
 
     def _of(self, root: Program, taken: Taken) -> Program:
         if not taken:
@@ -171,14 +183,16 @@ class _Tree:
         return with_caps(root.with_rows(chosen), chosen)
 
     def _scout(self, root: Program, seconds: float) -> None:
-        """Solve the leaves that SCIP takes for the best. If they meet its bound, nothing else need be."""
+        """Solve the leaves that evolution and SCIP take for the best. If they meet its bound, nothing else need be."""
         from fuzzydsl.solvers.scouting import Scout
 
         def best() -> Floats | None:
             return self.best.optima[0] if self.best and self.best.optima else None
 
         scout = Scout(replace(root, priorities=root.priorities[:1]), self.table, best)
-        for taken, values in scout.leaves(seconds, self.backend.deadline):
+        deadline, is_first = self.backend.deadline, len(self._scoutings) == len(_SCOUTINGS) - 1
+        evolved = scout.evolved(deadline) if is_first and not root.convex else []
+        for taken, values in chain(evolved, scout.leaves(seconds, deadline)):
             self._try_leaf(root, taken, values, self._for_a_turn().hasty())
         for _ in range(_CROSSINGS if not root.convex else 0):  # a leaf's optimum on its edge may fall further beyond
             if (point := best()) is None or point is self._examined:
@@ -320,7 +334,7 @@ class _Tree:
             return  # an `abs` of 1e-30 whose argument is on a pole
         order = self._order(outcome.optima)
         if order < 0 or (order == 0 and self.best is not None and self.best.status == "limit" != outcome.status):
-            self.best, self._ties = outcome, []
+            self.best, self._ties, self._fruitful = outcome, [], len(self._unproved)
         elif order == 0 and outcome.values is not None:
             self._ties.append(outcome.values)
 

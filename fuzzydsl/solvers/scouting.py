@@ -14,6 +14,7 @@ from fuzzydsl.solvers.arrays import matrix_of
 from fuzzydsl.solvers.backends.base import Deadline
 from fuzzydsl.solvers.backends.highs.options import Controls
 from fuzzydsl.solvers.disjunction_table import DisjunctionTable, Taken
+from fuzzydsl.solvers.evolution import fittest
 from fuzzydsl.solvers.matrix import Answer
 from fuzzydsl.solvers.methods.smooth.search import Task
 from fuzzydsl.solvers.methods.smooth.spatial import SCIP_INFINITY, bound_of, closes, is_badly_scaled, scip_claims
@@ -47,6 +48,13 @@ class Scout:
                 self._claims.append(claim)
                 if claim.values is not None:
                     yield table.chosen(claim.values[count:]), claim.values[:count]
+
+    def evolved(self, deadline: Deadline) -> list[tuple[Taken, Floats]]:
+        with np.errstate(all="ignore"):
+            ends = self._ends()[1][:, : len(self._matrix.cost)]
+            points = list(fittest(self._program, self._table, ends, self._best(), deadline))
+        leaves = {tuple(self._table.satisfied(point).tolist()): point for point in reversed(points)}
+        return [(dict(enumerate(leaf)), point) for leaf, point in leaves.items()]
 
     @property
     def may_improve(self) -> bool:

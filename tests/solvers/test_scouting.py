@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from fuzzydsl.solvers import disjunctions
+from fuzzydsl.solvers.backends import nonlinear
 from fuzzydsl.solvers.disjunction_table import DisjunctionTable
 from fuzzydsl.solvers.lowering import lower
 from fuzzydsl.solvers.solution import Settings
@@ -139,3 +140,30 @@ def test_a_point_on_a_kink_lies_in_the_leaves_on_both_sides():
     table = DisjunctionTable(lower(m.problem, Settings()), 1e-9)
     assert table.across_kinks(np.zeros(1)) == [{0: 0}, {0: 1}]
     assert table.across_kinks(np.ones(1)) == []
+
+
+@pytest.fixture
+def briefly(monkeypatch):
+    monkeypatch.setattr(disjunctions, "_SCOUTINGS", ((0, 0.1),))
+    monkeypatch.setattr(nonlinear, "_BRIEF", 0.0)
+
+
+def test_a_budget_over_twelve_thresholds(briefly):
+    random = np.random.default_rng(2)
+    rates, thresholds = random.uniform(1, 5, 12).round(1), random.uniform(0, 4, 12).round(1)
+    amounts, best = np.arange(801) / 20, np.zeros(801)
+    for rate, threshold in zip(rates, thresholds, strict=True):
+        gains = rate * np.maximum(amounts - threshold, 0) * np.exp(-amounts / 4)
+        best = np.array([(best[: k + 1] + gains[k::-1]).max() for k in range(801)])
+    text = data(a=rates.tolist(), b=thresholds.tolist()) + "var x[I]: real >= 0 <= 20; constraint c: sum(x) <= 40; "
+    result = outcome(text + "maximize o: sum(a[i] * max(0, x[i] - b[i]) * exp(-x[i] / 4) for i in I)", node_limit=1)
+    assert best[-1] <= result.objective[0] <= best[-1] + 1e-3  # the grid's step costs a little
+
+
+def test_a_search_that_can_prove_nothing_ends_local(briefly, monkeypatch):
+    monkeypatch.setattr(disjunctions, "_FRUITLESS", 3)
+    gain = "sum(max(0, x[i] - 1) * exp(-x[i] / 4) for i in 1..12)"
+    result = outcome(f"var x[1..12]: real >= 0 <= 20; constraint c: sum(x) <= 30; maximize o: {gain}")
+    most = max((30 - count) * np.exp(-30 / count / 4) for count in range(2, 13))  # so many share the budget equally
+    assert (result.status, result.objective[0]) == ("local", pytest.approx(most))
+    assert result.bound > most

@@ -8,11 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp.problem import PIECEWISE, Atom
-from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
+from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.backends.highs.options import Controls
+from fuzzydsl.solvers.batches import atom_values, losses_at, sums_at
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram, best_of
-from fuzzydsl.solvers.program import SPLIT, atom_columns
+from fuzzydsl.solvers.program import atom_columns
 from fuzzydsl.solvers.reductions.lifting import Functions
 
 _MOST_NUMBERS = 2_000_000  # points times columns and rows
@@ -41,14 +42,14 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
     points[:, is_free] += np.indices(tuple(sizes.astype(int))).reshape(len(sizes), -1).T
     lost = np.zeros_like(points)  # the size of the terms that may have cancelled inside an atom
     for atom in atoms:
-        a, b = (_at(atom.arguments[k].terms, points) + atom.arguments[k].constant for k in (0, -1))
-        terms, others = (_at(magnitudes(atom.arguments[k].terms), np.abs(points) + lost) for k in (0, -1))
+        a, b = (sums_at(atom.arguments[k].terms, points) + atom.arguments[k].constant for k in (0, -1))
+        terms, others = (sums_at(magnitudes(atom.arguments[k].terms), np.abs(points) + lost) for k in (0, -1))
         a[np.abs(a) <= _ROUNDING * terms], b[np.abs(b) <= _ROUNDING * others] = 0.0, 0.0
-        points[:, atom_columns(atom)] = _values(atom, a, b)
+        points[:, atom_columns(atom)] = atom_values(atom, a, b)
         if atom.operation in PIECEWISE:
             is_piece[atom_columns(atom)] = True
             lost[:, atom_columns(atom)] = (
-                terms.repeat(2, axis=1) if atom.groups is None else _values(atom, terms, terms)
+                terms.repeat(2, axis=1) if atom.groups is None else atom_values(atom, terms, terms)
             )
         else:
             slopes = np.nan_to_num(np.abs(Functions.of(atom).slopes(a, b)), posinf=0.0)  # a root of 0 is exact
@@ -57,14 +58,12 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
             return None  # such a point is not undefined
         is_defined = np.isfinite(points).all(axis=1)
         points, lost = points[is_defined], lost[is_defined]
-    activity, room = _at(program.rows, points), _ROUNDING * _at(magnitudes(program.rows), np.abs(points) + lost)
+    activity, room = sums_at(program.rows, points), _ROUNDING * sums_at(magnitudes(program.rows), np.abs(points) + lost)
     holds = ((program.row_lower - room <= activity) & (activity <= program.row_upper + room)).all(axis=1)
     points = points[holds & (((lower <= points) & (points <= upper)) | is_piece).all(axis=1)]
     if not len(points):
         return Answer("infeasible")
-    losses = points @ program.cost
-    if program.squares:
-        losses += ((_at(program.squares.terms, points) + program.squares.constant) ** 2).sum(axis=1)
+    losses = losses_at(program, points)
     best = points[losses == losses.min()]
     distances = np.zeros(1) if hint is None else np.nansum(np.abs(best - hint)[:, is_free], axis=1)
     return Answer("optimal", best[distances.argmin()], float(losses.min()))
@@ -88,18 +87,3 @@ def solve_in_slices(
             return None
         answers.append(found)
     return best_of(program, answers)
-
-
-def _values(atom: Atom, a: Floats, b: Floats) -> Floats:
-    """The atom's columns at each point (row)."""
-    if atom.groups is not None:
-        return np.maximum.reduceat(a, atom.groups[:-1], axis=1)
-    if atom.operation in SPLIT:
-        return np.maximum(np.stack([a, -a], axis=2), 0).reshape(len(a), 2 * atom.count)
-    functions = Functions.of(atom)
-    entries = Functions(np.tile(functions.kinds, len(a)), np.tile(functions.exponents, len(a)))
-    return entries.values(a.ravel(), b.ravel()).reshape(a.shape)
-
-
-def _at(rows: SparseRows, points: Floats) -> Floats:
-    return points @ rows.dense(points.shape[1]).T
