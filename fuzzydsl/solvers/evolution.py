@@ -12,7 +12,7 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.solvers.arrays import matrix_of
 from fuzzydsl.solvers.backends.base import Deadline
-from fuzzydsl.solvers.batches import atom_values, losses_at, sums_at
+from fuzzydsl.solvers.batches import completion, losses_at, sums_at
 from fuzzydsl.solvers.disjunction_table import DisjunctionTable
 from fuzzydsl.solvers.program import Program, atom_columns
 
@@ -35,14 +35,13 @@ def fittest(
     base = np.clip(0.0 if centre is None else centre, *ends)
     (lower, upper), reach = ends[:, is_free], _REACH * np.maximum(np.abs(base[is_free]), 1.0)
     low, high = np.where(np.isfinite([lower, upper]), [lower, upper], base[is_free] + [-reach, reach])
+    complete = completion(program.atoms, len(base))
 
     def judged(values: Floats) -> tuple[Floats, Floats, Floats]:
         """The whole points, their losses, and how far they miss each row and disjunction."""
         points = np.tile(base, (len(values), 1))
         points[:, is_free] = np.where(matrix.integer[is_free], values.round(), values)
-        for atom in program.atoms:
-            arguments = [sums_at(each.terms, np.nan_to_num(points)) + each.constant for each in atom.arguments]
-            points[:, atom_columns(atom)] = atom_values(atom, arguments[0], arguments[-1])
+        complete(points)
         activity = sums_at(matrix.rows, points)
         misses = np.hstack(
             [np.abs(activity - np.clip(activity, matrix.row_lower, matrix.row_upper)), table.misses(points)]

@@ -11,7 +11,7 @@ from fuzzydsl.crisp.problem import PIECEWISE, Atom
 from fuzzydsl.crisp.sparse import Bools, Floats
 from fuzzydsl.solvers.algebra import magnitudes
 from fuzzydsl.solvers.backends.highs.options import Controls
-from fuzzydsl.solvers.batches import atom_values, losses_at, sums_at
+from fuzzydsl.solvers.batches import function_of, losses_at, sums_at
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram, best_of
 from fuzzydsl.solvers.program import atom_columns
 from fuzzydsl.solvers.reductions.lifting import Functions
@@ -45,11 +45,11 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
         a, b = (sums_at(atom.arguments[k].terms, points) + atom.arguments[k].constant for k in (0, -1))
         terms, others = (sums_at(magnitudes(atom.arguments[k].terms), np.abs(points) + lost) for k in (0, -1))
         a[np.abs(a) <= _ROUNDING * terms], b[np.abs(b) <= _ROUNDING * others] = 0.0, 0.0
-        points[:, atom_columns(atom)] = atom_values(atom, a, b)
+        points[:, atom_columns(atom)] = function_of(atom)(a, b)
         if atom.operation in PIECEWISE:
             is_piece[atom_columns(atom)] = True
             lost[:, atom_columns(atom)] = (
-                terms.repeat(2, axis=1) if atom.groups is None else atom_values(atom, terms, terms)
+                terms.repeat(2, axis=1) if atom.groups is None else function_of(atom)(terms, terms)
             )
         else:
             slopes = np.nan_to_num(np.abs(Functions.of(atom).slopes(a, b)), posinf=0.0)  # a root of 0 is exact
