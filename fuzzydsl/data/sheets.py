@@ -13,7 +13,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
-from fuzzydsl.data.cells.columns import Column
+from fuzzydsl.data.cells.columns import Column, TextColumn
+from fuzzydsl.data.cells.decimals import MIXED, evident_marks
 from fuzzydsl.data.cells.forms import looks_numeric
 from fuzzydsl.data.cells.views import ColumnCells
 from fuzzydsl.data.names import folded, is_among
@@ -22,6 +23,7 @@ from fuzzydsl.errors import DataError, listing, suggestion
 from fuzzydsl.values.table import Sheet
 
 UNNAMED_INDEX = "index"
+SAMPLE_ROWS = 200
 Levels = Mapping[str, tuple[str, ...]]
 
 
@@ -162,6 +164,18 @@ class Grid(Sheet):
 
     def without(self, rows: Sequence[Ints]) -> Grid:
         return self.only(np.delete(np.arange(self.size), np.concatenate(rows))) if any(map(len, rows)) else self
+
+    def with_mark_from(self, headers: Sequence[str]) -> Grid:
+        """Where `1.200` is in doubt, `1.5` in another column settles it only if that is among those read as numbers."""
+        doubted = {header: self.cells[header] for header in headers if self.cells[header].column.mark == MIXED}
+        unread = {header: cells for header, cells in doubted.items() if cells.column.uniform is None}
+        sample = (cells.text(row) for cells in doubted.values() for row in range(min(self.size, SAMPLE_ROWS)))
+        if not unread or evident_marks(sample) != {"."}:
+            return self
+        settled = {
+            h: replace(c, column=TextColumn(c.column.coded[0], ".", c.column.coded[1])) for h, c in unread.items()
+        }
+        return self.having(cells=self.cells | settled)
 
     def select(self, names: Sequence[str]) -> Grid:
         if not len(names):

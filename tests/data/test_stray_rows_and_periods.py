@@ -1,6 +1,5 @@
 """Rows that are not data, and labels that only look out of order, give the clean result or name the cause."""
 
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -11,26 +10,6 @@ from tests.language import solve
 DEMAND = "set Shop\nparam demand[Shop]: real = 5\nlet z = sum(demand)\nshow z"
 ORDER = "set Period\nparam demand[Period]: real\nlet place[t in Period] = ord(t)\nshow place"
 SHOPS = "shop,demand\nHull,812\nYork,1247\nBath,1033\n"
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, merged=()):
-        if isinstance(content, str):
-            (path := tmp_path / "data.csv").write_text(content, encoding="utf-8")
-            return path
-        book = openpyxl.Workbook()
-        book.remove(book.active)
-        for title, rows in content.items():
-            sheet = book.create_sheet(title)
-            for row in rows:
-                sheet.append(row)
-        for cells in merged:
-            sheet.merge_cells(cells)
-        book.save(path := tmp_path / "data.xlsx")
-        return path
-
-    return save
 
 
 @pytest.mark.parametrize("label", ["Total demand", "Gesamtergebnis", "Total général", "All shops", "Total 2024"])

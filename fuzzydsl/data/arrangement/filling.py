@@ -122,7 +122,9 @@ def _entries(grid: Grid, target: Target) -> _Entries:
         refuse_no_rows(grid)
     roles = roles_of(grid, target)
     refusals.refuse_unread(grid, target, roles.margins)
-    grid, fields = roles.grid, [each.cells(roles.grid) for each in roles.values]
+    numeric = [*roles.values, *(each for each, other in roles.theirs.items() if other.is_numeric)]
+    grid = roles.grid.with_mark_from([header for each in numeric for header in each.headers])
+    fields = [each.cells(grid) for each in roles.values]
     rows = _row_labels(roles, target)
     columns = {axis: _header_labels(roles, target, axis) for axis in roles.across}
     if columns and not roles.may_repeat and (repeat := first_repeat(list(columns.values()))):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from fuzzydsl.data.cells.forms import NUMERIC, Form, Kind, Scan, form_of, scan, 
 
 # A mark is "." or ",", alone if the file shows it.
 UNSETTLED = ",?"  # only the semicolons between the cells suggest commas, so `1,200` has two readings
-MIXED = ".?"  # commas separate the cells, but some hold a decimal comma, so `1.200` has two readings
+MIXED = ".?"  # something suggests that points group thousands, so `1.200` has two readings
 _DECLARED = "!"  # after a mark that the user named, so that the other groups thousands
 # Small numbers only: `2023/24` and `01/02` are dates.
 _FRACTION = re.compile(r"(?<![\d/.])([1-9]\d{0,2}(?:\.\d+)?) ?/ ?([1-9]\d{0,2}(?:\.\d+)?|0\.\d*[1-9]\d*)(?![\d/.])")
@@ -28,18 +29,33 @@ _BARE = re.compile(r"0(?:[,'’\s]?0)+")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _DECIMAL = re.compile(r"[-+]?[0-9]+([.,])[0-9]+(?:[eE][-+]?[0-9]+)?")
 _GROUPED = re.compile(r"([-+]?[1-9][0-9]{0,2}([.,'’\s])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)([.,])([0-9]+))?")
+_MAY_BE_CODE = re.compile(r"(?!0\.\d\d)\d+\.\d\d?|\d\d?\.\d{4}")  # a section, a time of day, or a month
+_POINTED = re.compile(r"[0-9]\.[0-9]{3}(?![0-9])")
 
 
-def sheet_mark(cells: Sequence[str], separator: str, declared: str | None = None) -> str:
-    """The decimal mark of a file, from a sample of its cells. Semicolons go with decimal commas."""
+def sheet_mark(columns: Sequence[Sequence[str]], separator: str, declared: str | None = None) -> str:
+    """The decimal mark of a file, from a sample of its cells. A workbook has no separator, and gives only its texts."""
     if declared:
         return declared + _DECLARED
-    if separator == ",":  # a bare `1,5` says little here, but `(0,5; 1; 2)` does
-        if "," in _evident_marks(text for text in cells if ";" in text):
-            return ","
-        return MIXED if "," in _evident_marks(text for text in cells if "," in text) else "."
-    marks = _evident_marks(cells)
-    return "," if "," in marks else UNSETTLED if separator == ";" and not marks else "."
+    cells = list(chain.from_iterable(columns))
+    if not (separator or _POINTED.search(" ".join(cells))):
+        return "."
+    if "," in evident_marks(text for text in cells if "," in text):
+        # Between commas, a bare `1,5` says little, but `(0,5; 1; 2)` does.
+        is_shown = separator != "," or "," in evident_marks(text for text in cells if ";" in text)
+        return "," if separator and is_shown else MIXED
+    if separator not in (";", "") and not any(map(_looks_grouped, columns)):
+        return "."
+    if evident_marks(text for text in cells if separator == "," or not _MAY_BE_CODE.fullmatch(text)):
+        return "."
+    return UNSETTLED if separator == ";" and not evident_marks(cells) else MIXED
+
+
+def _looks_grouped(column: Sequence[str]) -> bool:
+    """As `1.234` does beside `950`, and `1.200` beside any whole number, which would be `8.000` if it had decimals."""
+    pointed = list(filter(_POINTED.search, filter(_MAYBE_THOUSANDS.fullmatch, column)))
+    whole = r"-?\d{1,3}" if any(text.endswith("0") for text in pointed) else r"-?\d{3}"
+    return bool(pointed) and any(re.fullmatch(whole, text) for text in column)
 
 
 def scan_with_mark(texts: Sequence[str], mark: str) -> Scan:
@@ -48,8 +64,8 @@ def scan_with_mark(texts: Sequence[str], mark: str) -> Scan:
     bare = _having(found, [bool(_BARE.fullmatch(outline)) for outline in found.outlines])
     changes = _bracketed(texts, found, mark)
     if bare or mark[0] == "," or mark == MIXED:
-        marks = {mark} if _DECLARED in mark else _evident_marks(texts) or {mark}
-        if mark[0] == "," and "." not in marks:
+        marks = {mark} if _DECLARED in mark else evident_marks(texts) or {mark}
+        if (mark[0] == "," or mark == MIXED) and "." not in marks:
             changes |= _dotted(texts, found, is_declared=_DECLARED in mark)
         rows = bare if marks == {"."} else bare + np.flatnonzero(found.are(Kind.NUMBER)).tolist()
         changes |= {row: _bare(with_plain_signs(texts[row]), marks) for row in rows}
@@ -72,7 +88,8 @@ def label_with_point(text: str, mark: str) -> str:
     return plain if plain != text and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", plain) else text
 
 
-def _evident_marks(texts: Iterable[str]) -> set[str]:
+def evident_marks(texts: Iterable[str]) -> set[str]:
+    """The decimal marks of the cells that have only one reading as numbers."""
     marks = set()
     for text in map(with_plain_signs, texts):
         if found := _DECIMAL.fullmatch(text):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from fuzzydsl.data.cells.decimals import sheet_mark
 from fuzzydsl.data.files import layout
 from fuzzydsl.data.files.arrow import ArrowColumn, taken, to_numpy
 from fuzzydsl.data.names import NOTE, matches
-from fuzzydsl.data.sheets import Grid, Row, RowNames
+from fuzzydsl.data.sheets import SAMPLE_ROWS, Grid, Row, RowNames
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, counted
 
@@ -56,12 +56,12 @@ def read_delimited(content: bytes, name: str, source: TableSource) -> Grid:
     del content
     if table.column(0)[-1].as_py() != _END:
         raise DataError("a double quote in this row is never closed", place=f"{name}:{lines[-1]}", help=_QUOTING)
-    cells = [text for row in rows for text in row.filled]
+    cells = list(zip_longest(*(map(str.strip, row.cells) for row in rows), fillvalue=""))
     if (mark := sheet_mark(cells, separator, source.decimal)) != "," and has_commas:
-        mark = sheet_mark(cells + _with_decimal_commas(table), separator)
+        mark = sheet_mark([*cells, _with_decimal_commas(table)], separator)
     columns = [ArrowColumn(_filled(texts[:-1]), mark) for texts in table.columns]
     for column in columns[extent:]:
-        for row in np.flatnonzero(~column.blank)[: layout.SAMPLE_ROWS]:
+        for row in np.flatnonzero(~column.blank)[:SAMPLE_ROWS]:
             odd.setdefault(int(row), [each.text(row) for each in columns])
     places = RowNames(name, lines[:-1], "lines")
     ragged = {
@@ -104,7 +104,7 @@ def _start_of_line(content: bytes, skipped: int) -> int:
 
 
 def _head(content: bytes, source: TableSource) -> bytes:
-    return content[: _start_of_line(content, layout.SAMPLE_ROWS + max(source.header, default=0))]
+    return content[: _start_of_line(content, SAMPLE_ROWS + max(source.header, default=0))]
 
 
 def _separator(text: str) -> str:

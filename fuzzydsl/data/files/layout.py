@@ -15,11 +15,10 @@ from fuzzydsl.data.cells.columns import Column
 from fuzzydsl.data.cells.forms import Kind, kind_of, looks_numeric
 from fuzzydsl.data.names import NOTE, REMARKS, folded, matches
 from fuzzydsl.data.points import are_points
-from fuzzydsl.data.sheets import Flaws, Grid, Row, RowNames, holds_words
+from fuzzydsl.data.sheets import SAMPLE_ROWS, Flaws, Grid, Row, RowNames, holds_words
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError
 
-SAMPLE_ROWS = 200
 _NOTE = re.compile(f"```|{NOTE}", re.IGNORECASE)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -15,7 +15,8 @@ from openpyxl.utils import column_index_from_string, range_boundaries
 from fuzzydsl import limits
 from fuzzydsl.data import names
 from fuzzydsl.data.cells.columns import TextColumn, cell_text
-from fuzzydsl.data.cells.decimals import sheet_mark
+from fuzzydsl.data.cells.decimals import MIXED, UNSETTLED, sheet_mark
+from fuzzydsl.data.cells.forms import Kind
 from fuzzydsl.data.cells.parsing import UNCALCULATED
 from fuzzydsl.data.files import layout
 from fuzzydsl.data.sheets import Grid, Row, RowNames
@@ -29,6 +30,10 @@ _HIDDEN = rb'<(?:\w+:)?%b [^>]*\bhidden="(?:1|true)"'
 _NEVER_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 
 _Range = tuple[int, int, int, int]  # its first column and row, and its last, counted from 1
+
+
+class _Stored(str):
+    """The text of a cell that holds a number. Its point is ours, and says nothing about those that were typed."""
 
 
 def read_workbook(source: TableSource, shown_as: str) -> list[Grid]:
@@ -46,10 +51,7 @@ def read_workbook(source: TableSource, shown_as: str) -> list[Grid]:
         ):
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             wanted = [_sheet_named(book.worksheets, shown_as, each) for each in source.sheet]
-            pages = [
-                (sheet.title, *_contents(sheet, is_stale, source.decimal))
-                for sheet in wanted or visible or book.worksheets
-            ]
+            pages = [(sheet.title, *_contents(sheet, is_stale)) for sheet in wanted or visible or book.worksheets]
     except (FuzzyError, PermissionError):
         raise
     except Exception as error:  # on a damaged file, the ZIP and XML parsers raise errors of almost every type
@@ -79,15 +81,10 @@ def _sheet_named(sheets: list[Any], shown_as: str, wanted: str | int) -> Any:
     raise DataError(f"this workbook has no sheet {wanted}", place=shown_as, help=advice)
 
 
-def _contents(sheet: Any, is_stale: bool, mark: str | None) -> tuple[list[Row], str, list[_Range]]:
+def _contents(sheet: Any, is_stale: bool) -> tuple[list[Row], str, list[_Range]]:
     """The rows that are not blank, how many rows and columns are hidden, and the merged ranges."""
-
-    def text_of(value: object) -> str:  # the user's decimal mark is that of the cells that hold text
-        return cell_text(value).replace(".", ",") if isinstance(value, float) else cell_text(value)
-
-    spell = text_of if mark == "," else cell_text
     sheet.reset_dimensions()  # some programs state them wrongly
-    rows = {line: list(map(spell, values)) for line, values in enumerate(sheet.iter_rows(values_only=True), 1)}
+    rows = {line: list(map(_text, values)) for line, values in enumerate(sheet.iter_rows(values_only=True), 1)}
     with sheet._get_source() as part:
         markup = part.read()
     for letters, line, attributes in _FORMULA.findall(markup):
@@ -100,6 +97,10 @@ def _contents(sheet: Any, is_stale: bool, mark: str | None) -> tuple[list[Row], 
     hidden = {part: len(re.findall(_HIDDEN % part[:3].encode(), markup)) for part in ("row", "column")}
     said = [counted(hidden["row"], "hidden row")] * bool(hidden["row"]) + ["hidden columns"] * bool(hidden["column"])
     return [row for line, cells in rows.items() if (row := Row(line, cells)).filled], " and ".join(said), merged
+
+
+def _text(value: object) -> str:
+    return _Stored(cell_text(value)) if isinstance(value, float) else cell_text(value)
 
 
 def _unmerge(rows: Mapping[int, list[str]], ranges: Iterable[_Range]) -> None:
@@ -129,14 +130,26 @@ def _is_notes(title: str, rows: list[Row]) -> bool:
     return is_prose and any(len(row.filled[0].split()) > 2 for row in rows)
 
 
+def _column(texts: Sequence[str], typed: Sequence[str], mark: str) -> TextColumn:
+    """The sheet's `mark` is that of the `typed` cells. Stored numbers must neither settle it nor be put in doubt."""
+    if mark == MIXED and len(typed) < len(texts):
+        pointed = TextColumn([text for text in typed if "." in text], mark)
+        mark = UNSETTLED if pointed.scan.are(Kind.AMBIGUOUS).any() else "."
+    if mark[0] == ",":
+        texts = [text.replace(".", ",") if type(text) is _Stored else text for text in texts]
+    return TextColumn(texts, mark)
+
+
 def _grid(rows: list[Row], merged: list[_Range], name: str, source: TableSource) -> Grid:
     header, body = layout.split_at_header(rows, name, source)
-    width, mark = max(row.extent for row in (*header, *body)), sheet_mark((), "", source.decimal)
+    width = max(row.extent for row in (*header, *body))
     # What is merged from the first column is a label or a note, and over a column with no name it is only wide.
     named = {at for row in header for at, text in enumerate(row.cells, 1) if at > 1 and text.strip()}
     _unmerge(dict(body), [each for each in merged if named.issuperset(range(each[0], each[2] + 1))])
     texts = list(zip(*((row.cells + [""] * width)[:width] for row in body), strict=True)) or [()] * width
-    columns = [TextColumn(each, mark) for each in texts]
+    typed = [[text.strip() for text in each if type(text) is not _Stored] for each in texts]
+    mark = sheet_mark(typed, "", source.decimal)
+    columns = [_column(each, own, mark) for each, own in zip(texts, typed, strict=True)]
     places = RowNames(name, [row.line for row in body], "worksheet")
     labels = {row.line: row.filled[:1] for row in body}
     headings = {

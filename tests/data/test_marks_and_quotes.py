@@ -1,0 +1,81 @@
+"""Points, commas and quotes that have two readings are errors, and those that have one are read."""
+
+import pytest
+
+from fuzzydsl import DataError, read
+from fuzzydsl.fuzzy.scalar import tri
+from tests.language import solve
+
+DEMAND = "set Shop\nparam demand[Shop]: real"
+HEADER = ["shop", "other", "demand"]
+
+
+def demand(data, model=DEMAND):
+    return solve(model, demand=data)["demand"].tolist()
+
+
+def book(*rows):
+    return {"S": [HEADER, *([shop, *row] for shop, row in zip(["Hull", "York"], rows, strict=True))]}
+
+
+@pytest.mark.parametrize(
+    ("content", "place", "other"),
+    [
+        ("shop;section;demand\nHull;1.1;1.200\nYork;1.2;950\n", "data.csv:2", 950),
+        ("shop;month;demand\nHull;01.2024;1.200\nYork;02.2024;3\n", "data.csv:2", 3),
+        ("shop\tsection\tdemand\nHull\t1.1\t1.200\nYork\t1.2\t950\n", "data.csv:2", 950),
+        ("shop,demand\nHull,1.200\nYork,80\n", "data.csv:2", 80),
+        ("demand\n1.200\n950\n", "data.csv:2", 950),
+        (book(["3,5", "1.200"], ["4,25", "950"]), "cell C2", 950),
+        (book(["a", "1.200"], ["b", 950]), "cell C2", 950),
+        (book(["1.1", "1.200"], ["1.2", "950"]), "cell C2", 950),
+        (book([0.25, "1.200"], [0.75, 2.5]), "cell C2", 2.5),
+    ],
+)
+def test_a_point_that_may_group_thousands(saved, content, place, other):
+    with pytest.raises(DataError, match=r'"1\.200" is ambiguous') as caught:
+        demand(path := saved(content))
+    assert place in caught.value.place
+    assert 'decimal = ","' in caught.value.help
+    assert demand(read(path, decimal=",")) == [1200, other]
+    assert demand(read(path, decimal=".")) == [1.2, other]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("shop;section;demand\nHull;1.1;1.200\nYork;1.2;9.5\n", [1.2, 9.5]),
+        ("shop;share;demand\nHull;0.25;1.200\nYork;0.75;950\n", [1.2, 950]),
+        ("shop,price,demand\nHull,3.5,1.200\nYork,4,950\n", [1.2, 950]),
+        ("shop,demand\nHull,1.200\nYork,2.500\n", [1.2, 2.5]),
+        ("shop\tdemand\nHull\t13.125\nYork\t12\n", [13.125, 12]),
+        (book(["3,5", 1.234], ["1.200", 950]), [1.234, 950]),
+        (book(["0.25", "1.200"], ["0.75", "950"]), [1.2, 950]),
+        (book(["a", "1.200"], ["b", "9.5"]), [1.2, 9.5]),
+    ],
+)
+def test_a_point_that_marks_decimals(saved, content, expected):
+    assert demand(saved(content)) == expected
+
+
+@pytest.mark.parametrize(
+    "content", ["shop;other;demand\nHull;3.5;1.200\nYork;4;950\n", book(["3.5", "1.200"], ["4", "950"])]
+)
+def test_columns_that_are_read_as_numbers_settle_the_point(saved, content):
+    path = saved(content)
+    assert solve(f"{DEMAND}\nparam other[Shop]: real", demand=path, other=path)["demand"].tolist() == [1.2, 950]
+    assert solve("set Shop, C\nparam p[Shop, C]: real", p=path)["p"]["Hull", "demand"] == 1.2
+
+
+def test_a_stored_number_does_not_settle_a_comma(saved):
+    with pytest.raises(DataError, match='"1,200" is ambiguous'):
+        demand(saved(book(["1.200", "1,200"], ["a", 2.5])))
+
+
+def test_points_in_a_fuzzy_number(saved):
+    model = "set Shop\nparam demand[Shop]: triangular"
+    assert demand(saved("shop;low;mid;high\nHull;1.5;1.625;1.75\n"), model) == [tri(1.5, 1.625, 1.75)]
+    path = saved(book(["1.1", "(1.000; 1.200; 1.400)"], ["1.2", "(1; 2; 3)"]))
+    with pytest.raises(DataError, match="ambiguous"):
+        demand(path, model)
+    assert demand(read(path, decimal=","), model) == [tri(1000, 1200, 1400), tri(1, 2, 3)]
