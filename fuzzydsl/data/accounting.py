@@ -22,6 +22,7 @@ from fuzzydsl.fuzzy.number import corners
 _LEADING = 3  # how far to the right a row's label is looked for
 _SAMPLE = 20
 _NEAR_THE_MEAN = 0.1  # as a rounded or weighted one is
+_DITTO = "(?:[\"“”„〃]|'') *$"
 _MOST_STRAYS = 1000  # more labels of one pattern are ordinary
 _ODDS = 1000  # against a row that equals a sum by chance
 
@@ -131,15 +132,22 @@ def refuse_stray_rows(
             advice = f"{header}; if not, {advice}" if 0 < grid.flaws.header < line - 1 else f"{advice}; {header}"
         raise DataError(message, place=grid.places.row(0), help=advice)
     strays: list[Labelled] = []
-    _refuse_by_cells(grid, keys, is_member)
-    found = labelled(grid, f"{names.SUMMARY}|{names.BESIDE_SUMMARY}", [*keys, *grid.headers[:_LEADING]])
+    summary = f"{names.SUMMARY}|{names.BESIDE_SUMMARY}"
+    doubtful = rf"{names.MAY_BE_TOTAL}|{names.NOTE}|{_DITTO}|# |\*|{names.spelt(grid.headers[0])} *$"
+    both = labelled(grid, f"{summary}|{doubtful}", [*keys, *grid.headers[:_LEADING]])
+    found, others = ([each for each in both if matches(pattern, each.label)] for pattern in (summary, doubtful))
+
+    def is_kept(each: Labelled) -> bool:
+        return grid.keeps(each.label) or bool(is_member and is_member(each.header, each.label))
+
+    if len(others) <= _MOST_STRAYS:
+        _refuse_by_cells(grid, keys, [each for each in others if not is_kept(each)])
     for each in found:
         is_total, is_key = matches(names.TOTAL, each.label), each.header in keys
         is_label = is_total or is_key or (len(each.rows) == 1 and _opens_its_row(grid, each))
-        is_kept = grid.keeps(each.label) or (is_member and is_member(each.header, each.label))
         is_footer = 1 < each.rows[0] >= grid.size - len(found) and matches(names.FOOTER, each.label)
         is_footer = is_footer and not names.is_in_series(each.label, grid.cells[each.header].column.coded[0])
-        if is_label and not is_kept and (strays or is_footer or matches(names.SUMMARY, each.label)):
+        if is_label and not is_kept(each) and (strays or is_footer or matches(names.SUMMARY, each.label)):
             strays.append(each)
     if strays:
         labels = list(dict.fromkeys(each.label for each in strays))
@@ -153,13 +161,12 @@ def refuse_stray_rows(
         )
 
 
-def _refuse_by_cells(grid: Grid, keys: Sequence[str], is_member: Callable[[str, str], bool] | None) -> None:
-    """Refuse rows that their labels alone do not give away: totals, notes with cells, and the header again."""
+def _refuse_by_cells(grid: Grid, keys: Sequence[str], found: Sequence[Labelled]) -> None:
+    """Refuse rows that their labels alone do not give away: totals, notes with cells, dittos and the header again."""
     first = grid.headers[0]
-    pattern = rf"{names.MAY_BE_TOTAL}|{names.NOTE}|# |\*|{names.spelt(first)} *$"
-    found = labelled(grid, pattern, [*keys, *grid.headers[:_LEADING]])
-    found = found if len(found) <= _MOST_STRAYS else []
-    found = [e for e in found if not grid.keeps(e.label) and not (is_member and is_member(e.header, e.label))]
+    for each in (each for each in found if each.header in keys and matches(_DITTO, each.label)):
+        advice = f"write out the label that it stands for, or keep it with {grid.source.call(keep=[each.label])}"
+        raise DataError("this label is a ditto mark", place=grid.cells[each.header].place(each.rows[0]), help=advice)
     in_file = [each for each in found if grid.source.is_file and each.header == first]
     totals = [e for e in found if matches(names.MAY_BE_TOTAL, e.label) and not matches(names.SUMMARY, e.label)]
     for cause, strays in {

@@ -4,6 +4,7 @@ import pytest
 
 from fuzzydsl import DataError, read
 from fuzzydsl.fuzzy.scalar import tri
+from tests.data.reading import contents, sheet
 from tests.language import solve
 
 DEMAND = "set Shop\nparam demand[Shop]: real"
@@ -79,3 +80,56 @@ def test_points_in_a_fuzzy_number(saved):
     with pytest.raises(DataError, match="ambiguous"):
         demand(path, model)
     assert demand(read(path, decimal=","), model) == [tri(1000, 1200, 1400), tri(1, 2, 3)]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('shop,demand,notes\nHull,8,guess\nYork,12,"\nBath,10,"\nLeeds,5,exact\n', "only a double quote"),
+        ('shop;notes;demand\nHull;guess;8\nYork; " ;12\nBath; " ;10', "only a double quote"),
+        ('notes,shop,demand\nguess,Hull,8\n",York,12\n",Bath,10\n', "only a double quote"),
+        ('shop,demand,notes\nHull,8,guess\nYork,12,"\nBath,10,"exact"\n', "only a double quote"),
+        ('shop,demand,notes\nHull,8,guess\nYork,12,"', "only a double quote"),
+        ('demand\n8\n"\n"\n5\n', "only a double quote"),
+        ('shop,demand,notes\nHull,8,guess\nYork,12,"big\nBath,10,"small"\n', "never closed"),
+        ('shop,demand\nHull,8\n"""",12\n', "is a ditto mark"),
+    ],
+)
+def test_a_stray_quote_swallows_no_row(saved, text, said, end):
+    with pytest.raises(DataError, match=said) as caught:
+        demand(saved(text.replace("\n", end)))
+    assert "data.csv:3" in caught.value.place
+
+
+@pytest.mark.parametrize(
+    "note", ['"1 High St\nHull, East Riding, UK"', '"\nfirst, second, third\n"', '"a ""b"",\n""c"""', '5" pipe', '""""']
+)
+def test_quotes_that_are_in_order(saved, note):
+    assert demand(saved(f'shop,demand,notes\nHull,8,{note}\nYork,12,"two\nlines"\nBath,10,","')) == [8, 12, 10]
+
+
+@pytest.mark.parametrize("top", ["Demand, t\n", "Weekly figures\n\nDemand, t\n"])
+def test_a_unit_after_a_comma_is_no_second_column(saved, top):
+    with pytest.raises(DataError, match="one column with decimal commas, or two") as caught:
+        demand(path := saved(f"{top}1,5\n2,25\n3,75\n"))
+    assert 'separator = ";"' in caught.value.help
+    assert demand(read(path, separator=";")) == [1.5, 2.25, 3.75]
+    assert demand(read(path, separator=",", key="t")) == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("Demand,t\n1,5\n2,25\n", {"Demand": [1, 2], "t": [5, 25]}),
+        ("Demand, t\n1, 5\n2, 25\n", {"Demand": [1, 2], "t": [5, 25]}),
+        ("Demand, t\n1,5\n2,2.5\n", {"Demand": [1, 2], "t": [5, 2.5]}),
+        ("x, y\n1,5\n2,25\n", {"x": [1, 2], "y": [5, 25]}),
+        ("year, sales\n2023,5\n2024,25\n", {"year": [2023, 2024], "sales": [5, 25]}),
+        ('"Demand, t"\n1,5\n2,25\n', {"Demand, t": [1.5, 2.25]}),
+        ("Demand, t\n1\n2\n", {"Demand, t": [1, 2]}),
+        ("Demand, t;Price, EUR\n1,5;2,5\n2,25;3,5\n", {"Demand, t": [1.5, 2.25], "Price, EUR": [2.5, 3.5]}),
+    ],
+)
+def test_commas_in_a_header_that_have_one_reading(text, columns):
+    assert contents(sheet(text)) == columns

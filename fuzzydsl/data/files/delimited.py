@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -16,7 +17,7 @@ from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.data.cells.decimals import sheet_mark
 from fuzzydsl.data.files import layout
 from fuzzydsl.data.files.arrow import ArrowColumn, taken, to_numpy
-from fuzzydsl.data.names import NOTE, matches
+from fuzzydsl.data.names import KEY, NOTE, matches
 from fuzzydsl.data.sheets import SAMPLE_ROWS, Grid, Row, RowNames
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, counted
@@ -27,7 +28,8 @@ _DECLARATION = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\[[^\[\]\n]*\]|\{[^{}\n]*\}')
 _DECIMAL_COMMA = r"^\s*[-+]?(0,\d+|\d{4,},\d+|[\d.]+,(\d{1,2}|\d{4,}))\s*$"
 _QUOTED_COMMA = re.compile(rb'"-?[0-9.]+,[0-9]+"')
-_END = "\0"  # a last line of our own, which a quote that is never closed swallows
+_ONE_NUMBER = re.compile(r"[-+−]?\d+(\.\d{3})*(,\d+)?")
+_END = "\0"  # a last line of our own, so that a quote that is never closed spans lines
 _QUOTING = 'close it, or write a quote inside a quoted cell as `""`'
 
 
@@ -47,15 +49,18 @@ def read_delimited(content: bytes, name: str, source: TableSource) -> Grid:
     firsts = table.column(0).to_pylist()
     sample = [Row(int(line), odd.get(row, [firsts[row] or ""])) for row, line in enumerate(lines)]
     header, rows = layout.split_at_header([row for row in sample[:-1] if row.filled], name, source)
+    if separator == "," and not (source.separator or declared):
+        _refuse_one_column_as_two(header[-1], rows, name, source)
     extent = max(row.extent for row in header)
     widths = Counter(len(row.cells) for row in rows if len(row.cells) >= extent)
     width = max(widths, key=widths.__getitem__, default=extent)
     first = next(row.line for row in sample if row.line > header[-1].line)
     table, lines, odd = _parsed(content, first - 1, separator, width, name)
     has_commas = not source.decimal and (b"," in content if separator != "," else _QUOTED_COMMA.search(content))
+    records = table.num_rows + sum(row.line < first for row in sample)
+    if b'"' in content and records < content.count(b"\n") + content.count(b"\r") - content.count(b"\r\n") + 2:
+        _refuse_stray_quotes(content, separator, name)  # there are more lines than rows
     del content
-    if table.column(0)[-1].as_py() != _END:
-        raise DataError("a double quote in this row is never closed", place=f"{name}:{lines[-1]}", help=_QUOTING)
     cells = list(zip_longest(*(map(str.strip, row.cells) for row in rows), fillvalue=""))
     if (mark := sheet_mark(cells, separator, source.decimal)) != "," and has_commas:
         mark = sheet_mark([*cells, _with_decimal_commas(table)], separator)
@@ -72,6 +77,34 @@ def read_delimited(content: bytes, name: str, source: TableSource) -> Grid:
     # In a file of one column, `""` is an empty cell and not a blank row.
     empty = to_numpy(pc.cast(pc.is_null(table.column(0)), pa.int8()))[:-1] > 0 if separator == _NO_SEPARATOR else None
     return layout.grid_of(sample, header, columns[:extent], places, source, ragged, empty)
+
+
+def _refuse_one_column_as_two(header: Row, rows: Sequence[Row], name: str, source: TableSource) -> None:
+    """Refuse `Demand, t` over `1,5`: only the header has a space after its comma, as a name with a unit has."""
+    texts = [",".join(row.cells).strip() for row in rows if not matches(f"{NOTE}|#", row.cells[0])]
+    is_split = len(header.cells) == len(header.filled) == 2 and header.cells[1].startswith(" ")
+    if not (is_split and texts and all(map(_ONE_NUMBER.fullmatch, texts))):
+        return
+    if not (matches(KEY, header.filled[0]) or header.filled == ["x", "y"]):
+        one, two = (source.call(separator=each) for each in ";,")
+        message = f'"{",".join(header.cells)}" may head one column with decimal commas, or two columns'
+        raise DataError(message, place=f"{name}:{header.line}", help=f"write {one} for one, or {two} for two")
+
+
+def _refuse_stray_quotes(content: bytes, separator: str, name: str) -> None:
+    """Refuse a quote that would swallow rows: it is never closed, or only by a ditto mark or the start of a cell."""
+    between, inside = re.escape(separator), r'(?:[^"]++|"")*+'
+    edge = rf"[{between}\r\n]"
+    # A text may begin and end with a line break, but two ditto marks of one column enclose a separator too.
+    side = edge if separator == _NO_SEPARATOR else between
+    dittos = rf' *(?:{side}{inside}(?<={edge})|{edge}{inside}(?<={side}))"'
+    harmless = rf'[^"]++|(?<=[^{between}\r\n])"|"(?:[^"\r\n]++|"")*+"|"(?!{dittos}){inside}"(?= *(?:{edge}|\Z))'
+    if found := re.match(f'(?:{harmless})*+"'.encode(), content):
+        place = f"{name}:{len(_LINE_END.findall(content, 0, found.end())) + 1}"
+        if re.compile(rf" *(?:{edge}|\Z)".encode()).match(content, found.end()):
+            message = "a cell that is only a double quote opens a text, which swallows the next row"
+            raise DataError(message, place=place, help="if it is a ditto mark, write out what it stands for")
+        raise DataError("a double quote in this row is never closed", place=place, help=_QUOTING)
 
 
 def _with_decimal_commas(table: Any) -> list[str]:
@@ -111,7 +144,7 @@ def _separator(text: str) -> str:
     """The separator that splits the most lines alike."""
     lines = [line for line in _ENCLOSED.sub("0", text).splitlines() if line.strip() and not line.startswith("# ")]
     lines = [line for line in lines if not matches(NOTE, line)] or lines
-    if lines and not re.search(r"[\t;,|]", lines[0]) and all(re.fullmatch(r"[-−]?\d+(,\d+)?", x) for x in lines[1:]):
+    if lines and not re.search(r"[\t;,|]", lines[0]) and all(map(_ONE_NUMBER.fullmatch, lines[1:])):
         return _NO_SEPARATOR
 
     def agreement(separator: str) -> int:
