@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import chain
 from numbers import Number
 from typing import Any
 
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from fuzzydsl import limits
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.data.cells.columns import TextColumn, cell_text
+from fuzzydsl.data.cells.columns import NARROW_FLOATS, TextColumn, cell_text, widened
 from fuzzydsl.data.cells.compounds import advice_for, from_columns
 from fuzzydsl.data.cells.views import ColumnCells, located
 from fuzzydsl.data.target import Target
@@ -64,7 +65,7 @@ def entries_of(items: list[Any], target: Target, place: Callable[[int], str]) ->
 def numeric_array(data: Any) -> NDArray[Any] | None:
     """The data as an array, if they are numbers or truths in lists of equal length."""
     if isinstance(data, np.ma.MaskedArray) and data.dtype.kind in "fiub":
-        return np.asarray(np.ma.filled(data.astype(float), np.nan))
+        return np.asarray(np.ma.filled(widened(data).astype(float), np.nan))
     if isinstance(data, range):
         limits.enforce("set_size", (data.stop - data.start) // data.step, "this range has {} members")
     first = data
@@ -73,10 +74,15 @@ def numeric_array(data: Any) -> NDArray[Any] | None:
     if not isinstance(first, int | float | np.number | np.bool_ | np.ndarray):
         return None
     try:
-        array = np.asarray(data)
+        array, leaves = np.asarray(data), data
+        if array.dtype == float and not isinstance(data, np.ndarray):
+            for _ in range(array.ndim - 1):
+                leaves = chain.from_iterable(leaves)
+            if not set(map(type, leaves)).isdisjoint(NARROW_FLOATS):  # NumPy has cast them to the type of the rest
+                array = np.asarray(data, bytes).astype(float)
     except ValueError:
         return None
-    return array if array.dtype.kind in "fiub" else None
+    return widened(array) if array.dtype.kind in "fiub" else None
 
 
 def numeric_entries(array: NDArray[Any], target: Target, place: Callable[[int], str]) -> Value:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
-from fuzzydsl.data.cells.columns import Column, NumberColumn, cell_text
+from fuzzydsl.data.cells.columns import NARROW_FLOATS, Column, NumberColumn, cell_text, widened
 from fuzzydsl.data.cells.forms import coded
 from fuzzydsl.data.sheets import Grid, RowNames
 from fuzzydsl.errors import DataError
@@ -31,7 +31,7 @@ class SeriesColumn(Column):
         if isinstance(distinct.dtype, np.dtype) and distinct.dtype.kind == "M":
             texts = [text.removesuffix(" 00:00:00") for text in distinct.astype(str).tolist()]
         else:
-            texts = list(map(cell_text, distinct.tolist()))
+            texts = list(map(cell_text, items_of(distinct)))
         if codes.min(initial=0) < 0:  # the code of a missing value
             return [*texts, ""], codes % (len(texts) + 1)
         return texts, codes
@@ -48,7 +48,8 @@ def grid_of_frame(data: object, name: str, numbers: range | None = None) -> Grid
     frame = _frame(data, name)
     levels = [] if has_default_index(frame) else range(frame.index.nlevels)
     named = [([frame.index.names[level]], frame.index.get_level_values(level)) for level in levels]
-    named += [(header if frame.columns.nlevels > 1 else [header], values) for header, values in frame.items()]
+    headers = zip(*(items_of(frame.columns.get_level_values(at)) for at in range(frame.columns.nlevels)), strict=True)
+    named += [(list(header), values) for header, (_, values) in zip(headers, frame.items(), strict=True)]
     columns = [(list(map(cell_text, header)), column_of(values)) for header, values in named]
     grid = Grid.of(columns, RowNames(name, numbers or frame.index), len(levels))
     return grid.having(captions=tuple(map(cell_text, frame.columns.names)))
@@ -64,8 +65,23 @@ def column_of(values: Any) -> Column:
     if values.dtype.kind in "fiub" and (isinstance(values.dtype, np.dtype) or not values.hasnans):
         return NumberColumn(values.to_numpy(getattr(values.dtype, "numpy_dtype", None)))
     if values.dtype.kind == "f":
-        return NumberColumn(values.to_numpy(float, na_value=np.nan))
+        return NumberColumn(values.to_numpy(values.dtype.numpy_dtype, na_value=np.nan))
     return SeriesColumn(values.to_numpy() if values.dtype == object else values.array)
+
+
+def items_of(values: Any) -> list[Any]:
+    """The items of a Series, an Index or an array of pandas, whose own `tolist` spoils narrow floats."""
+    return list(widened(np.asarray(values)).tolist() if _is_narrow(values.dtype) else values.tolist())
+
+
+def wide_frame(frame: Any) -> Any:
+    """Each column must be widened before pandas casts them all to one type."""
+    return frame.apply(items_of) if any(map(_is_narrow, frame.dtypes)) else frame
+
+
+def _is_narrow(dtype: Any) -> bool:
+    dtype = dtype.categories.dtype if hasattr(dtype, "categories") else dtype
+    return getattr(dtype, "numpy_dtype", dtype) in NARROW_FLOATS
 
 
 def _frame(data: Any, name: str) -> Any:

@@ -16,7 +16,7 @@ from fuzzydsl.data.arrangement import arrange
 from fuzzydsl.data.cells.columns import Column, NumberColumn, TextColumn, cell_text
 from fuzzydsl.data.cells.views import ColumnCells
 from fuzzydsl.data.entries import SINGLE, KeyNames, described, is_one_number, is_pandas
-from fuzzydsl.data.frames import column_of, has_default_index
+from fuzzydsl.data.frames import column_of, has_default_index, items_of, wide_frame
 from fuzzydsl.data.matching import as_members
 from fuzzydsl.data.names import EVERY
 from fuzzydsl.data.periods import compare_orders
@@ -176,8 +176,11 @@ def _walk(data: Any, keys: tuple[object, ...], target: Target) -> Iterable[tuple
         place = f"the data for {target.name}{list(keys) or ''}"
         raise DataError(f"{target} has {wanted}, but this entry {found}", place=place)
     labelled = isinstance(data, Mapping) or (is_pandas(data) and hasattr(data, "items") and not has_default_index(data))
-    # A data frame's items are its columns.
-    pairs = data.iterrows() if hasattr(data, "iterrows") else data.items() if labelled else enumerate(data)
+    if hasattr(data, "iloc"):
+        items = items_of(data) if data.ndim == 1 else [row for _, row in wide_frame(data).iterrows()]
+        pairs: Any = zip(items_of(data.index), items, strict=True)
+    else:
+        pairs = data.items() if labelled else enumerate(data)
     for key, item in pairs if labelled else ((_Position(at), item) for at, item in pairs):
         yield from _walk(item, keys + (key if isinstance(key, tuple) else (key,)), target)
 
@@ -193,7 +196,7 @@ def _keys(keys: Sequence[Any], target: Target) -> Labels:
 
 def _from_pandas(data: Any, target: Target, sheet: Grid | None) -> Value:
     if not hasattr(data, "iloc"):
-        return value_of(data.tolist(), target)
+        return value_of(items_of(data), target)
     target = _indexed(target, data.index.nlevels + data.ndim - 1)
     name, positional = f"the data for {target.name}", has_default_index(data)
     if positional and _is_labelled_from_zero(target, len(data)):
@@ -201,11 +204,12 @@ def _from_pandas(data: Any, target: Target, sheet: Grid | None) -> Value:
         sheet = sheet and tables.sheets_of(replace(sheet.source, origin=data), name)[0]
     if data.ndim == 2:
         if positional and has_default_index(data.head(0).T):
-            return value_of(data.to_numpy(), target)
+            return value_of(wide_frame(data).to_numpy(), target)
         return arrange([sheet] if sheet else tables.sheets_of(TableSource(data), name), target)
     if positional or not target.axes:
-        is_plain = data.dtype.kind in "fiub" and not data.hasnans
-        return value_of(data.to_numpy() if is_plain else data.astype(object).where(data.notna(), None).tolist(), target)
+        if data.dtype.kind in "fiub" and not data.hasnans:
+            return value_of(data.to_numpy(), target)
+        return value_of(np.where(data.notna(), objects(items_of(data)), None).tolist(), target)
     (grid,) = tables.sheets_of(TableSource(data.to_frame(target.name), value=(target.name,), keep=(EVERY,)), name)
     return arrange([grid.having(source=replace(grid.source, key=grid.index_headers))], target)
 

@@ -27,6 +27,7 @@ from fuzzydsl.values.labels import Labels, distinct, objects
 
 # An error value, a fraction, or a number of a declared kind such as `P(0.8, 0.5)`.
 _NO_WORD = re.compile(rf"{parsing.ERROR_VALUE.pattern}|{BARE_FRACTION.pattern}|\w+ ?\((?=.*\.\d)[-\d.,; ()]+\)")
+NARROW_FLOATS = (np.float16, np.float32)
 MOST_CATEGORIES = 1000  # a column with more distinct words holds names or free text
 
 
@@ -149,8 +150,12 @@ class NumberColumn(Column):
     """Floats, integers or truths from NumPy. NaN is a blank."""
 
     def __init__(self, values: NDArray[Any]) -> None:
-        self.values, self.size = values, len(values)
+        self.given, self.size = values, len(values)
         self.reading = "truths" if values.dtype == bool else "quantities"
+
+    @cached_property
+    def values(self) -> NDArray[Any]:
+        return widened(self.given)
 
     def _encode(self) -> tuple[list[str], Ints]:
         values, codes = np.unique(self.values, return_inverse=True)
@@ -166,7 +171,7 @@ class NumberColumn(Column):
 
     @cached_property
     def blank(self) -> Bools:
-        return np.isnan(self.values)
+        return np.isnan(self.given)
 
     @cached_property
     def labels(self) -> Labels:
@@ -175,13 +180,18 @@ class NumberColumn(Column):
         return Labels.of(self.values, from_data=True)
 
     def text(self, row: int) -> str:
-        return cell_text(self.values[row].item())
+        return cell_text(self.given[row])
 
     def take(self, rows: Ints) -> Column:
-        return NumberColumn(self.values[rows])
+        return NumberColumn(self.given[rows])
 
     def rows_matching(self, pattern: str) -> Ints:
         return np.zeros(0, dtype=np.int64)
+
+
+def widened(values: NDArray[Any]) -> NDArray[Any]:
+    """A narrow float means the decimal that it prints as: a float32 0.7 is 0.7, and not 0.699999988."""
+    return values.astype(bytes).astype(float) if values.dtype.type in NARROW_FLOATS else values
 
 
 def cell_text(item: object) -> str:
@@ -193,6 +203,8 @@ def cell_text(item: object) -> str:
             return ""
         case bool() | np.bool_():
             return "true" if item else "false"
+        case np.float16() | np.float32():
+            return cell_text(float(str(item)))
         case float() | np.floating():
             return "" if item != item else repr(float(item)).removesuffix(".0")
         case Fraction():
@@ -211,7 +223,7 @@ def cell_text(item: object) -> str:
         case CompoundNumber():
             return f"{item.kind}{item}"
         case np.ndarray():
-            return cell_text(item.tolist())
+            return cell_text(widened(item).tolist())
         case list() | tuple() | range():
             return _listed(item, "[]")
         case set() | frozenset():
