@@ -9,13 +9,14 @@ import numpy as np
 
 from fuzzydsl.data.accounting import refuse_twin_keys
 from fuzzydsl.data.arrangement import refusals
-from fuzzydsl.data.arrangement.axes import assigned
+from fuzzydsl.data.arrangement.axes import are_members, assigned, evidence_for
 from fuzzydsl.data.arrangement.margins import roles_of
 from fuzzydsl.data.arrangement.roles import Roles
+from fuzzydsl.data.cells.forms import looks_numeric
 from fuzzydsl.data.cells.parsing import ERROR_VALUE
 from fuzzydsl.data.cells.views import BlockCells, StackedCells
 from fuzzydsl.data.matching import as_members, codes_in
-from fuzzydsl.data.names import PANELLIST, matches, names_set, resembles
+from fuzzydsl.data.names import PANELLIST, ends_in, folded, matches, names_set, resembles
 from fuzzydsl.data.periods import compare_orders
 from fuzzydsl.data.sheets import Grid
 from fuzzydsl.data.tables import first_repeat, in_time, own_labels, refuse_no_rows, refuse_repeats, which_sheet
@@ -93,7 +94,8 @@ def sheet_axis(sheets: Sequence[Grid], target: Target) -> int | None:
         return _beside_panel(sheets[0], target, unnamed[1:])
     if target.optional is not None or not unnamed or len(target.axes) < 2:
         return None
-    axis = assigned(target, unnamed, [[grid.title for grid in sheets]])[0]
+    titles = [grid.title for grid in sheets]
+    axis = assigned(target, _open_to_sheets(sheets, target, unnamed), [titles])[0]
     try:
         whole = roles_of(sheets[0], target)
     except DataError as error:
@@ -102,7 +104,33 @@ def sheet_axis(sheets: Sequence[Grid], target: Target) -> int | None:
         except DataError:
             raise error from None
         return axis
-    return axis if whole.across and len(whole.values) == 1 and target.is_called(whole.values[0].name) else None
+    if not whole.across or len(whole.values) > 1:
+        return None
+    are_arcs = ends_in(sheets[0].headers) and len({grid.headers for grid in sheets}) == 1
+    return axis if target.is_called(whole.values[0].name) or are_arcs or are_members(target, axis, titles) else None
+
+
+def _open_to_sheets(sheets: Sequence[Grid], target: Target, unnamed: list[int]) -> list[int]:
+    """The axes that the sheets may be. In `d[City, City, Mode]`, the labels show where the cities are."""
+    first, titles = sheets[0], [grid.title for grid in sheets]
+    twice = [axis for axis, name in enumerate(target.axes) if target.axes.count(name) > 1]
+    if twice and not any(evidence_for(target, axis, titles) > 1 for axis in unnamed):
+        keys = [[grid.cells[header].column for header in grid.headers[:2]] for grid in sheets]
+        down = set(map(folded, set().union(*(own[0].coded[0] for own in keys))))
+        beside = set(map(folded, set().union(*(each.coded[0] for own in keys for each in own[1:] if each.has_words))))
+        across = set(map(folded, first.headers[1:]))
+        # Numbers may be the labels of any set, so only words or a whole list of them tell.
+        is_pair = down == across or not all(map(looks_numeric, down & (across | beside)))
+        titled = (down | across | beside) & set(map(folded, titles))
+        if ends_in(first.headers) or (is_pair and not titled):
+            unnamed = [axis for axis in unnamed if axis not in twice] or unnamed
+        elif not (is_pair or all(map(looks_numeric, titled))):
+            if twice[0] in unnamed[1:] and not first.source.across and all(each is None for each in target.members):
+                message = f"the sheets are members of `{target.axes[twice[0]]}`, but of which set are the headers?"
+                advice = f"name it, as in {first.source.call(across=target.axes[unnamed[0]])}"
+                raise DataError(message, place=first.name, help=advice)
+            return twice
+    return [k for k in unnamed if target.members[k] is None or are_members(target, k, titles, any)] or unnamed
 
 
 def _beside_panel(grid: Grid, target: Target, unnamed: list[int]) -> int:
