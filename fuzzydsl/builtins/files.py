@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -44,10 +45,8 @@ def read(
     """The rows of a CSV, TSV, xlsx or Parquet file, relative to the model file. `key` names the column or columns
     that label the rows, and `columns` leaves all others out. The page on data has the other arguments."""
     given = {name: each for name, each in locals().items() if name not in ("site", "scale") and each is not None}
-    if scale is not None:
-        advice = "give this call to a parameter directly, or declare the parameter `with scale = ...`"
-        raise ModelError("a scale is for the words of one parameter", help=advice)
-    return Sets.of(table_in(site.caller.sheets(table_source(site.span, given))))
+    source = replace(table_source(site.span, given), scale=scale)
+    return Sets.of(table_in(site.caller.sheets(source.refuse_scale())))
 
 
 def table_source(span: Span, arguments: Mapping[str, Value]) -> TableSource:

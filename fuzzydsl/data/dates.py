@@ -25,22 +25,23 @@ _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  
 _CLOCK = (
     r"(?:[t ,]+(?P<clock>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<half>am|pm)? ?(?P<zone>[-+]\d\d:?\d\d)? ?[a-z]{0,4})?"
 )
+YEAR = r"(?:(?:19|20)\d\d|2100)"  # a number that passes for a year with nothing else to say so
 _YEAR, _NAME, _DAY = r"(?P<year>\d{4}|\d\d)", r"(?P<name>[^\W\d]{3,10})\.?", r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _SPELLINGS = [
     rf"(?P<year>\d{{4}})[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)[.日일]?{_CLOCK}",
     rf"(?P<year>\d{{4}})[- /]{_NAME}[- /]{_DAY}{_CLOCK}",
-    r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+    rf"(?P<year>{YEAR})(?P<month>\d\d)(?P<day>\d\d)",
     rf"(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?{_YEAR}{_CLOCK}",
     rf"(?:[a-z]+,? )?{_DAY}[- /]?{_NAME}[- /,]*{_YEAR}{_CLOCK}",
     rf"(?:[a-z]+,? )?{_NAME} {_DAY},? (?P<year>\d{{4}}){_CLOCK}",
     r"(?P<year>\d{4})(?:[-/]| ?m|[年년] ?)(?P<month>\d\d?)[月월]?",
-    r"(?P<month>\d\d?)[-/.](?P<year>(?:19|20)\d\d)",
+    rf"(?P<month>\d\d?)[-/.](?P<year>{YEAR})",
     rf"{_NAME}(?:[- /,]*(?=\d{{4}})|[-/]| ?'){_YEAR}",
     rf"(?P<year>\d{{4}})[- /]?{_NAME}",
     r"(?:fy ?)?(?P<year>\d{4})[- /]?(?P<unit>[qhw])(?:eek|uarter)? ?(?P<part>\d\d?)",
     rf"(?P<unit>[qhw])(?:eek|uarter)? ?(?P<part>\d\d?)[- /',]+(?:fy ?)?{_YEAR}",
     rf"(?P<part>\d)(?P<unit>[qh])[- ']?{_YEAR}",
-    r"(?P<year>(?:19|20)\d\d)[-/\u2013](?:(?:19|20)\d\d|(?P<next>\d\d))",  # a season, such as 2023/24
+    rf"(?P<year>{YEAR})[-/\u2013](?:{YEAR}|(?P<next>\d\d))",  # a season, such as 2023/24
 ]
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?")
 _PARTS_OF_A_YEAR = {"h": 2, "q": 4}
@@ -114,12 +115,13 @@ def least_seconds(label: object) -> float:
 
 
 def are_years(numbers: Floats) -> bool:
+    """Whether they all could be. It is wider than `YEAR`, for callers that do harm by overlooking one."""
     return bool(numbers.min() >= 1800 and numbers.max() <= 2200)
 
 
 def year_in(label: object) -> float:
     """The year in a label of any spelling, such as `Spring 2024`, or NaN."""
-    found = re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", str(label))
+    found = re.search(rf"(?<!\d){YEAR}(?!\d)", str(label))
     return float(found[0]) if found else np.nan
 
 

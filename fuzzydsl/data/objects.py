@@ -209,7 +209,7 @@ def _from_pandas(data: Any, target: Target, sheet: Grid | None) -> Value:
     if positional or not target.axes:
         if data.dtype.kind in "fiub" and not data.hasnans:
             return value_of(data.to_numpy(), target)
-        return value_of(np.where(data.notna(), objects(items_of(data)), None).tolist(), target)
+        return value_of(np.where(data.notna(), objects(items_of(data)), np.array(None)).tolist(), target)
     (grid,) = tables.sheets_of(TableSource(data.to_frame(target.name), value=(target.name,), keep=(EVERY,)), name)
     return arrange([grid.having(source=replace(grid.source, key=grid.index_headers))], target)
 

@@ -203,7 +203,7 @@ def cell_text(item: object) -> str:
             return ""
         case bool() | np.bool_():
             return "true" if item else "false"
-        case np.float16() | np.float32():
+        case np.floating() if type(item) in NARROW_FLOATS:
             return cell_text(float(str(item)))
         case float() | np.floating():
             return "" if item != item else repr(float(item)).removesuffix(".0")

@@ -13,6 +13,7 @@ import numpy as np
 from fuzzydsl.crisp.sparse import Bools
 from fuzzydsl.data.cells.columns import Column
 from fuzzydsl.data.cells.forms import Kind, kind_of, looks_numeric
+from fuzzydsl.data.dates import YEAR
 from fuzzydsl.data.names import NOTE, REMARKS, folded, matches
 from fuzzydsl.data.points import are_points
 from fuzzydsl.data.sheets import SAMPLE_ROWS, Flaws, Grid, Row, RowNames, holds_words
@@ -178,8 +179,8 @@ def _may_be_data(header: Row, body: Sequence[Row]) -> bool:
     if not header.cells[0].strip() and body and len(body[0].filled) > len(header.filled):
         return False
     stem = re.sub(r"\d+", "0", first)
-    if all(re.fullmatch(r"(19|20)\d\d", text) for text in header.filled) and len(rest) > 1:
-        return any(re.fullmatch(r"(19|20)\d\d", label) for label in labels)
+    if all(re.fullmatch(YEAR, text) for text in header.filled) and len(rest) > 1:
+        return any(re.fullmatch(YEAR, label) for label in labels)
     if stem != first and labels and all(re.sub(r"\d+", "0", label) == stem for label in labels):
         return True
     if looks_numeric(first) or not rest or not all(map(looks_numeric, rest)):
@@ -188,7 +189,7 @@ def _may_be_data(header: Row, body: Sequence[Row]) -> bool:
         return any(text[0] in "([{" for text in rest)
     values = [float(text.replace(",", ".")) for text in rest]
     counts = values[0] in (0, 1) and len(values) > 1 and (np.diff(values) == 1).all()
-    are_years = all(1900 <= value <= 2100 and value % 1 == 0 for value in values)
+    are_years = all(re.fullmatch(YEAR, f"{value:.15g}") for value in values)
     if are_years and len(values) == 1 and values[0] % 50 == 0:  # a round one may be like the numbers under it
         are_years = not any(re.fullmatch(r"[1-3]\d{3}([.,]\d+)?", row.filled[-1]) for row in body if row.filled)
     return not (counts or set(rest) == set(labels) or are_years)
