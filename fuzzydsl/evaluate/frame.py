@@ -39,6 +39,15 @@ Statement = TypeVar("Statement", bound=nodes.Declaration)
 RowPrices = Sequence[tuple[Origin, Floats | str]] | str
 
 
+@dataclass(frozen=True)
+class Changes:
+    """Which inputs of a model were given values. It is lighter than a frame, for a worker to get."""
+
+    model: ResolvedModel
+    given: frozenset[str]
+    is_fit: bool
+
+
 @dataclass(eq=False)
 class ModelData:
     """What has been worked out of a model so far, and does not depend on its variables."""
@@ -53,6 +62,7 @@ class ModelData:
     payoff: Payoff | None = None
     notes: list[Note] = field(default_factory=list)
     outcomes: list[InnerSolve] = field(default_factory=list)  # of its `solve` statements
+    callers: tuple[Changes, ...] = ()  # of the models whose `solve` statements lead to this one
     spellings: Memo = field(default_factory=Memo)
     # The declarations that are being worked out, innermost last. A recurrence has a memo, which its steps share.
     pending: dict[str, Memo | None] = field(default_factory=dict)

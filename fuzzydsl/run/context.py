@@ -156,6 +156,7 @@ def _restored(identity: str, settings: Settings, files: dict[tuple[str, object],
 def _shared(frame: Frame) -> Iterator[object]:
     """What an instance must find to be the same object when it returns: the frames around it, and every model."""
     yield from frame.model.outwards()
+    yield from (caller.model for caller in frame.data.callers)
     pending, seen = [frame.model], set()
     while pending:
         yield (model := pending.pop())

@@ -17,7 +17,7 @@ from fuzzydsl.evaluate.host import FailedSolve
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.resolve.model import ResolvedModel
 from fuzzydsl.run.execution import SUCCESSES, Run
-from fuzzydsl.run.stale_data import refuse_unfilled
+from fuzzydsl.run.stale_data import changes_around, refuse_unfilled
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values.value import Value
 
@@ -79,6 +79,8 @@ def instance_frame(statement: nodes.Solve, row: Scope) -> Frame:
             outer = outer.outer
     inputs = {word.name: argument(row, word.value) for word in statement.arguments}
     frame = Evaluator(model, inputs, caller.host, outer)
+    if model.targets:
+        frame.data.callers = (*changes_around(caller), *caller.data.callers)
     refuse_unfilled(caller, statement, frame)
     return frame
 

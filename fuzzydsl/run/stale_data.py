@@ -1,13 +1,14 @@
-"""A model that shares an input with one that it solves must pass its own value on, or say that it means another."""
+"""A model that shares an input with one solved under it must pass its own value on, or say that it means another."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from fuzzydsl.errors import ModelError
 from fuzzydsl.evaluate.binding.sources import Share, sources_of
-from fuzzydsl.evaluate.frame import Frame
+from fuzzydsl.evaluate.frame import Changes, Frame
 from fuzzydsl.resolve.model import ResolvedModel
+from fuzzydsl.resources import MODELS
 from fuzzydsl.syntax import nodes
 
 
@@ -25,16 +26,28 @@ def refuse_unfilled(caller: Frame, solve: nodes.Solve, inner: Frame) -> None:
         _refuse(caller, solve, lambda name: _is_given(inner, name))
 
 
+def changes_around(frame: Frame) -> tuple[Changes, ...]:
+    """Those of a frame, and of each that it is written in."""
+    given = frozenset(name for name in frame.model.inputs if _is_given(frame, name))
+    return Changes(frame.model, given, frame.fitting is not None), *(changes_around(frame.outer) if frame.outer else ())
+
+
 def _refuse(frame: Frame, solve: nodes.Solve, is_passed: Callable[[str], bool]) -> None:
-    inner = frame.model.targets[solve.name]
-    unpassed = (name for name in inner.inputs if not is_passed(name))
-    if stale := [name for name in unpassed if any(_is_stale(name, each, inner) for each in _around(frame))]:
-        arguments = ", ".join(f"{name} = {name}" for name in stale)
-        raise ModelError(
-            f"`{stale[0]}` was given a value, but this solve of `{inner.name}` would not use it",
-            solve.target.span,
-            help=f"pass it, as in `{solve.target.span.text}({arguments})`, or give it another value there",
-        )
+    inner, call = frame.model.targets[solve.name], solve.target.span
+    unpassed = [name for name in inner.inputs if not is_passed(name)]
+    # What a template solves is part of its method, and a caller could not change that call.
+    callers = () if call.source.folder.is_relative_to(MODELS) else frame.data.callers
+    for outer in (*changes_around(frame), *callers) if unpassed else ():
+        if stale := [name for name in unpassed if _is_stale(name, outer, inner)]:
+            arguments = ", ".join(f"{name} = {name}" for name in stale)
+            is_at_hand = any(stale[0] in model.declarations for model in frame.model.outwards())
+            way = "pass it" if is_at_hand else f"declare it here too, have `{outer.model.name}` give it, and pass it on"
+            where = "" if outer.model in frame.model.outwards() else f" in `{outer.model.name}`"
+            raise ModelError(
+                f"`{stale[0]}` was given a value{where}, but this solve of `{inner.name}` would not use it",
+                call,
+                help=f"{way}, as in `{call.text}({arguments})`, or give it another value there",
+            )
 
 
 def _is_given(frame: Frame, name: str) -> bool:
@@ -42,13 +55,7 @@ def _is_given(frame: Frame, name: str) -> bool:
     return name in frame.inputs or any(isinstance(source, Share) for source in sources_of(frame, name))
 
 
-def _around(frame: Frame | None) -> Iterator[Frame]:
-    while frame is not None:
-        yield frame
-        frame = frame.outer
-
-
-def _is_stale(name: str, outer: Frame, inner: ResolvedModel) -> bool:
+def _is_stale(name: str, outer: Changes, inner: ResolvedModel) -> bool:
     ours, theirs = outer.model.declarations.get(name), inner.declarations[name]
     if ours is None or ours.span != theirs.span:
         return False
@@ -57,11 +64,11 @@ def _is_stale(name: str, outer: Frame, inner: ResolvedModel) -> bool:
         return False  # an open set follows the data that are passed
     if own is not None and not _is_written_for(own, outer.model):
         return False  # the inner model chose its value
-    if _is_given(outer, name):
+    if name in outer.given:
         return True
-    if name in ("x", "y") and (outer.fitting or outer.model.formula):
+    if name in ("x", "y") and (outer.is_fit or outer.model.formula):
         is_shared = inner.formula and outer.model.formula and inner.formula.span == outer.model.formula.span
-        return inner.formula is None or bool(is_shared and outer.fitting)
+        return inner.formula is None or bool(is_shared and outer.is_fit)
     return given is not None and (own is None or own.span != given.span)
 
 

@@ -59,3 +59,27 @@ def test_a_whole_file_passes_only_what_it_holds():
     assert calculate("r.total", text, w=[5]) == 30
     with pytest.raises(ModelError, match=re.escape("(cap = cap)")):
         calculate("r.total", text, w=[5], cap=20)
+
+
+@pytest.mark.parametrize("call", ['"base.fuzzy"', '"base.fuzzy"(read("data.csv"))', '"lower.fuzzy"'])
+@pytest.mark.parametrize(("given", "data"), [("", {"cap": 20}), ("(cap = 20)", {})])
+def test_a_value_goes_stale_at_any_depth(call, given, data):
+    Path("base.fuzzy").write_text("param cap: real = 10\nset S\nparam w[S]: real = [1]\nlet total = cap * sum(w)")
+    Path("data.csv").write_text("S,w\na,1\n")
+    Path("lower.fuzzy").write_text(SOLVES + "\nlet total = r.total")
+    Path("between.fuzzy").write_text(f"solve r = {call}\nlet total = r.total")
+    solves = '\nsolve r = "between.fuzzy"'
+    assert calculate("r.total", EXTENDS + solves) == 10
+    with pytest.raises(ModelError, match=r"(?s)`cap` was given a value in .*declare it here too"):
+        calculate("r.total", EXTENDS + given + solves, **data)
+
+
+def test_a_value_can_be_handed_down():
+    Path("between.fuzzy").write_text(f"param cap: real{SOLVES}(cap = cap)\nlet total = r.total")
+    assert calculate("r.total", EXTENDS + '\nsolve r = "between.fuzzy"(cap = cap)', cap=20) == 40
+
+
+def test_the_solves_inside_a_template_are_its_own():
+    text = "extends tanaka(h = 0.5, x = [[1, 1], [1, 2], [1, 3]], y = [2, 4, 6])\n"
+    text += "solve r = it2_functions(x = x, y = center(y), clusters = 1)"
+    assert calculate("center(r.fitted[3])", text) == pytest.approx(6, abs=1e-4)
