@@ -89,6 +89,9 @@ class FuzzyRegressor(RegressorMixin, BaseEstimator):
         if fit.status == "local":
             warnings.warn(f"the fit of `{model.name}` is only known to be local", ConvergenceWarning, stacklevel=2)
         self._saved = saved_form(fit.run)  # plain data, so that the estimator pickles without its training rows
+        if "ties" in self._saved["formula"] and len(np.unique([*columns.values()], axis=1).T) <= len(columns):
+            del self._saved["formula"]["ties"]  # scikit-learn's checks demand an estimate from wide data
+            warnings.warn("the rows are too few to determine the estimates of new ones", stacklevel=2)
         return self
 
     @property

@@ -10,10 +10,9 @@ import numpy as np
 
 from fuzzydsl.crisp.sparse import Ints
 from fuzzydsl.errors import FuzzyError, UsageError
-from fuzzydsl.evaluate.formulas.formula import Design
-from fuzzydsl.fuzzy import parts
 from fuzzydsl.fuzzy.construction import numbers_of
 from fuzzydsl.fuzzy.number import Fuzzy
+from fuzzydsl.regression.estimability import ties_of
 from fuzzydsl.regression.fitting import design_of, is_by_row
 from fuzzydsl.regression.schemes import checked_seed
 from fuzzydsl.regression.subsets import Subsets
@@ -24,7 +23,6 @@ from fuzzydsl.run.execution import SUCCESSES, Run
 from fuzzydsl.run.instances import shown_names
 from fuzzydsl.run.running import reading, run_model
 from fuzzydsl.syntax import nodes
-from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array, Group
 from fuzzydsl.values.compound import Compound
 
@@ -98,7 +96,7 @@ class _Resamples:
                 frame = self.subsets.frame(rows, context, all_copies)
                 if design_of(frame).encoding.words != self.words:
                     return "it lacks a level of a category"
-                if self.is_identified and not _is_identified(design_of(frame)):
+                if self.is_identified and ties_of(design_of(frame)):
                     return "its rows do not tell all the terms apart"
                 if (run := run_model(frame)).status not in SUCCESSES:
                     return unsolved_reason(run.status)
@@ -110,14 +108,6 @@ class _Resamples:
         return _Refit([found[point] for point in self.points], run.status == "local")
 
 
-def _is_identified(design: Design) -> bool:
-    """Whether the terms are linearly independent. If they are not, a solver's choice of coefficients is arbitrary."""
-    shape = [axis.size for axis in design.x.axes]
-    rows = np.vstack([np.reshape(np.asarray(each), shape) for each in parts.points(coercion.known(design.x.cells))])
-    lengths = np.linalg.norm(rows, axis=0)
-    return bool(lengths.all() and np.linalg.matrix_rank(rows / lengths) == shape[1])
-
-
 def bootstrap(run: Run, resampling: Resampling) -> Bootstrap:
     context, estimates = run.frame.host, _coefficients(run)
     assert isinstance(context, Context)
@@ -127,7 +117,7 @@ def bootstrap(run: Run, resampling: Resampling) -> Bootstrap:
     with reading():
         design, subsets = design_of(run.frame), Subsets.of(run.frame, with_copies=True)
         resamples = _Resamples(
-            subsets, resampling.seed, design.encoding.words, _is_identified(design), tuple(estimates), context
+            subsets, resampling.seed, design.encoding.words, not ties_of(design), tuple(estimates), context
         )
     _refuse_rows_by_label(resamples)
     done = context.workers.map(resamples.fitted, range(resampling.count))

@@ -20,6 +20,7 @@ from fuzzydsl.crisp.sparse import Bools, Floats, Ints, SparseRows, owners_of
 from fuzzydsl.evaluate.iteration import loops
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.fuzzy.number import Quantity
+from fuzzydsl.regression.estimability import lone_rows
 from fuzzydsl.regression.fitting import design_of, predictions
 from fuzzydsl.regression.separability import row_terms
 from fuzzydsl.run.compiling import Compiled, compile_problem
@@ -76,6 +77,7 @@ class Deletions:
     weights: Floats
     residuals: _Expressions
     constraints: _Expressions
+    lone: Bools  # the rows whose estimates the others may not determine
 
     @staticmethod
     def of(run: Run) -> Deletions | None:
@@ -107,9 +109,8 @@ class Deletions:
         ]
         owners = np.concatenate([np.arange(0), *(_owners(block, table.captions) for block, _ in sides)])
         constraints = _Expressions(_stacked(problem, [block.body * sign for block, sign in sides]), owners)
-        return Deletions(
-            compiled, size, entries.keeping(~is_absolute), entries.weights[is_absolute], residuals, constraints
-        )
+        costs, weights = entries.keeping(~is_absolute), entries.weights[is_absolute]
+        return Deletions(compiled, size, costs, weights, residuals, constraints, lone_rows(design_of(whole)))
 
     def around(self, hint: Hint) -> WarmStartedDeletions | None:
         """The LP as seen from the optimum of a similar fit; None if the hint is from a fit with other terms."""
@@ -134,7 +135,7 @@ class WarmStartedDeletions:
 
     def predicted(self, row: int, context: Context) -> Quantity | None:
         """A row's estimate by the fit without it. None leaves the verdict to an ordinary fit."""
-        if (columns := self._solved(row, context)) is None:
+        if self.whole.lone[row] or (columns := self._solved(row, context)) is None:
             return None
         compiled = self.whole.compiled
         frame = compiled.solved(np.append(columns, np.zeros(compiled.problem.column_count - len(columns))))

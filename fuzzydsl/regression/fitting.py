@@ -21,7 +21,8 @@ from fuzzydsl.evaluate.operations import calls, definitions
 from fuzzydsl.evaluate.operations.overloads import best_overload
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.fuzzy.number import Quantity
-from fuzzydsl.regression import samples
+from fuzzydsl.fuzzy.parts import center
+from fuzzydsl.regression import estimability, samples
 from fuzzydsl.regression.row_data import BOUND_BY_FORMULA, RowData, row_parameters, row_sources
 from fuzzydsl.regression.samples import Sampling
 from fuzzydsl.regression.weights import is_over_rows, weight_parameter
@@ -246,11 +247,21 @@ def estimates(frame: Frame, encoding: formula.Encoding, sheet: Sheet) -> Value:
     if not sheet.size:
         raise DataError(f"{sheet.name} has no rows", help="a prediction needs at least one")
     with reading():
-        rows, terms = formula.encoded(frame, encoding, sheet), frame.values.get("Term")
+        (rows, reads), terms = formula.encoded(frame, encoding, sheet), frame.values.get("Term")
         if isinstance(terms, Sets) and terms.members.values().tolist() != rows.axes[0].members.tolist():
             message = "this fit is damaged: the terms of its formula are not those of its coefficients"
             raise DataError(message, help="make it again with `fuzzydsl fit ... --save FILE`")
-        return _estimates(frame, _of_declared_kind(frame, rows, sheet))
+        found = _estimates(frame, _of_declared_kind(frame, rows, sheet))
+        estimability.refuse_broken(ties_to_keep(frame, encoding), rows, reads, sheet)
+        return found
+
+
+def ties_to_keep(frame: Frame, encoding: formula.Encoding) -> list[formula.Tie]:
+    """The inner solves that `predict` reads must have been made."""
+    if encoding.ties is None:
+        height = float(np.abs(np.asarray(center(observed_of(frame)))).max())
+        encoding.ties = estimability.loose_ties(frame, design_of(frame), height or 1.0)
+    return encoding.ties
 
 
 def _of_declared_kind(frame: Frame, rows: Array, sheet: Sheet) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -160,4 +161,6 @@ def _encoding(frame: Frame, entry: Mapping[str, Any], reader: Reader) -> Encodin
     require(all(0 < len(each) == len({*each}) for each in words.values()))
     constants = None if entry.get("constants") is None else list(map(str, entry["constants"]))
     crossed = list(map(str, entry["crossed"])) if "crossed" in entry else None
-    return Encoding(formula, list(map(str, entry["others"])), words, summaries, constants, crossed)
+    ties = [{term: float(weight) for term, weight in tie.items()} for tie in entry.get("ties", ())]
+    require(all(tie and all(map(math.isfinite, tie.values())) for tie in ties))
+    return Encoding(formula, list(map(str, entry["others"])), words, summaries, constants, ties, crossed)

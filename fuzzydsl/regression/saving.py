@@ -34,7 +34,7 @@ def saved_form(run: Run) -> Json:
     frame, design = run.frame, fitting.design_of(run.frame)
     encoding, statement = design.encoding, frame.model.formula
     with reading():
-        store = _Store(run)
+        store, ties = _Store(run), fitting.ties_to_keep(frame, encoding)
         summaries = [None if each is None else store.writer.value(each) for each in encoding.summaries]
     content = {
         "kind": KIND,
@@ -44,7 +44,7 @@ def saved_form(run: Run) -> Json:
             "others": encoding.others,
             "words": encoding.words,
             "constants": encoding.constants,
-            **({"crossed": encoding.crossed} if encoding.crossed else {}),
+            **({"ties": ties} if ties else {}),
             "summaries": summaries,
         },
         "shown": _shown(run),

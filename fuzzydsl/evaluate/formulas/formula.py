@@ -37,6 +37,8 @@ from fuzzydsl.values.value import Value, expand
 INTERCEPT = "intercept"
 WEIGHT_NAMES = ("weight", "weights")
 _MOST_CROSSED = 4  # factors whose interactions a message spells out
+Tie = dict[str, float]  # weights by which some terms add up to 0 in every training row
+Reads = dict[str, list[str]]  # the headers of the columns behind each term
 
 
 @dataclass
@@ -48,7 +50,8 @@ class Encoding:
     words: dict[str, list[str]] = field(default_factory=dict)  # the levels of each category, its base first
     summaries: list[Value | None] = field(default_factory=list)  # such as `mean(x)`, in the order of `summary_calls`
     constants: list[str] | None = None  # the names that are the model's data, and not columns, if that is known
-    crossed: list[str] | None = None  # the combinations of levels that occur in interactions, if that is known
+    ties: list[Tie] | None = None  # those that a new row must keep; None until a solved fit first predicts
+    crossed: list[str] | None = None  # instead, in an older saved fit: the combinations of levels in its interactions
 
 
 @dataclass(frozen=True)
@@ -97,14 +100,14 @@ def design(frame: Frame, formula: nodes.Formula, table: Table) -> Design:
         if summary is not None:
             frame.data.constants[call] = summary
     y = Array((table,), response(frame, encoding, sheet))
-    terms, cells = _terms(frame, encoding, sheet, training=True)
+    terms, cells, _ = _terms(frame, encoding, sheet, training=True)
     return Design(table, encoding, Array((table, terms), cells), y)
 
 
-def encoded(frame: Frame, encoding: Encoding, sheet: Sheet) -> Array:
+def encoded(frame: Frame, encoding: Encoding, sheet: Sheet) -> tuple[Array, Reads]:
     """The terms of new rows: a value with one labelled row for each."""
-    terms, cells = _terms(frame, encoding, sheet, training=False)
-    return Array((terms,), cells, base=np.arange(sheet.size) * terms.size)
+    terms, cells, reads = _terms(frame, encoding, sheet, training=False)
+    return Array((terms,), cells, base=np.arange(sheet.size) * terms.size), reads
 
 
 def response(frame: Frame, encoding: Encoding, sheet: Sheet) -> Value:
@@ -343,14 +346,15 @@ def _written_terms(encoding: Encoding, sheet: Sheet, training: bool) -> tuple[bo
     return has_intercept, terms
 
 
-def _terms(frame: Frame, encoding: Encoding, sheet: Sheet, training: bool) -> tuple[LabelSet, Value]:
+def _terms(frame: Frame, encoding: Encoding, sheet: Sheet, training: bool) -> tuple[LabelSet, Value, Reads]:
     """The terms' labels, and their values row by row."""
     has_intercept, written = _written_terms(encoding, sheet, training)
     expansions = [_expanded(frame, encoding, sheet, training, *each) for each in written]
     if training:
         _refuse_repeats(written, expansions)
     terms = [tuple[_Factor, ...]()] * has_intercept + [factors for each in expansions for factors in each]
-    _require_seen_combinations(encoding, terms, training)
+    if encoding.crossed is not None:
+        _require_seen_combinations(encoding.crossed, terms)
     shapes = [
         (
             frozenset(each.identity for each in factors if not each.is_category),
@@ -359,29 +363,27 @@ def _terms(frame: Frame, encoding: Encoding, sheet: Sheet, training: bool) -> tu
         for factors in terms
     ]
     columns: list[tuple[str, Value]] = [(INTERCEPT, np.ones(1))] * has_intercept
-    codings = iter(categories.codings(shapes)[has_intercept:])
+    codings, reads = iter(categories.codings(shapes)[has_intercept:]), Reads()
     for (label, node), expansion in zip(written, expansions, strict=True):
         found = [each for factors in expansion for coding in next(codings) for each in _products(factors, coding)]
         if isinstance(node, nodes.Interaction) and label != label_of(node):
             found = [(label if len(found) == 1 else f"{label}, {name}", value) for name, value in found]
         columns += found
+        headers = [each.name for each in _names_in(node) if sheet.find(each.name)]
+        reads |= {name: headers for name, _ in found}
     labels = Labels.of(objects(label for label, _ in columns))
     if not columns or labels.set.size < len(columns):
         raise _ill_formed([label for label, _ in columns], encoding.formula.span)
-    return labels.set, interleaved([expand(value, sheet.size) for _, value in columns])[1]
+    return labels.set, interleaved([expand(value, sheet.size) for _, value in columns])[1], reads
 
 
-def _require_seen_combinations(encoding: Encoding, terms: Sequence[tuple[_Factor, ...]], training: bool) -> None:
-    """The coefficient of a combination that no training row has is arbitrary."""
-    found: dict[str, int] = {}
+def _require_seen_combinations(seen: Sequence[str], terms: Sequence[tuple[_Factor, ...]]) -> None:
     for factors in terms:
         if len(crossed := [each.columns for each in factors if each.is_category]) > 1:
-            found |= categories.combinations_in(crossed)
-    if training:
-        encoding.crossed = list(found)
-    elif encoding.crossed is not None and (unseen := sorted(found.keys() - {*encoding.crossed})):
-        advice = "fit on rows that have it, or leave the interaction out of the formula"
-        raise DataError(f"no training row has `{unseen[0]}`", help=advice, row=found[unseen[0]])
+            for combination, row in categories.combinations_in(crossed).items():
+                if combination not in seen:
+                    advice = "fit on rows that have it, or leave the interaction out of the formula"
+                    raise DataError(f"no training row has `{combination}`", help=advice, row=row)
 
 
 def _refuse_repeats(written: Sequence[tuple[str, nodes.Expr]], expansions: Sequence[list[tuple[_Factor, ...]]]) -> None:
