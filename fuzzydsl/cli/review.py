@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
+import numpy as np
 
 from fuzzydsl.cli.terminal import tell
 from fuzzydsl.crisp.problem import Label
@@ -31,12 +32,14 @@ from fuzzydsl.run.running import reading, settled
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values import coercion
 from fuzzydsl.values.array import Array
+from fuzzydsl.values.compound import CompoundNumber
 from fuzzydsl.values.plain import plain
 from fuzzydsl.values.table import Cells
 from fuzzydsl.values.value import Value
 
 Index = tuple[Label, ...]
 _MOST_WORDS = 40
+_REMARKS, _COPIED = ("notes", "remarks", "comments"), "copied as {}"  # the data readers pass over such a column
 
 
 def review(frame: Frame, name: str, path: Path) -> bool:
@@ -44,8 +47,8 @@ def review(frame: Frame, name: str, path: Path) -> bool:
     node = _reviewed(frame, name, path)
     with reading():
         check_data(frame)
-        computed, changes = _by_index(settled(frame, name)), _Changes(frame, node, path)
-        changes.require_replay(computed)
+        computed = _by_index(settled(frame, name))
+        changes = _Changes(frame, node, path, computed)
         words = _words(frame, node)
         grounds = dict(_grounds(frame, node, list(computed)))
     tell(f"{name}: {node.help}" if node.help else name)
@@ -58,52 +61,61 @@ def review(frame: Frame, name: str, path: Path) -> bool:
             for ground, items in grounds.items():
                 tell(visible(f"{entry_name(ground, index)} = {cell_text(items[index])}"))
             _ask(changes, f"({number}/{len(computed)}) {entry_name(name, index)}", index, _typed(item), words)
-    if changes.inherited or not path.exists():
+    if changes.copies or changes.had_copies or not path.exists():
         changes.save(changes.cells)
     replay = f"; `--data {name}={path}` replays this review" * path.exists()
-    tell(f"\n{counted(len(changes.cells.items() - changes.inherited.items()), 'change')}{replay}\n")
+    tell(f"\n{counted(len(changes.cells), 'change')}{replay}\n")
     return bool(changes.cells)
 
 
 class _Changes:
-    """The replaced cells as they were typed, and their file."""
+    """The replaced cells as they were typed, and their file.
 
-    def __init__(self, frame: Frame, node: nodes.Param, path: Path) -> None:
-        self.frame, self.node, self.path = frame, node, path
+    That file takes the place of a table that the model reads, and of a `complete` default. So it also has copies of
+    their cells, which are marked, and which each review makes anew.
+    """
+
+    def __init__(self, frame: Frame, node: nodes.Param, path: Path, computed: Mapping[Index, object]) -> None:
+        self.frame, self.node, self.path, self.had_copies = frame, node, path, False
         axes = supplies.target_of(frame, node).axes[bool(node.option("panel")) :]
         self.headers = [axis if axis and axes.count(axis) == 1 else f"key {k}" for k, axis in enumerate(axes, 1)]
         self.headers.append(node.name)
-        # The review's file will replace the table that the model reads, so it starts with that table's cells.
+        self.remarks = min(_REMARKS, key=lambda name: name in map(str.lower, self.headers))
         read = [source for source in supplies.layers(frame, node) if supplies.is_table(frame, source)]
-        self.inherited = self._cells_of(read[0]) if read else {}
-        self.cells = self.inherited | (self._saved() if path.exists() else {})
+        self.copies = self._cells_of(read[0]) if read else {}
+        if supplies.is_complete(node) and not read:
+            self.copies = {index: _in_full(item) for index, item in computed.items()}
+        self._require_replay(computed)
+        self.cells = self._saved() if path.exists() else {}
 
     def save(self, cells: dict[Index, str]) -> None:
         """What is written has first been read back, so that it is sure to replay."""
         if cells:
             self._read_back(cells)
-        if cells or sources.declared_target(self.frame, self.node).may_be_empty:
+        if cells or self.copies or sources.declared_target(self.frame, self.node).may_be_empty:
             write_file(self.path, self._text(cells))
         else:
             self.path.unlink(missing_ok=True)  # a file with no rows would not replay
         self.cells = cells
 
-    def require_replay(self, computed: Mapping[Index, object]) -> None:
+    def _require_replay(self, computed: Mapping[Index, object]) -> None:
         """The copied cells lose the decimal mark, the scale and the panel that they were read with."""
         with suppress(FuzzyError):
-            replayed = plain(self._read_back(self.inherited)) if self.inherited else []
-            if list(map(_meaning, replayed)) == [_meaning(computed.get(index)) for index in self.inherited]:
+            replayed = plain(self._read_back({})) if self.copies else []
+            if list(map(_meaning, replayed)) == [_meaning(computed.get(index)) for index in self.copies]:
                 return
         raise UsageError(
-            f"the cells that `{self.node.name}` reads would mean something else in a review's file",
+            f"the cells of `{self.node.name}` would mean something else in a review's file",
             self.node.span,
-            help="read them into another parameter, and make that the default of this one",
+            help="put them in another parameter, and make that the default of this one, which must not be `complete`",
         )
 
     def _text(self, cells: Mapping[Index, str]) -> str:
+        rows = [[*self.headers, self.remarks]]
+        for index, cell in {**self.copies, **cells}.items():
+            rows.append([*map(_inert, map(str, index)), _inert(cell), "" if index in cells else _COPIED.format(cell)])
         text = io.StringIO()
-        rows = ([*map(_inert, map(str, index)), _inert(cell)] for index, cell in cells.items())
-        csv.writer(text, lineterminator="\n").writerows([self.headers, *rows])
+        csv.writer(text, lineterminator="\n").writerows(row if self.copies else row[:-1] for row in rows)
         return text.getvalue()
 
     def _read_back(self, cells: Mapping[Index, str]) -> Value:
@@ -111,15 +123,21 @@ class _Changes:
         return of_its_kind(self.frame, self.node, column, supplies.scale_for(self.frame, self.node))
 
     def _saved(self) -> dict[Index, str]:
+        """A copy that was edited by hand is a change. With no marks, so is any cell that differs from the data."""
         sheet = self.frame.host.sheets(TableSource(self.path))[0]
-        if (
-            len(sheet.headers) != len(self.headers)
-            or sheet.find(self.node.name) != sheet.headers[-1]
-            or sheet.flaws.above
-        ):
+        self.had_copies = sheet.headers[-1] == self.remarks
+        headers = sheet.headers[: len(sheet.headers) - self.had_copies]
+        marks = sheet.column(self.remarks).typed().tolist() if self.had_copies else []
+        is_ours = len(headers) == len(self.headers) and sheet.find(self.node.name) == headers[-1]
+        if not is_ours or sheet.flaws.above or any(mark and not mark.startswith(_COPIED.format("")) for mark in marks):
             advice = f"it should have only {listing(self.headers)}; review into a new file"
             raise DataError("saving a review would not keep this file's columns", place=str(self.path), help=advice)
-        return self._cells_of(self.path) if sheet.size else {}
+        if not self.had_copies:
+            cells = self._cells_of(self.path) if sheet.size else {}
+            return {index: cell for index, cell in cells.items() if cell != self.copies.get(index)}
+        texts = sheet.column(self.node.name).typed()
+        typed = np.flatnonzero([mark != _COPIED.format(cell) for mark, cell in zip(marks, texts, strict=True)])
+        return self._cells_of(sources.Share([sheet.only(typed)])) if len(typed) else {}
 
     def _cells_of(self, source: object) -> dict[Index, str]:
         value = supplies.arranged(self.frame, source, self.node).value
@@ -148,12 +166,12 @@ def _reviewed(frame: Frame, name: str, path: Path) -> nodes.Param:
 
 
 def _ask(changes: _Changes, title: str, index: Index, computed: str, words: Sequence[str]) -> None:
-    saved = changes.cells.get(index) if changes.cells.get(index) != changes.inherited.get(index) else None
+    saved = changes.cells.get(index)
     prompt = f"{title} = {computed}" if saved is None else f"{title} = {saved} (saved; computed {computed})"
     while answer := _answer(prompt):
         try:
             answer = _word(answer, words) if words else answer
-            others = changes.inherited | {other: cell for other, cell in changes.cells.items() if other != index}
+            others = {other: cell for other, cell in changes.cells.items() if other != index}
             return changes.save(others if answer == computed else {**changes.cells, index: answer})
         except UsageError:
             raise
@@ -208,6 +226,15 @@ def _meaning(item: object) -> list[object]:
 def _typed(item: object) -> str:
     """A value as a data cell would hold it, so that it shows what a replacement looks like."""
     return cell_text(item) if isinstance(item, float | bool | list) else str(item)
+
+
+def _in_full(item: object) -> str:
+    """The same with every digit, but for a type-2 number."""
+    if isinstance(item, CompoundNumber | list):
+        return ("{{{}}}" if isinstance(item, list) else "({})").format(", ".join(map(_in_full, item)))
+    if isinstance(item, FuzzyNumber) and item.lower_points is None:
+        return item.text(_in_full)
+    return repr(float(item)) if isinstance(item, float) else _typed(item)
 
 
 def _inert(text: str) -> str:

@@ -1,4 +1,7 @@
 import io
+from pathlib import Path
+
+import pytest
 
 from tests.cli.commands import Terminal, command, model_file
 
@@ -93,7 +96,7 @@ def test_a_review_saves_the_cells_of_the_file_that_it_replaces(monkeypatch, tmp_
     model, changes = model_file(tmp_path, 'extends "base.fuzzy"(grade = read("old.csv"))'), tmp_path / "changes.csv"
     monkeypatch.setattr("sys.stdin", Keyboard("high\n\nlow\n"))
     outcome = command("solve", model, "--review", f"grade={changes}", "--json")
-    assert changes.read_text() == "Person,grade\nann,high\n007,low\n"
+    assert changes.read_text() == "Person,grade,notes\nann,high,copied as high\n007,low,\n"
     assert outcome.json["values"]["grade"] == {"ann": "high", "=bob": "high", "007": "low"}
 
 
@@ -117,3 +120,50 @@ def test_cells_that_only_widen_are_copied(monkeypatch, tmp_path):
     monkeypatch.setattr("sys.stdin", Keyboard(""))
     ran = command("solve", model, "--review", f"cost={tmp_path / 'r.csv'}", "--json")
     assert ran.json["values"]["cost"] == {"a": [5, 5, 5, 5], "b": [1, 2, 2, 3]}
+
+
+def resumed(monkeypatch, model, keys):
+    """The values of `p` after a review, which must replay."""
+    monkeypatch.setattr("sys.stdin", Keyboard(keys))
+    ran = command("solve", model, "--review", "p=r.csv", "--json")
+    assert command("solve", model, "--data", "p=r.csv", "--json").json["values"] == ran.json["values"]
+    return ran.json["values"]["p"]
+
+
+def test_a_resumed_review_follows_the_data_where_nothing_was_typed(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    model, data, saved = model_file(tmp_path, 'set S\nparam p[S]: real = read("d.csv")\nshow p'), "d.csv", "r.csv"
+    Path(data).write_text("S,p\nc,3\na,1\nb,2\n")
+    assert resumed(monkeypatch, model, "\n9\n") == {"c": 3, "a": 9, "b": 2}
+    Path(data).write_text("S,p\na,9\nb,20\nd,4\n")
+    assert resumed(monkeypatch, model, "") == {"a": 9, "b": 20, "d": 4}
+    Path(saved).write_text(Path(saved).read_text().replace("d,4,", "d,5,"))
+    Path(data).write_text("S,p\na,1\nb,21\nd,4\n")
+    assert resumed(monkeypatch, model, "") == {"a": 9, "b": 21, "d": 5}
+    assert resumed(monkeypatch, model, "1\n") == {"a": 1, "b": 21, "d": 5}
+
+
+def test_a_review_with_no_marks_goes_on(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    model = model_file(tmp_path, 'set S\nparam p[S]: real = read("d.csv")\nshow p')
+    Path("r.csv").write_text("S,p\na,9\nb,2\n")
+    for b in (2, 20):
+        Path("d.csv").write_text(f"S,p\na,1\nb,{b}\n")
+        assert resumed(monkeypatch, model, "") == {"a": 9, "b": b}
+
+
+@pytest.mark.parametrize(
+    ("kind", "default", "typed", "changed", "others"),
+    [
+        ("real", "{} / 3", "0.5", 0.5, [1 / 3, 2 / 3]),
+        ("triangular", "tri(0, 1, 3) * {} / 3", "(1, 2, 3)", [1, 2, 3], [[0, 1 / 3, 1], [0, 2 / 3, 2]]),
+        ("bool", "{} > 1", "true", True, [False, True]),
+        ("S", '"a" if {} == 1 else "b"', "b", "b", ["a", "b"]),
+    ],
+)
+def test_a_complete_parameter_keeps_its_other_cells(monkeypatch, tmp_path, kind, default, typed, changed, others):
+    monkeypatch.chdir(tmp_path)
+    for number, other in enumerate(others, 1):
+        text = f'set S = {{"a", "b"}}\nparam p[S, 1..1]: {kind} = {default.format(number)} with complete = true\nshow p'
+        found = resumed(monkeypatch, model_file(tmp_path, text), f"{typed}\n" * (number == 1))
+        assert found == {"a": {"1": changed}, "b": {"1": pytest.approx(other)}}

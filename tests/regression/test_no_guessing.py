@@ -77,9 +77,7 @@ def test_nor_is_a_combination_with_a_truth_or_a_number(formula, kinds, tmp_path)
     rows = HOMES.assign(kind=[kinds[0]] * 4 + [kinds[1]] * 2)
     fit = FIT(rows, formula)
     assert fit.predict(rows[::2]).tolist() == pytest.approx([101, 151, 201])
-    refused(
-        fit, {"town": ["b", "a"], "kind": [kinds[1]] * 2}, tmp_path, "(?s)row has `town=a:kind=.*row 1,"
-    )
+    refused(fit, {"town": ["b", "a"], "kind": [kinds[1]] * 2}, tmp_path, "(?s)row has `town=a:kind=.*row 1,")
 
 
 LINE = pd.DataFrame({"a": [1, 2, 3, 4, 5, 6], "b": [2, 1, 4, 3, 7, 5], "y": [20.5, 21, 23.5, 24, 27.5, 27]})
