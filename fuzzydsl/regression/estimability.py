@@ -37,7 +37,7 @@ _UNMOVED, _ROUNDING = 1e-7, 1e-13
 def ties_of(design: Design) -> list[Tie]:
     """One for each term that those before it add up to. It is weighted to reach 1, unless it is always 0."""
     matrix, sizes = _scaled(design.x)
-    columns, names = np.linalg.qr(matrix, mode="r").T, design.x.axes[1].members
+    columns, names = np.transpose(np.linalg.qr(matrix, mode="r")), design.x.axes[1].members
     basis, kept = np.zeros_like(columns), list[int]()
     for term, column in enumerate(columns):
         rest, known = column, basis[: len(kept)]
@@ -94,7 +94,8 @@ def refuse_broken(ties: Sequence[Tie], rows: Array, reads: Mapping[str, Sequence
 
 def _points(x: Array) -> Floats:
     """The rows at each point of the inputs, one under another."""
-    return np.reshape(np.broadcast_arrays(*parts.points(coercion.known(x.cells))), (-1, x.axes[-1].size))
+    points = map(coercion.numbers, parts.points(coercion.known(x.cells)))
+    return np.reshape(np.broadcast_arrays(*points), (-1, x.axes[-1].size))
 
 
 def _scaled(x: Array) -> tuple[Floats, Floats]:
@@ -131,6 +132,9 @@ def _is_loose(frame: Frame, name: str, step: Floats, height: float) -> bool:
         items = arithmetic.add(coercion.known(group.items), length * step)
         return frame.with_solution({**variables, name: Array.of(replace(group, items=items))})
 
+    def keys(at: Frame) -> list[Floats]:
+        return list(map(coercion.numbers, priorities(at, objective) if objective else ()))
+
     def breaches(at: Frame) -> Floats:
         visitor = _Breaches()
         for node in at.statements(nodes.Constraint):
@@ -138,8 +142,7 @@ def _is_loose(frame: Frame, name: str, step: Floats, height: float) -> bool:
         return np.hstack([np.zeros((2, 0)), *visitor.found])
 
     try:
-        keys = [np.ravel(priorities(each, objective) if objective else ()) for each in (frame, moved(10))]
-        if not np.allclose(*keys, _UNMOVED, _TIED * height):
+        if not np.allclose(keys(frame), keys(moved(10)), _UNMOVED, _TIED * height):
             return False
         excess, sizes = breaches(frame)
         return any((breaches(moved(t))[0] <= excess + _UNMOVED * sizes + _TIED * height).all() for t in (0.01, -0.01))
