@@ -79,9 +79,12 @@ def test_a_search_is_scored_on_periods_that_did_not_choose_it():
     assert result["held_out_rmse"]["this model"] == near(np.sqrt(squares[chosen, range(3)].mean()))
 
 
-def test_a_zero_in_a_series_is_noted():
-    series = [7, 10, 7, 7, 7, 3, 6, 6, 6, 6, 5, 0, 2, 5, 4, 5]
-    assert "the fit is drawn to 0" in notes(template("it2_autoregression").solve(series=series))
+@pytest.mark.parametrize("least", [0, 0.1, 1])
+@pytest.mark.parametrize("name", ["it2_autoregression", "it2_forecast"])
+def test_a_value_near_zero_does_not_drag_the_forecast(name, least):
+    series = [7, 10, 7, 7, 7, 3, 6, 6, 6, 6, 5, least, 2, 5, 4, 5]
+    by_least_squares = np.polyval(np.polyfit(series[:-1], series[1:], 1), 5)
+    assert template(name).solve(series=series, clusters=1)["forecast"][1].center == near(by_least_squares, 0.1)
 
 
 def test_an_output_that_scaling_would_erase():
