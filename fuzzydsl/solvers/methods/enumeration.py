@@ -17,6 +17,7 @@ from fuzzydsl.solvers.program import atom_columns
 from fuzzydsl.solvers.reductions.lifting import Functions
 
 _MOST_NUMBERS = 2_000_000  # points times columns and rows
+_FEW_CHOICES = 64
 _ROUNDING = 1e-14  # of a row's terms
 
 
@@ -32,14 +33,37 @@ def grid_of(program: MatrixProgram, atoms: Sequence[Atom], slices: int = 1) -> t
     return (lower, upper, is_free) if is_small else None
 
 
+def few_choices(program: MatrixProgram) -> Floats | None:
+    """A point for each choice of the integers that their own rows allow, with 0 elsewhere. None if there are many."""
+    is_own = magnitudes(program.rows).dot(1.0 * ~program.integer) == 0
+    lower, upper = np.where(program.integer, [program.lower, program.upper], 0.0)
+    own = replace(program.only_rows(np.flatnonzero(is_own)), lower=lower, upper=upper)
+    if (grid := grid_of(own, ())) is None:
+        return None
+    points = _points_of(*grid)
+    points = points[_holds(own, points, 0.0)]
+    return points if len(points) <= _FEW_CHOICES else None
+
+
+def _points_of(lower: Floats, upper: Floats, is_free: Bools) -> Floats:
+    sizes = (upper - lower + 1)[is_free]
+    points = np.tile(np.nan_to_num(lower, neginf=0.0), (int(sizes.prod()), 1))
+    points[:, is_free] += np.indices(tuple(sizes.astype(int))).reshape(len(sizes), -1).T
+    return points
+
+
+def _holds(program: MatrixProgram, points: Floats, lost: Floats | float) -> Bools:
+    activity = sums_at(program.rows, points)
+    room = _ROUNDING * sums_at(magnitudes(program.rows), np.abs(points) + lost)
+    return np.asarray(((program.row_lower - room <= activity) & (activity <= program.row_upper + room)).all(axis=1))
+
+
 def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Floats | None) -> Answer | None:
     """The best point of the grid, if there is one. Of equal optima, the nearest to the hint is taken."""
     if (grid := grid_of(program, atoms)) is None:
         return None
     lower, upper, is_free = grid
-    sizes, is_piece = (upper - lower + 1)[is_free], np.zeros(len(lower), dtype=bool)
-    points = np.tile(np.nan_to_num(lower, neginf=0.0), (int(sizes.prod()), 1))
-    points[:, is_free] += np.indices(tuple(sizes.astype(int))).reshape(len(sizes), -1).T
+    points, is_piece = _points_of(*grid), np.zeros(len(lower), dtype=bool)
     lost = np.zeros_like(points)  # the size of the terms that may have cancelled inside an atom
     for atom in atoms:
         a, b = (sums_at(atom.arguments[k].terms, points) + atom.arguments[k].constant for k in (0, -1))
@@ -58,9 +82,7 @@ def solve_by_enumeration(program: MatrixProgram, atoms: Sequence[Atom], hint: Fl
             return None  # such a point is not undefined
         is_defined = np.isfinite(points).all(axis=1)
         points, lost = points[is_defined], lost[is_defined]
-    activity, room = sums_at(program.rows, points), _ROUNDING * sums_at(magnitudes(program.rows), np.abs(points) + lost)
-    holds = ((program.row_lower - room <= activity) & (activity <= program.row_upper + room)).all(axis=1)
-    points = points[holds & (((lower <= points) & (points <= upper)) | is_piece).all(axis=1)]
+    points = points[_holds(program, points, lost) & (((lower <= points) & (points <= upper)) | is_piece).all(axis=1)]
     if not len(points):
         return Answer("infeasible")
     losses = losses_at(program, points)

@@ -71,3 +71,16 @@ def test_a_convex_model_on_which_scip_does_not_end():
 def test_a_row_holds_in_the_digits_that_the_objective_reads():
     text = "var x, y: real; constraint c: x + y <= 2e9 - 0.34; minimize o: sqrt((x - 1e9)^2 + (y - 1e9)^2)"
     assert optimum(text) == pytest.approx(0.34 / 2**0.5)
+
+
+def test_products_that_are_switched_on_and_priced_over_eight_decades():
+    text = """param c[1..3] = [3670, 5890, 8340]; param A[1..3] = [13.4, 2.52, 1.75]; param f[1..3] = [140, 4700, 3000]
+    var p[1..3]: real >= 1 <= 1e8; var z[1..3]: binary; constraint k: sum(z) <= 2
+    maximize o: sum(z[i] * A[i] * (p[i] - c[i]) * (p[i] / c[i])^-2 - f[i] * z[i] for i in 1..3)"""
+    assert optimum(text) == pytest.approx(13.4 * 3670 / 4 - 140 + 1.75 * 8340 / 4 - 3000)  # each price is 2 c
+
+
+def test_a_factor_that_cancels_beside_integers():
+    text = "var x: integer >= 1 <= 30; var y >= 0 <= 9; var z: binary; "
+    text += "maximize o: z * ((x + 2)^2 - (x + 2)^2) + x * y - x^2 - log(y + z + 1)"
+    assert optimum(text) == pytest.approx(20 - math.log(10))

@@ -18,6 +18,7 @@ from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.arrays import with_integers_at
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
+from fuzzydsl.solvers.methods.enumeration import few_choices
 from fuzzydsl.solvers.methods.smooth.continuous import solve_continuous
 from fuzzydsl.solvers.methods.smooth.divergence import falls_along
 from fuzzydsl.solvers.methods.smooth.held import switched_off, with_held_roots
@@ -29,6 +30,7 @@ from fuzzydsl.solvers.proofs.intervals import leaves_room
 from fuzzydsl.solvers.reductions.lifting import Lifted
 
 _NODE_SECONDS = 10.0  # of the processor, for all nodes
+_CHOICE_SECONDS = 60.0
 _NODE_WORK = 1.0  # for SCIP, on a relaxation that is not convex
 _GRACE = 1.0  # seconds, to check the point that a time limit leaves
 _FINEST = 1000  # denominator
@@ -118,6 +120,29 @@ class IntegerTree:
             if self.is_unbounded:
                 break
         return claims
+
+    def by_choices(self) -> Answer | None:
+        """A global search for each choice of the integers, the nearest to the best first. None unless all end."""
+        choices, end, bounds = few_choices(self.program), _processor_seconds() + _CHOICE_SECONDS, []
+        if choices is None:
+            return None
+        while len(choices) and not self.ended and _processor_seconds() < end:
+            best = self.best.values
+            nearest = 0 if best is None else np.abs(choices - best)[:, self.program.integer].sum(axis=1).argmin()
+            found = self.relaxation(self._fixed(choices[nearest]), best)
+            self._keep(found)
+            choices = np.delete(choices, nearest, axis=0)
+            if found.status == "limit":
+                bounds.append(np.nan)
+            elif found.local:
+                bounds.append(-np.inf if found.bound is None else found.bound)
+        if self.is_unbounded:
+            return self.best
+        if len(choices) or np.isnan(least := np.min(bounds, initial=np.inf)):
+            return None
+        if least == np.inf or not self._improves(least):
+            return self.verdict
+        return replace(self.best, local=True, bound=least if np.isfinite(least) else None)
 
     def try_runaway(self) -> None:
         if (values := self.best.values) is not None and np.abs(values[self.program.integer]).max() > FAR:

@@ -107,6 +107,8 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
     if task.sample is None and not task.scip and tree.lifted.is_small:
         # Our own searches come after a short run of SCIP, and often save it a long one.
         claims = tree.by_scip(replace(task, work=min(task.work, _FIRST_WORK)), None)
+        if _is_hopeless(claims, tree) and (found := tree.by_choices()):
+            return found
         if claims[-1].status == "limit" and not tree.ended:
             tree.search(_NODES, tree.nearby_optimum)
         boxes = Boxes(tree.lifted, program.integer, tree)
@@ -135,6 +137,12 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
         return Answer("infeasible") if bound == np.inf else Answer("limit", bound=bound)
     bound = bound_of([Answer("limit", bound=bound)], program, tree.best.values)
     return tree.best if tree.is_closed(bound) else replace(tree.best, status="limit", bound=bound)
+
+
+def _is_hopeless(claims: list[Answer], tree: IntegerTree) -> bool:
+    """SCIP's bound is far from the best point, as where a binary multiplies a curve over a wide range."""
+    bound, best = bound_of(claims, tree.program, tree.best.values), tree.best.objective
+    return bound is None or (bound < np.inf and (best is None or best - bound > abs(best) / 2))
 
 
 def _unbounded_if_feasible(program: MatrixProgram, task: Task, root: Answer) -> Answer:
