@@ -58,7 +58,9 @@ class Affine:
         """The least and greatest value of each entry when the columns lie between the given bounds."""
         terms = self.terms.merged()
         ends = terms.weights * lower[terms.columns], terms.weights * upper[terms.columns]
-        return terms.row_sums(np.minimum(*ends)) + self.constant, terms.row_sums(np.maximum(*ends)) + self.constant
+        is_endless = np.isinf(self.constant)  # and stays so, even beside a column with no bound
+        low, high = (np.where(is_endless, 0, terms.row_sums(pick(*ends))) for pick in (np.minimum, np.maximum))
+        return low + self.constant, high + self.constant
 
     def __add__(self, other: Crisp | float) -> Affine:
         if not isinstance(other, Affine):

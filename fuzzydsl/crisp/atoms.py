@@ -233,7 +233,6 @@ def group_maximum(value: Crisp, offsets: Ints) -> Crisp:
     if not isinstance(value, Affine):
         return np.maximum.reduceat(value, offsets[:-1])
     low, high = value.problem.bounds_of(value)
-    low, high = np.where(np.isinf(value.constant), value.constant, [low, high])  # an endless side stays so
     owners = owners_of(np.diff(offsets))
     floor, ceiling = np.maximum.reduceat(low, offsets[:-1]), np.maximum.reduceat(high, offsets[:-1])
     # An entry that can never exceed the one with the best lower bound does not count.

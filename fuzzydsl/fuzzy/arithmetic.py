@@ -237,8 +237,7 @@ def _endless_product(*factors: Fuzzy) -> Bools:
     """Whether the low and the high end can be infinite. A number that is clipped on one side may keep that end."""
 
     def reach(point: Crisp, side: int) -> Floats:
-        constant = point.constant if isinstance(point, Affine) else point
-        return np.where(np.isinf(constant), constant, np.clip(bounds(point)[side], -_FAR, _FAR))
+        return np.where(_is_infinite(point), bound := bounds(point)[side], np.clip(bound, -_FAR, _FAR))
 
     with np.errstate(invalid="ignore"):
         ends = intervals.multiply(*((reach(each.upper[0], 0), reach(each.upper[-1], 1)) for each in factors))
