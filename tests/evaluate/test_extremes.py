@@ -63,3 +63,17 @@ def test_what_has_no_value_stays_an_error(formula, message):
 def test_an_error_deep_in_nested_calls_is_not_tried_at_every_level():
     with pytest.raises(ModelError, match="division by zero"):
         solve("def f(a) = a + 1\nlet a = " + "f(" * 25 + "1 / 0" + ")" * 25 + "\nshow a")
+
+
+SOLVED = "var x >= 0\nvar y >= 1e-7\nminimize o: x + y\ndef f(p) = p * log(p)\nlet a = %s\nshow a"
+
+
+@pytest.mark.parametrize("term", ["1e-7 * log(x)", "1e-12 * log(x)", "y * log(x)", "tri(0, 1e-8, 1e-7) * log(x)"])
+def test_a_small_factor_does_not_cancel_a_logarithm_of_0(term):
+    with pytest.raises(ModelError, match="logarithm of 0"):
+        solve(SOLVED % term)["a"]
+
+
+@pytest.mark.parametrize("term", ["1e6 * x * log(x)", "f(x)", "100 * (x - 1e-10) * log(x - 1e-10)"])
+def test_a_solved_factor_of_0_does(term):
+    assert solve(SOLVED % term)["a"] == pytest.approx(0, abs=1e-7)

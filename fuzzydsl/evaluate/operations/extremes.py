@@ -24,11 +24,12 @@ from fuzzydsl.syntax import nodes
 from fuzzydsl.values import coercion
 from fuzzydsl.values.alignment import cellwise
 from fuzzydsl.values.array import Array, Group
+from fuzzydsl.values.labels import Labels
 from fuzzydsl.values.sample import is_weighted
 from fuzzydsl.values.value import Value
 
 _Logs = NDArray[np.complex128]  # the logarithm of each number, so that of a negative one is not real
-_CANCELLED = 1e-12
+_CANCELLED, _MULTIPLE = 1e-12, 1e6
 _TINY, _HIGH_ROOT = np.finfo(float).tiny, 0.1
 
 
@@ -116,13 +117,16 @@ class _Algebra:
 
 def _vanishing(product: nodes.Expr, scope: Scope, error: RangeError, operated: Callable[..., Value]) -> Value:
     """The product, if it is the same whatever numbers stand in for the logarithms of 0."""
-    noise = scope.frame.slack
+    assert isinstance(product, nodes.Arithmetic)
+    # A solved factor may be 0 only to its rounding. One of data alone is 0 or it is not.
+    noise = DOMAIN_ROUNDING * (scope.frame.slack > 0 and any(_is_solved(each, scope) for each in product.operands))
 
     def logarithm(stand_ins: Iterator[float], cells: Value) -> Value:
         nonlocal noise
         if not isinstance(numbers := coercion.quantity(cells), np.ndarray) or numbers.min() < -DOMAIN_ROUNDING:
             raise error
-        noise = max(noise, DOMAIN_ROUNDING * (numbers.min() < 0))  # the other factor is then 0 only to as much
+        if numbers.min() < 0:  # the other factor is then 0 only to a multiple of as much
+            noise = max(noise, DOMAIN_ROUNDING, min(scope.frame.slack, -_MULTIPLE * numbers.min()))
         return np.where(numbers <= 0, next(stand_ins), np.log(numbers))
 
     def agreed(*cells: Value) -> Value:
@@ -135,6 +139,14 @@ def _vanishing(product: nodes.Expr, scope: Scope, error: RangeError, operated: C
     return cellwise(
         agreed, [_Algebra(product, error, lambda cells: cells, operated, each).value(product, scope) for each in tries]
     )
+
+
+def _is_solved(factor: nodes.Expr, scope: Scope) -> bool:
+    """Whether a factor that is no logarithm may read a variable, as any argument of a `def` may."""
+    if isinstance(factor, nodes.Call) and isinstance(factor.function, nodes.Name) and factor.function.name == "log":
+        return False
+    varying = scope.frame.model.varying
+    return any(name in varying or not isinstance(scope.lookup(name), Labels | None) for name in factor.names)
 
 
 def _in_logarithms(node: nodes.Expr, scope: Scope, error: RangeError) -> Value:
