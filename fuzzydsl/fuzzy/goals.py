@@ -14,12 +14,16 @@ import numpy as np
 from fuzzydsl.crisp import atoms
 from fuzzydsl.crisp.affine import Affine, Crisp, joined, select
 from fuzzydsl.crisp.problem import Origin, Problem
-from fuzzydsl.crisp.sparse import Bools
-from fuzzydsl.fuzzy import parts, sampling
+from fuzzydsl.crisp.sparse import Bools, Ints
+from fuzzydsl.fuzzy import membership, parts, sampling
 from fuzzydsl.fuzzy.construction import known_corners
-from fuzzydsl.fuzzy.number import Fuzzy, Quantity, curve_of, has_curves, height_of, is_type2, widened
+from fuzzydsl.fuzzy.number import Fuzzy, Quantity, curve_of, height_of, is_type2, widened, with_sides
 
 _FAINTEST = 1e-9  # the level whose cut stands for an endless support
+_NEAR_AN_END = 4.0 ** -np.arange(4, 10)
+_PROBED = np.concatenate(
+    [np.linspace(0, 1, 129), _NEAR_AN_END, 1 - _NEAR_AN_END]
+)  # levels that show vertical stretches
 _ZERO, _ONE = np.zeros(1), np.ones(1)
 
 
@@ -33,7 +37,7 @@ def grade_of_unknown(number: Quantity, x: Affine) -> Quantity:
 
 
 def _on_shape(number: Quantity, x: Affine) -> Crisp:
-    if not has_curves(number):
+    if not isinstance(number, Fuzzy) or not number.curves:
         return _on_straight_sides(number, x)
     curve = curve_of(number)
     if curve.operation == "select" and len(curve.operands) > 1:
@@ -80,7 +84,7 @@ def _step(inside: Affine, wanted: Bools) -> Crisp:
     return joined([_ONE, step]).take(places)
 
 
-def _on_any_sides(number: Quantity, x: Affine) -> Crisp:
+def _on_any_sides(number: Fuzzy, x: Affine) -> Crisp:
     curve, site, rows = curve_of(number), x.problem.site, np.arange(len(x))
     floor = _FAINTEST if curve.is_endless else 0.0
     support_low, support_high = sampling.cuts(curve, rows, np.array([floor]))
@@ -89,17 +93,22 @@ def _on_any_sides(number: Quantity, x: Affine) -> Crisp:
     low, high = sampling.cuts(curve, rows, grade)
     x.problem.site = site
     alternatives = [[(x - core_low, False), (core_high - x, False), (grade - 1, False)]]
-    for end, outside, is_vertical in (
-        (low, support_low - x, np.asarray(support_low) == core_low),
-        (high, x - support_high, np.asarray(support_high) == core_high),
-    ):
-        # A vertical side belongs to the core.
-        if not is_vertical.all():
-            alternatives.append([(select(is_vertical, -_ONE, x - end), False), (end - x, False)])
-            alternatives.append([(select(is_vertical, -_ONE, outside), False), (floor - grade, False)])
-        if is_vertical.any():
-            alternatives.append([(select(is_vertical, outside, -_ONE), True), (floor - grade, False)])
+    for side, end, support, core in ((0, low, support_low, core_low), (1, high, support_high, core_high)):
+        if np.any(support != core):
+            alternatives.append([(x - end, False), (end - x, False)])
+        alternatives.append([((x - support) * (2.0 * side - 1), False), (floor - grade, False)])
     _either(grade, alternatives)
+    # On a vertical stretch many levels have `x` at the end of their cut, and the grade is the highest of them.
+    levels = np.union1d(_PROBED, sampling.stretches(curve)).clip(floor, 1)
+    ends = sampling.sampled(curve, rows, np.zeros_like(rows), np.unique(levels)[:, None])
+    is_still = np.diff(ends, axis=1) == 0
+    sides, steps, owners = np.nonzero(np.diff(1 * is_still, axis=1, prepend=0) > 0)
+    if len(owners):
+        place, own, inwards = ends[sides, steps, owners], x.take(owners), 1 - 2.0 * sides
+        top = membership.grades(with_sides(number, number.curves, ()).take(owners), place)[0]
+        beyond = own - np.array([core_high, core_low])[sides, owners]
+        cases = ((place - own) * inwards, True), (grade.take(owners) - top, False), (beyond * inwards, True)
+        _either(grade, [[case] for case in cases], owners)
     return grade
 
 
@@ -107,7 +116,8 @@ def _new_grades(problem: Problem, count: int, least: float, integer: bool = Fals
     return problem.add_auxiliary("grade", np.full(count, least), np.ones(count), integer)
 
 
-def _either(grades: Affine, alternatives: Sequence[Sequence[tuple[Crisp, bool]]]) -> None:
+def _either(grades: Affine, alternatives: Sequence[Sequence[tuple[Crisp, bool]]], rows: Ints | None = None) -> None:
     owner = grades.problem.variables[-1].origin
-    origin = Origin(owner.name, owner.span, owner.index, rule="the value lies on a side, in the core or outside")
+    index = owner.index if rows is None else owner.index.take(rows)
+    origin = Origin(owner.name, owner.span, index, rule="the value lies on a side, in the core or outside")
     grades.problem.add_disjunction(origin, alternatives)
