@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzydsl.crisp import atoms
-from fuzzydsl.crisp.affine import Affine, Crisp, expanded, simplified, without_fixed
+from fuzzydsl.crisp.affine import Affine, Crisp, expanded, problem_of, simplified, without_fixed
 from fuzzydsl.crisp.forms import columns_behind, operations_of
 from fuzzydsl.crisp.problem import PIECEWISE, Origin, Problem
 from fuzzydsl.crisp.sparse import Bools
@@ -21,8 +21,16 @@ def power(base: Crisp, exponent: Crisp) -> Crisp:
         return atoms.power(base, exponent)
     count = max(len(base), len(exponent))
     size, sign = _unsigned(expanded(simplified(base), count), exponent.expanded(count))
-    moved, excess = off_zero(exponent.problem, size, exponent)
-    return atoms.multiply(sign, atoms.exp(atoms.multiply(exponent, atoms.log(moved))) - excess)
+    return atoms.multiply(sign, of_nonnegative(size, exponent))
+
+
+def of_nonnegative(base: Crisp, exponent: Crisp) -> Crisp:
+    """The power of a base that is kept at 0 or above."""
+    problem = problem_of(base, exponent)
+    if problem is None or (not isinstance(exponent, Affine) and (problem.bounds_of(base)[0] >= 0).all()):
+        return atoms.power(base, np.asarray(exponent))
+    moved, excess = off_zero(problem, base, exponent)
+    return atoms.exp(atoms.multiply(exponent, atoms.log(moved))) - excess
 
 
 def off_zero(problem: Problem, base: Crisp, exponent: Crisp) -> tuple[Crisp, Crisp]:
@@ -40,7 +48,7 @@ def off_zero(problem: Problem, base: Crisp, exponent: Crisp) -> tuple[Crisp, Cri
     touches = (low <= 0) & (high > 0)
     is_open = touches & (has_cases | (bool(pieces) & (own.terms.counts > 1)))  # as `x + abs(x)`
     if (touches & ~is_open).any():
-        problem.positive_bases.append(own.take(np.flatnonzero(touches & ~is_open)))
+        problem.touching_bases.append(own.take(np.flatnonzero(touches & ~is_open)))
     if not (may_vanish := is_open | (high == 0)).any():
         return base, _ZERO
     zero = atoms.placed(is_open, _binaries(problem, "zero", is_open), 1.0 * (high == 0))

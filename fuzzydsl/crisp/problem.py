@@ -165,7 +165,7 @@ class Problem:
         self.name = name
         # Whether every base that may be 0 under a variable exponent gets a case for that, and the bases that got none.
         self.has_zero_bases = has_zero_bases
-        self.positive_bases: list[Affine] = []
+        self.touching_bases: list[Affine] = []
         self.site = site  # the term being evaluated, which becomes the origin of any atom it makes
         self.variables: list[Variable] = []
         self.rows: list[Rows] = []
@@ -193,6 +193,19 @@ class Problem:
     def stated(self) -> list[Affine]:
         """The bodies of the rows and of the conditions."""
         return [each.body for each in self.rows] + [each.body for each in self.conditions]
+
+    @property
+    def positive_bases(self) -> list[Affine]:
+        """The bases without a case for 0, except those that a row on one column keeps above it, as `h >= 0.1` does."""
+        lower, upper = self.lower.copy(), self.upper.copy()
+        for rows in self.rows if self.touching_bases else ():
+            alone = rows.body.take(np.flatnonzero(rows.body.terms.counts == 1))
+            columns, weights = alone.terms.columns, alone.terms.weights
+            for sense, sign in (("<=", 1), (">=", -1)):
+                if rows.sense != sense:
+                    np.maximum.at(lower, columns, np.where(sign * weights > 0, -alone.constant / weights, -np.inf))
+                    np.minimum.at(upper, columns, np.where(sign * weights < 0, -alone.constant / weights, np.inf))
+        return [base for base in self.touching_bases if (base.bounds(lower, upper)[0] <= 0).any()]
 
     def with_lazy_rows(self) -> Problem:
         if not self.lazy_rows:

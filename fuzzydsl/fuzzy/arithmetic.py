@@ -102,13 +102,8 @@ def divide(numerator: Quantity, denominator: Quantity) -> Quantity:
 
 
 def power(base: Quantity, exponent: Quantity) -> Quantity:
-    if isinstance(exponent, Fuzzy) and not is_symbolic(base) and not is_symbolic(exponent):
-        return _fuzzy_power(*unified(base, exponent))
-    if isinstance(exponent, Fuzzy) and isinstance(base, Affine):
-        moved, excess = powers.off_zero(base.problem, base, exponent.upper[0])
-        return subtract(exp(multiply(exponent, log(moved))), excess)
     if isinstance(exponent, Fuzzy) or (isinstance(base, Fuzzy) and isinstance(exponent, Affine)):
-        return exp(multiply(exponent, log(base)))
+        return _fuzzy_power(*unified(base, exponent))
     if not isinstance(base, Fuzzy):
         return powers.power(base, exponent)
     assert isinstance(exponent, np.ndarray)
@@ -190,12 +185,13 @@ def _scaled(value: Fuzzy, factor: Crisp) -> Fuzzy:
 
 
 def _fuzzy_power(base: Fuzzy, exponent: Fuzzy) -> Fuzzy:
-    """Of known numbers. The base may reach 0, as the worst rating of a scale does."""
-    lowest, least_exponent = np.asarray(base.upper[0]), np.asarray(exponent.upper[0])
-    atoms.refuse(lowest < 0, "a fuzzy power of {} is undefined", "the base must not be negative", lowest)
-    _refuse_zero(base, least_exponent < 0)
+    """The base may reach 0, as the worst rating of a scale does."""
+    least, most = bounds(base.upper[0])
+    is_known = least == most
+    atoms.refuse(is_known & (least < 0), "a fuzzy power of {} is undefined", "the base must not be negative", least)
+    _refuse_zero(base, is_known & (bounds(exponent.upper[0])[1] < 0))
     points = _image(intervals.interval_power, base, exponent)
-    may_switch = (lowest < 1) & (np.asarray(base.upper[-1]) > 1) & _may_hold_zero(exponent)
+    may_switch = (least < 1) & (bounds(base.upper[-1])[1] > 1) & _may_hold_zero(exponent)
     return _completed(points, "interval power", [base, exponent], may_switch=may_switch)
 
 

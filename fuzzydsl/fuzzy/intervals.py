@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fuzzydsl.crisp import atoms
+from fuzzydsl.crisp import atoms, powers
 from fuzzydsl.crisp.affine import Affine, Crisp, select, simplified, summed
 from fuzzydsl.crisp.sparse import Floats, Ints
 
@@ -79,10 +79,15 @@ def power(ends: Ends, exponent: Floats) -> Ends:
 
 def interval_power(base: Ends, exponent: Ends) -> Ends:
     """The base is at least 0. The power is monotone in each argument, so its extremes are at corners."""
-    if not _is_known(base) or not _is_known(exponent):
+    if _is_known(base) and _is_known(exponent):
+        ends = [np.maximum(np.asarray(a), 0) ** np.asarray(b) for a in _distinct(base) for b in _distinct(exponent)]
+        return reduce(np.minimum, ends), reduce(np.maximum, ends)
+    if (bounds(base[0])[0] > 0).all():
         return exp(multiply(exponent, (atoms.log(base[0]), atoms.log(base[1]))))
-    powers = [np.maximum(np.asarray(a), 0) ** np.asarray(b) for a in _distinct(base) for b in _distinct(exponent)]
-    return reduce(np.minimum, powers), reduce(np.maximum, powers)
+    corners = [[powers.of_nonnegative(a, b) for b in _distinct(exponent)] for a in _distinct(base)]
+    if len(corners) > 1 and (bounds(exponent[0])[0] < 0).any():
+        corners = [corners[0] + corners[1]]
+    return atoms.minimum(corners[0]), atoms.maximum(corners[-1])
 
 
 def exp(ends: Ends) -> Ends:

@@ -10,12 +10,13 @@ from operator import add
 
 import numpy as np
 
-from fuzzydsl.crisp import atoms
+from fuzzydsl.crisp import atoms, powers
 from fuzzydsl.crisp.affine import Affine, Crisp, added, select, simplified
+from fuzzydsl.crisp.forms import columns_behind
 from fuzzydsl.crisp.problem import Origin
 from fuzzydsl.crisp.sparse import Bools
 from fuzzydsl.errors import ModelError
-from fuzzydsl.fuzzy import expectation, sampling
+from fuzzydsl.fuzzy import expectation, sampling, supports
 from fuzzydsl.fuzzy.curves import between
 from fuzzydsl.fuzzy.intervals import Ends, bounds
 from fuzzydsl.fuzzy.number import (
@@ -27,32 +28,34 @@ from fuzzydsl.fuzzy.number import (
     has_curves,
     has_heights,
     height_of,
+    is_symbolic,
     is_type2,
     layers_of,
     unified,
     with_sides,
 )
+from fuzzydsl.fuzzy.supports import EndlessSupportError as EndlessSupportError
 
 # A layer counts as four points, so a triangle's centre counts twice.
 _POINT_WEIGHTS = {1: (1.0,), 2: (0.5, 0.5), 3: (0.25, 0.5, 0.25), 4: (0.25, 0.25, 0.25, 0.25)}
 _LEVEL_ROUNDING = 1e-7  # by which a solved level may pass its bound
-
-
-class EndlessSupportError(ModelError):
-    """The support of a number such as `gaussian(0, 1)` was read."""
+_ZERO = np.zeros(1)
 
 
 def low(value: Quantity) -> Crisp:
-    return _finite(value, layers_of(value)[0][0])
+    return cut_ends(value, _ZERO, (0,))[0]
 
 
 def high(value: Quantity) -> Crisp:
-    return _finite(value, layers_of(value)[0][-1])
+    return cut_ends(value, _ZERO, (1,))[0]
 
 
 def points(value: Quantity) -> Layer:
     """The defining points in ascending order, the upper layer's first."""
-    return tuple(_finite(value, point) for layer in layers_of(value) for point in layer)
+    if not _may_be_endless(value):
+        return tuple(point for each in layers_of(value) for point in each)
+    layers = [layer(value, k) for k in range(len(layers_of(value)))]
+    return tuple(point for each in layers for point in (low(each), *layers_of(each)[0][1:-1], high(each)))
 
 
 def core(value: Quantity) -> Fuzzy:
@@ -84,8 +87,8 @@ def straight(value: Quantity) -> Quantity:
     """The same points and heights, with straight sides."""
     if not isinstance(value, Fuzzy) or not value.curves:
         return value
-    points(value)
-    return with_sides(value, (), value.heights)
+    ends, size = points(value), len(value.upper)
+    return with_sides(Fuzzy(ends[:size], ends[size:] or None), (), value.heights)
 
 
 def require_type1(*values: Quantity) -> None:
@@ -115,33 +118,38 @@ def cut(value: Quantity, level: Crisp) -> Fuzzy:
     return Fuzzy(cut_ends(value, _from_0_to_1(level, "an alpha level")))
 
 
-def cut_low(value: Quantity, level: Crisp) -> Crisp:
-    return cut_ends(value, level, (0,))[0]
-
-
-def cut_high(value: Quantity, level: Crisp) -> Crisp:
-    return cut_ends(value, level, (1,))[0]
-
-
 def cut_ends(value: Quantity, level: Crisp, sides: tuple[int, ...] = (0, 1)) -> tuple[Crisp, ...]:
     """The low (0) or the high (1) ends of the upper layer's cuts. The level 0 gives the support."""
-    support_low, core_low, core_high, support_high = corners(value)
-    supports, cores = (support_low, support_high), (core_low, core_high)
+    ends = _open_ends(value, _within_height(value, level), sides)
+    for _, ray in ends:
+        refuse_endless(bounds(ray)[1] > 0)
+    return tuple(end for end, _ in ends)
+
+
+def open_end(value: Quantity, level: Crisp, side: int, is_wanted: bool) -> tuple[Crisp, Crisp]:
+    """One end of the cuts, and a ray that is above 0 where that end is infinite instead, as may be wanted."""
     level = _within_height(value, level)
-    if isinstance(level, np.ndarray) and not level.any():
-        return tuple(_finite(value, supports[side]) for side in sides)
-    if not has_curves(value):
-        return tuple(between(supports[side], cores[side], level) for side in sides)
-    if isinstance(level, Affine):
-        with _bounded(level):
-            ends = _curved_cut(value, level)
-        return tuple(ends[side] for side in sides)
-    at_support, at_core = level <= 0, level >= 1
-    if at_core.all():
-        return tuple(cores[side] for side in sides)
-    ends = _curved_cut(value, np.where(at_support, 1, level.clip(0, 1)))
-    inner = [select(at_core, cores[side], ends[side]) for side in sides]
-    return tuple(_finite(value, select(at_support, supports[k], end)) for k, end in zip(sides, inner, strict=True))
+    if not (isinstance(level, Affine) and _may_be_endless(value) and _needs_zero(level, is_wanted)):
+        return _open_ends(value, level, (side,))[0]
+    try:
+        support, ray = _support(value, side)
+    except EndlessSupportError:
+        if level.problem.are_integers(columns_behind(level.problem, [level])).any():
+            raise
+        return _open_ends(value, level, (side,))[0]
+    with _bounded(level):
+        moved, is_zero = powers.off_zero(level.problem, level, np.ones(1))
+        end = _curved_cut(value, simplified(moved))[side]
+    return end + atoms.multiply(is_zero, support - corners(value)[1 + side]), atoms.minimum([is_zero, ray])
+
+
+def refuse_endless(is_endless: Bools) -> None:
+    atoms.refuse(
+        is_endless,
+        "this reads the support of a number that has no end, since it comes from a `gaussian`",
+        "read it at an alpha level above 0, as in `cut(a, 0.01)`. A necessity of 1 reads the support too",
+        error=EndlessSupportError,
+    )
 
 
 def expected(value: Quantity, optimism: Crisp | None = None) -> Crisp:
@@ -203,6 +211,47 @@ def _bounded(level: Affine) -> Iterator[None]:
         problem.lower[columns], problem.upper[columns] = declared
 
 
+def _needs_zero(level: Affine, is_wanted: bool) -> bool:
+    """A bell's side is a logarithm of the level, so 0 is a case of its own. A level near 0 is as good if the model
+    gains nothing from an infinite end and no integers make jumps, or if the level is all that it maximises."""
+    problem, columns, (least, most) = level.problem, level.terms.columns, bounds(level)
+    goals = (each.value.terms for each in problem.priorities[:1] if each.maximize)
+    is_goal = any(np.array_equal(terms.columns, np.unique(columns)) and (terms.weights > 0).all() for terms in goals)
+    has_jumps = problem.are_integers(columns).any() if is_goal else any(each.integer for each in problem.variables)
+    return bool(((least if has_jumps or (is_wanted and not is_goal) else most) <= 0).any())
+
+
+def _open_ends(value: Quantity, level: Crisp, sides: tuple[int, ...]) -> list[tuple[Crisp, Crisp]]:
+    points = corners(value)
+    if isinstance(level, np.ndarray) and not level.any():
+        return [_support(value, side) for side in sides]
+    if not has_curves(value):
+        return [(between(points[-side], points[1 + side], level), _ZERO) for side in sides]
+    if isinstance(level, Affine):
+        with _bounded(level):
+            ends = _curved_cut(value, level)
+        return [(ends[side], _ZERO) for side in sides]
+    at_support, at_core = level <= 0, level >= 1
+    if at_core.all():
+        return [(points[1 + side], _ZERO) for side in sides]
+    ends = _curved_cut(value, np.where(at_support, 1, level.clip(0, 1)))
+    found = []
+    for side in sides:
+        end, ray = _support(value, side) if at_support.any() else (_ZERO, _ZERO)
+        found.append((select(at_support, end, select(at_core, points[1 + side], ends[side])), ray * at_support))
+    return found
+
+
+def _support(value: Quantity, side: int) -> tuple[Crisp, Crisp]:
+    points = corners(value)
+    if not _may_be_endless(value):
+        return points[-side], _ZERO
+    if is_symbolic(value):
+        return supports.end_of(curve_of(value), side)
+    is_endless = np.isinf(np.asarray(points[-side])) & np.isfinite(np.asarray(center(value)))
+    return select(is_endless, points[1 + side], points[-side]), 1.0 * is_endless
+
+
 def _curved_cut(value: Quantity, level: Crisp) -> Ends:
     return sampling.cuts(curve_of(value), np.arange(max(len(value), len(level))) % len(value), level)
 
@@ -220,22 +269,6 @@ def _within_height(value: Quantity, level: Crisp) -> Crisp:
 
 def _may_be_endless(value: Quantity) -> bool:
     return isinstance(value, Fuzzy) and any(curve.is_endless for curve in value.curves)
-
-
-def _finite(value: Quantity, end: Crisp) -> Crisp:
-    if _may_be_endless(value):
-        endless = np.isinf(_constant(end)) & np.isfinite(_constant(center(value)))
-        if endless.any():
-            raise EndlessSupportError(
-                "this reads the support of a number that has no end, since it comes from a `gaussian`",
-                help="read it at an alpha level above 0, as in `cut(a, 0.01)`. A necessity of 1 reads the support too",
-                row=int(endless.argmax()) if len(endless) > 1 else None,
-            )
-    return end
-
-
-def _constant(value: Crisp) -> np.ndarray:
-    return value.constant if isinstance(value, Affine) else value
 
 
 def _mean_over_points(layers: tuple[tuple[Crisp, ...], ...]) -> Crisp:

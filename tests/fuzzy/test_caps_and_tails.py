@@ -45,6 +45,69 @@ def test_a_clipped_bell_beside_variables(text, expected):
     assert optimum(text) == pytest.approx(expected)
 
 
+BELL, XY = "gaussian(2, 1)", "var x >= -9 <= 9; var y >= 0 <= 30;"
+GRADED = "from_cuts({0: interval(0, 10), 0.5: interval(0, 8), 1: 5})"
+# Each optimum is worked out by cases: the bell's factor is 0, above it or below it.
+ZERO_TIMES_A_BELL = {
+    f"{XY} maximize o: 9 * x + y; constraint c: necessity({BELL} * x + y <= 5) >= 1": 5,
+    f"{XY} maximize o: 9 * x + y; constraint c: credibility(5 >= {BELL} * (x - 1) + y) >= 1": 14,
+    f"{XY} maximize o: y - x; constraint c: necessity(max({BELL}, 1) * x + y <= 5) >= 1": 23,
+    f"{XY} maximize o: 9 * x + y; constraint c: necessity(min({BELL} * x, 20) + y <= 5) >= 1": 5,
+    f"{XY} maximize o: x + y; constraint c: necessity(min({BELL} * x, 20) + y <= 25) >= 1": 25,
+    f"{XY} maximize o: 9 * x + y; constraint c: necessity(min({BELL} * x, 20) + y <= 25) >= 1": 86,
+    f"{XY} maximize o: x + y; constraint c: exp({BELL}) * tri(1, 2, 3) * x + y within interval(-4, 4)": 4,
+    f"{XY} maximize o: x + y; constraint c[h in {{0.5, 1}}]: necessity({BELL} * x + y <= 5) >= h": 5,
+    f"{XY} minimize o: (x - 1)^2 + (y - 3)^2; constraint c: necessity({BELL} * x + y <= 5) >= 1": 1,
+    f"{XY} minimize o by high: min({BELL} * x, 20) - x": 0,
+    f"{XY} maximize o by low: max({BELL} * x, -20) + x": 0,
+    "var s >= 0 <= 9; maximize o: s + 1; constraint c: necessity(min(gaussian(2, s), 20) <= 5) >= 1": 1,
+    f"{XY} maximize o by low: max(abs({BELL} - x) + 1, 0)": 1,
+    f"{XY} maximize o by low: max(exp({BELL} - x), -1)": 0,
+    f"var x >= 1 <= 9; maximize o by high: min(1 / (max({BELL}, 1) + x), 5)": 0.5,
+}
+LEVELS_AT_AN_END = {
+    f"{XY} var k: binary; maximize o: x + 10 * k; constraint c: necessity({BELL} * x <= 5) >= k": 10,
+    f"{XY} var k: binary; maximize o: x + k; constraint c: possibility({BELL} >= x) >= 0.6 * k": 9,
+    f"{XY} var h >= 1 <= 1; maximize o: x + h; constraint c: necessity({BELL} * x <= 5) >= h": 1,
+    f"{XY} var h; maximize o: x + 6.5 * h; constraint c: possibility(gaussian(2, 0.01) >= x) >= h": 9,
+    f"{XY} var h; maximize o: h; constraint c: possibility(abs({BELL} * x - 1) >= 20) >= h": math.exp(-1 / 162),
+}
+VERTICAL_STRETCHES = {
+    f"var x: integer >= 0 <= 20; minimize o: x; constraint c: membership({GRADED}, x) <= 0.2": 10,
+    "var x >= 90 <= 110; minimize o: membership(max(tri(80, 100, 130), 90), x)": 0.5,
+    "var x >= 100 <= 115; minimize o: membership(min(tri(80, 100, 130), 115), x)": 0.5,
+    "var x >= 0 <= 1; minimize o: membership(abs(tri(-1, 2, 3)), x)": 1 / 3,
+    "var x >= 2 <= 3; minimize o: membership(from_cuts({0: interval(0, 9), 0.25: interval(2, 8), "
+    "0.75: interval(2, 6), 1: 5}), x)": 0.75,
+}
+BASES_OF_ZERO = {
+    "var n >= 1 <= 3; maximize o by high: tri(0, 1, 2)^n": 8,
+    "var n >= 0 <= 3; maximize o by low: tri(0, 1, 2)^n": 1,
+    "var n; maximize o: n; constraint c: necessity(tri(0, 1, 3)^n <= 8) >= 0.5": 3,
+    "var n: integer >= 0 <= 30; minimize o: n; "
+    "constraint c: necessity(at_least_once(tri(0.1, 0.2, 1), n) >= 0.9) >= 0.5": math.ceil(math.log(0.1, 0.85)),
+    "var x: triangular >= 0; var k: binary; maximize o: high(x^tri(1, 2, 3)) - 20 * k; "
+    "constraint c: high(x) <= 2 * k": 0,
+    "var x >= 0 <= 0; maximize o by width: x^tri(0, 1, 2)": 1,
+}
+OPTIMA = ZERO_TIMES_A_BELL | LEVELS_AT_AN_END | VERTICAL_STRETCHES | BASES_OF_ZERO
+
+
+@pytest.mark.parametrize("text", OPTIMA)
+def test_an_optimum_at_the_edge_of_a_support(text):
+    assert optimum(text) == pytest.approx(OPTIMA[text], abs=1e-7)
+
+
+def test_a_necessity_of_1_that_no_factor_meets():
+    assert solve(f"var x >= 0\nconstraint c: necessity({BELL} * x >= 8) >= 1").status == "infeasible"
+
+
+def test_a_level_that_a_row_keeps_above_0_takes_no_binary():
+    text = f"var x, h\nmaximize o: x\nconstraint c: possibility({BELL} >= x) >= h\nconstraint d: h >= exp(-2)"
+    result = solve(text)
+    assert (result.run.solution.problem_class, result["x"]) == ("NLP", pytest.approx(4))
+
+
 # The ends are roots of the moment about them, by SciPy's quad and brentq over the positions.
 @pytest.mark.parametrize(
     ("number", "expected"),

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -23,8 +23,8 @@ from fuzzydsl.evaluate.operations.compounds import WHERE_MARGIN
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.fuzzy import parts
 from fuzzydsl.fuzzy.chance import MEASURES
+from fuzzydsl.fuzzy.intervals import bounds
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity, has_curves, height_of, is_symbolic, is_type2, unified
-from fuzzydsl.fuzzy.parts import cut_high, cut_low
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values import coercion
 from fuzzydsl.values.compound import Compound
@@ -36,7 +36,8 @@ EQUAL_POINTS = "fuzzy numbers are equal point by point"
 Condition = tuple[Crisp, Crisp, bool]
 Places = frozenset[tuple[str, str]]  # the names and parts of rows
 _MEASURE_OF_DATA = "a measure of data is a number"
-_HALF = np.array([0.5])
+_ZERO, _HALF = np.zeros(1), np.array([0.5])
+_FAINT = 1e-200, 1e-300  # alpha levels
 _ROUNDED_HALF, _SOLVED_HALF = 0.5 + 1e-12, 0.5 + 1e-6  # credibility jumps after a half, so these still count as that
 
 
@@ -92,6 +93,23 @@ class _WhereRows:
 
     def alpha(self, origin: Origin, node: nodes.Expr, value: Crisp, tightens: bool) -> Crisp:
         return value
+
+
+class _Ends(NamedTuple):
+    """Two ends of cuts. Where a bell makes one infinite, `gain` is above 0 if the comparison then holds, and `loss`
+    if it then fails."""
+
+    left: Crisp
+    sense: Sense
+    right: Crisp
+    gain: Crisp
+    loss: Crisp
+
+    def alternatives(self, *shared: Condition) -> list[list[Condition]]:
+        smaller, larger = (self.left, self.right) if self.sense == "<=" else (self.right, self.left)
+        finite = [*shared, (self.loss, _ZERO, False)] if bounds(self.loss)[1].any() else shared
+        endless = [[*finite, (_ZERO, self.gain, True)]] if bounds(self.gain)[1].any() else []
+        return [[*finite, (smaller, larger, False)], *endless]
 
 
 @dataclass(frozen=True)
@@ -311,12 +329,38 @@ class RelationReader:
             return self._meets(a, b, h)
         senses: tuple[Sense, Sense] = ("<=", ">=") if node.operator == "contains" else (">=", "<=")
         rule = "one cut covers the other" if node.operator == "contains" else "one cut lies inside the other"
-        self._require("low", rule, cut_low(a, h), senses[0], cut_low(b, h))
-        self._require("high", rule, cut_high(a, h), senses[1], cut_high(b, h))
+        for side, part in enumerate(("low", "high")):
+            self._hold(part, rule, self._ends(a, side, senses[side], b, side, h))
 
     def _meets(self, a: Quantity, b: Quantity, h: Crisp) -> None:
-        self._require("low", "the cuts intersect", cut_low(a, h), "<=", cut_high(b, h))
-        self._require("high", "the cuts intersect", cut_high(a, h), ">=", cut_low(b, h))
+        self._hold("low", "the cuts intersect", self._ends(a, 0, "<=", b, 1, h))
+        self._hold("high", "the cuts intersect", self._ends(a, 1, ">=", b, 0, h))
+
+    def _ends(self, a: Quantity, side: int, sense: Sense, b: Quantity, other_side: int, h: Crisp) -> _Ends:
+        """A side is 0 for the low end of the cuts at `h`, and 1 for the high end."""
+        helps = side == (sense == ">="), other_side == (sense == "<=")
+        (left, first), (right, second) = (
+            parts.open_end(a, h, side, helps[0]),
+            parts.open_end(b, h, other_side, helps[1]),
+        )
+        gain, loss = (simplified(first * (helps[0] == each) + second * (helps[1] == each)) for each in (True, False))
+        if self.scope.problem is None and bounds(loss)[1].any():
+            # A solved factor is 0 only to its rounding, so the test is that the cuts have stopped growing.
+            near, far = (self._ends(a, side, sense, b, other_side, np.maximum(h, faint)) for faint in _FAINT)
+            growth = atoms.absolute(far.left - near.left) + atoms.absolute(far.right - near.right)
+            return near._replace(gain=gain, loss=atoms.multiply(growth, loss))
+        if self.scope.problem is not None and not isinstance(h, Affine):
+            parts.refuse_endless((bounds(gain)[1] > 0) | (bounds(loss)[0] > 0))  # the level alone decides, by a slip
+        return _Ends(left, sense, right, gain, loss)
+
+    def _hold(self, part: str, rule: str, ends: _Ends) -> None:
+        left, sense, right, gain, loss = ends
+        if isinstance(gain, Affine):
+            origin = replace(self.origin, part=f"{self.origin.part} {part}".strip(), rule=rule)
+            return self.visitor.require_any(origin, self.scope.count, ends.alternatives())
+        self._require(part, rule, select(gain > 0, right, left) if gain.any() else left, sense, right)
+        if bounds(loss)[1].any():
+            self._require(f"{part} bell".strip(), "a bell has no end unless its factor is 0", loss, "<=", _ZERO)
 
     def _chance(self, measure: str, event: nodes.Expr, level: nodes.Expr, is_left: bool) -> None:
         left, symbol, right = calls.comparison_in(event)
@@ -349,32 +393,30 @@ class RelationReader:
                 f"a constraint takes the possibility of `==`, but not its {measure}", event.span, help=advice
             )
         sense = self.scope.blaming(event, _sense, symbol)
-        hopeful, wary = (cut_low, cut_high) if sense == "<=" else (cut_high, cut_low)
+        wary = int(sense == "<=")
 
-        def possible(at: Crisp) -> tuple[Crisp, Crisp]:
-            return hopeful(a, at), wary(b, at)
+        def possible(at: Crisp) -> _Ends:
+            return self._ends(a, 1 - wary, sense, b, wary, at)
 
-        def necessary(at: Crisp) -> tuple[Crisp, Crisp]:
-            return wary(a, complement(at)), hopeful(b, complement(at))
+        def necessary(at: Crisp) -> _Ends:
+            return self._ends(a, wary, sense, b, 1 - wary, complement(at))
 
         if measure == "possibility":
-            sides, rule = possible(h), "possibility: the favourable ends of the cuts at h"
-        elif measure == "necessity":
-            sides, rule = necessary(h), "necessity: the unfavourable ends of the cuts at 1 - h"
-        elif isinstance(h, Affine):
+            return self._hold("", "possibility: the favourable ends of the cuts at h", possible(h))
+        if measure == "necessity":
+            return self._hold("", "necessity: the unfavourable ends of the cuts at 1 - h", necessary(h))
+        rule = "credibility: possibility 2h up to h = 0.5, then necessity 2h - 1"
+        if isinstance(h, Affine):
             # A straight side runs on beyond its ends, where the other alternative holds, but a curved one may not.
             excess = atoms.positive_part(h * 2 - 1) if has_curves(a) or has_curves(b) else None
             halves = (h * 2, h * 2 - 1) if excess is None else (h * 2 - excess, excess)
-            below, above = ((x, y) if sense == "<=" else (y, x) for x, y in (possible(halves[0]), necessary(halves[1])))
-            origin = replace(self.origin, rule="credibility: possibility 2h up to h = 0.5, then necessity 2h - 1")
-            either = [[(h, _HALF, False), (*below, False)], [(_HALF, h, False), (*above, False)]]
-            return self.visitor.require_any(origin, self.scope.count, either)
-        else:
-            mild = h <= (_SOLVED_HALF if self.scope.problem is None else _ROUNDED_HALF)
-            pairs = zip(possible(np.minimum(2 * h, 1)), necessary(np.maximum(2 * h - 1, 0)), strict=True)
-            low, high = (select(mild, *pair) for pair in pairs)
-            sides, rule = (low, high), "credibility: possibility 2h up to h = 0.5, then necessity 2h - 1"
-        self._require("", rule, sides[0], sense, sides[1])
+            either = possible(halves[0]).alternatives((h, _HALF, False))
+            either += necessary(halves[1]).alternatives((_HALF, h, False))
+            return self.visitor.require_any(replace(self.origin, rule=rule), self.scope.count, either)
+        mild = h <= (_SOLVED_HALF if self.scope.problem is None else _ROUNDED_HALF)
+        below, above = possible(np.minimum(2 * h, 1)), necessary(np.maximum(2 * h - 1, 0))
+        sides = select(mild, below.left, above.left), select(mild, below.right, above.right)
+        self._hold("", rule, _Ends(sides[0], sense, sides[1], below.gain, above.loss))
 
 
 def _side(value: Value) -> Value:
