@@ -346,7 +346,7 @@ class RelationReader:
         gain, loss = (simplified(first * (helps[0] == each) + second * (helps[1] == each)) for each in (True, False))
         if self.scope.problem is None and bounds(loss)[1].any():
             # A solved factor is 0 only to its rounding, so the test is that the cuts have stopped growing.
-            near, far = (self._ends(a, side, sense, b, other_side, np.maximum(h, faint)) for faint in _FAINT)
+            near, far = (self._ends(a, side, sense, b, other_side, h + faint) for faint in _FAINT)
             growth = atoms.absolute(far.left - near.left) + atoms.absolute(far.right - near.right)
             return near._replace(gain=gain, loss=atoms.multiply(growth, loss))
         if self.scope.problem is not None and not isinstance(h, Affine):
