@@ -108,6 +108,11 @@ def problem_of(*values: Crisp) -> Problem | None:
     return next((value.problem for value in values if isinstance(value, Affine)), None)
 
 
+def bounds(value: Crisp) -> tuple[Floats, Floats]:
+    """The least and the greatest value that the variables' bounds allow."""
+    return value.problem.bounds_of(value) if isinstance(value, Affine) else (value, value)
+
+
 def expanded(value: Crisp, count: int) -> Crisp:
     if isinstance(value, Affine):
         return value.expanded(count)

@@ -166,6 +166,7 @@ class Problem:
         # Whether every base that may be 0 under a variable exponent gets a case for that, and the bases that got none.
         self.has_zero_bases = has_zero_bases
         self.touching_bases: list[Affine] = []
+        self.open_levels: list[Affine] = []  # alpha levels on bells, which need that case only if they are held at 0
         self.site = site  # the term being evaluated, which becomes the origin of any atom it makes
         self.variables: list[Variable] = []
         self.rows: list[Rows] = []
@@ -196,16 +197,17 @@ class Problem:
 
     @property
     def positive_bases(self) -> list[Affine]:
-        """The bases without a case for 0, except those that a row on one column keeps above it, as `h >= 0.1` does."""
+        """The bases without a case for 0, if they may need one by the rows on one column, such as `h >= 0.1`."""
         lower, upper = self.lower.copy(), self.upper.copy()
-        for rows in self.rows if self.touching_bases else ():
+        for rows in self.rows if self.touching_bases or self.open_levels else ():
             alone = rows.body.take(np.flatnonzero(rows.body.terms.counts == 1))
             columns, weights = alone.terms.columns, alone.terms.weights
             for sense, sign in (("<=", 1), (">=", -1)):
                 if rows.sense != sense:
                     np.maximum.at(lower, columns, np.where(sign * weights > 0, -alone.constant / weights, -np.inf))
                     np.minimum.at(upper, columns, np.where(sign * weights < 0, -alone.constant / weights, np.inf))
-        return [base for base in self.touching_bases if (base.bounds(lower, upper)[0] <= 0).any()]
+        ends = (self.touching_bases, 0), (self.open_levels, 1)
+        return [base for bases, end in ends for base in bases if (base.bounds(lower, upper)[end] <= 0).any()]
 
     def with_lazy_rows(self) -> Problem:
         if not self.lazy_rows:

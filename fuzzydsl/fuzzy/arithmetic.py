@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 
 from fuzzydsl.crisp import atoms, powers
-from fuzzydsl.crisp.affine import Affine, Crisp, added, select, summed
+from fuzzydsl.crisp.affine import Affine, Crisp, added, bounds, select, summed
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.fuzzy import intervals
 from fuzzydsl.fuzzy.curves import CELLWISE, LINEAR, Curve, are_equal
-from fuzzydsl.fuzzy.intervals import Ends, bounds
+from fuzzydsl.fuzzy.intervals import Ends
 from fuzzydsl.fuzzy.number import (
     Fuzzy,
     Layer,

@@ -11,15 +11,10 @@ from typing import TypeAlias
 import numpy as np
 
 from fuzzydsl.crisp import atoms, powers
-from fuzzydsl.crisp.affine import Affine, Crisp, select, simplified, summed
+from fuzzydsl.crisp.affine import Affine, Crisp, bounds, select, simplified, summed
 from fuzzydsl.crisp.sparse import Floats, Ints
 
 Ends: TypeAlias = tuple[Crisp, Crisp]
-
-
-def bounds(value: Crisp) -> tuple[Floats, Floats]:
-    """The least and the greatest value that the variables' bounds allow."""
-    return value.problem.bounds_of(value) if isinstance(value, Affine) else (value, value)
 
 
 def negate(ends: Ends) -> Ends:

@@ -11,14 +11,14 @@ from operator import add
 import numpy as np
 
 from fuzzydsl.crisp import atoms, powers
-from fuzzydsl.crisp.affine import Affine, Crisp, added, select, simplified
+from fuzzydsl.crisp.affine import Affine, Crisp, added, bounds, select, simplified
 from fuzzydsl.crisp.forms import columns_behind
 from fuzzydsl.crisp.problem import Origin
 from fuzzydsl.crisp.sparse import Bools
 from fuzzydsl.errors import ModelError
 from fuzzydsl.fuzzy import expectation, sampling, supports
 from fuzzydsl.fuzzy.curves import between
-from fuzzydsl.fuzzy.intervals import Ends, bounds
+from fuzzydsl.fuzzy.intervals import Ends
 from fuzzydsl.fuzzy.number import (
     Fuzzy,
     Layer,
@@ -214,11 +214,14 @@ def _bounded(level: Affine) -> Iterator[None]:
 def _needs_zero(level: Affine, is_wanted: bool) -> bool:
     """A bell's side is a logarithm of the level, so 0 is a case of its own. A level near 0 is as good if the model
     gains nothing from an infinite end and no integers make jumps, or if the level is all that it maximises."""
-    problem, columns, (least, most) = level.problem, level.terms.columns, bounds(level)
+    problem, columns = level.problem, level.terms.columns
     goals = (each.value.terms for each in problem.priorities[:1] if each.maximize)
     is_goal = any(np.array_equal(terms.columns, np.unique(columns)) and (terms.weights > 0).all() for terms in goals)
     has_jumps = problem.are_integers(columns).any() if is_goal else any(each.integer for each in problem.variables)
-    return bool(((least if has_jumps or (is_wanted and not is_goal) else most) <= 0).any())
+    if has_jumps or (is_wanted and not is_goal) or problem.has_zero_bases:
+        return bool((bounds(level)[0] <= 0).any())
+    problem.open_levels.append(level)
+    return False
 
 
 def _open_ends(value: Quantity, level: Crisp, sides: tuple[int, ...]) -> list[tuple[Crisp, Crisp]]:

@@ -13,12 +13,12 @@ from functools import reduce
 import numpy as np
 
 from fuzzydsl.crisp import atoms
-from fuzzydsl.crisp.affine import Affine, Crisp, expanded, joined, select, simplified
+from fuzzydsl.crisp.affine import Affine, Crisp, bounds, expanded, joined, select, simplified
 from fuzzydsl.crisp.sparse import Ints, offsets_of, owners_of
 from fuzzydsl.errors import ModelError
 from fuzzydsl.fuzzy import intervals, sampling
 from fuzzydsl.fuzzy.curves import CELLWISE, LINEAR, Curve
-from fuzzydsl.fuzzy.intervals import Ends, bounds
+from fuzzydsl.fuzzy.intervals import Ends
 
 _ZERO = np.zeros(1)
 

@@ -69,6 +69,7 @@ LEVELS_AT_AN_END = {
     f"{XY} var k: binary; maximize o: x + 10 * k; constraint c: necessity({BELL} * x <= 5) >= k": 10,
     f"{XY} var k: binary; maximize o: x + k; constraint c: possibility({BELL} >= x) >= 0.6 * k": 9,
     f"{XY} var h >= 1 <= 1; maximize o: x + h; constraint c: necessity({BELL} * x <= 5) >= h": 1,
+    f"{XY} var h; maximize o: x + h; constraint c: necessity({BELL} * x <= 5) >= h; constraint d: h >= 1": 1,
     f"{XY} var h; maximize o: x + 6.5 * h; constraint c: possibility(gaussian(2, 0.01) >= x) >= h": 9,
     f"{XY} var h; maximize o: h; constraint c: possibility(abs({BELL} * x - 1) >= 20) >= h": math.exp(-1 / 162),
 }

@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from fuzzydsl.crisp import atoms
-from fuzzydsl.crisp.affine import Affine, Crisp, complement, expanded, select, simplified
+from fuzzydsl.crisp.affine import Affine, Crisp, bounds, complement, expanded, select, simplified
 from fuzzydsl.crisp.problem import Origin, Problem, Sense
 from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import ModelError
@@ -23,7 +23,6 @@ from fuzzydsl.evaluate.operations.compounds import WHERE_MARGIN
 from fuzzydsl.evaluate.scope import Scope
 from fuzzydsl.fuzzy import parts
 from fuzzydsl.fuzzy.chance import MEASURES
-from fuzzydsl.fuzzy.intervals import bounds
 from fuzzydsl.fuzzy.number import Fuzzy, Quantity, has_curves, height_of, is_symbolic, is_type2, unified
 from fuzzydsl.syntax import nodes
 from fuzzydsl.values import coercion
