@@ -285,7 +285,7 @@ def sampled_cuts(numbers: Fuzzy, steps: int = 10) -> list[Any]:
 def _vector(number: float) -> np.ndarray:
     if not isinstance(number, Real) or not np.isfinite(number):
         raise DataError(f"{number!r} is not a finite number")
-    return np.array([number], dtype=float)
+    return np.array([str(number) if isinstance(number, np.floating) else number], dtype=float)  # a float32 as it prints
 
 
 def _quantity(number: FuzzyNumber | float) -> Quantity:

@@ -63,14 +63,17 @@ class Run:
 
     @property
     def bound(self) -> float | None:
-        return None if self.problem is None or self.solution is None else self.solution.bound
+        if self.problem is None or self.solution is None or (bound := self.solution.bound) is None:
+            return None
+        # A closed gap stays so when the objective is worked out again.
+        return self.objective[0] if self.objective and self.solution.objective[:1] == (bound,) else bound
 
     @property
     def gap(self) -> float | None:
         """The distance from the objective to its bound, as a share of the objective."""
         if self.solution is None or (bound := self.bound) is None or not self.solution.objective:
             return None
-        objective = self.solution.objective[0]
+        objective = (self.objective or self.solution.objective)[0]
         return 0.0 if bound == objective else abs(bound - objective) / abs(objective) if objective else math.inf
 
 

@@ -74,3 +74,7 @@ def test_parquet(tmp_path):
     parquet.write_table(pa.table({"S": ["a", "b"], "p": NARROW, "q": points}), path := tmp_path / "t.parquet")
     found = solve(f"{LIST}\nparam q[S]: triangular", p=path, q=path)
     assert (found["p"].tolist(), found["q"]["a"]) == ([0.7, 0.1], tri(0.1, 0.7, 0.9))
+
+
+def test_a_point_of_a_fuzzy_number():
+    assert fuzzydsl.tri(np.float32(0.7), 1, 2).low == 0.7

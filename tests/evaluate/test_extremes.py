@@ -43,6 +43,7 @@ def test_values(formula, expected):
     ("formula", "message"),
     [
         ("1 + exp(900)", "too large"),
+        ("(exp(800) + 5) - exp(800)", "too large"),
         ("1 / (1 / 0)", "division by zero"),
         ("1 / (0.1 * 10 - 1)", "division by zero"),
         ("1 / inf", "divided by `inf`"),

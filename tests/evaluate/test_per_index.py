@@ -132,6 +132,7 @@ def test_kmeans_finds_each_of_many_separate_groups():
     assert [center["x"] for center in centers.values()] == pytest.approx(range(0, 1500, 100))
 
 
-def test_the_least_of_two_values_over_one_set_is_ambiguous():
+@pytest.mark.parametrize("call", ["min(p, 5 * p)", "max(0, p - 2)"])
+def test_the_least_of_two_values_over_one_set_is_ambiguous(call):
     with pytest.raises(fuzzydsl.FuzzyError, match="one value, or one for each label"):
-        calculate("min(p, 5 * p)", ORDERS)
+        calculate(call, ORDERS)

@@ -139,8 +139,8 @@ def _call_builtin(builtin: Builtin, node: nodes.Call, scope: Scope, ready: Mappi
 
 
 def _have_one_set(values: Sequence[Value]) -> bool:
-    axes = {value.axes if isinstance(value, Array) else () for value in values}
-    return len(axes) == 1 and bool(axes.pop())
+    """Or those that are labelled have, as in `max(0, x)`."""
+    return len({value.axes for value in values if isinstance(value, Array)}) == 1
 
 
 def _argument(builtin: Builtin, parameter: Parameter, node: nodes.Expr, scope: Scope) -> Value:

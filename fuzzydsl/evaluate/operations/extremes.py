@@ -203,4 +203,6 @@ def _sum(a: _Logs, b: _Logs, sign: int) -> _Logs:
 
 
 def _scaled(total: Floats, largest: Floats) -> _Logs:
-    return np.log(np.where(np.abs(total) < _CANCELLED, 0.0, total) + 0j) + largest
+    """Where huge terms cancel, what is left is unknown: `(exp(800) + 5) - exp(800)` is not 0."""
+    is_huge = largest > np.log(np.finfo(float).max)
+    return np.log(np.where(np.abs(total) < _CANCELLED, np.where(is_huge, np.nan, 0.0), total) + 0j) + largest

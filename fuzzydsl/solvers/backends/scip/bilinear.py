@@ -31,7 +31,8 @@ def sides_to_multiply(program: MatrixProgram, atoms: Sequence[Atom]) -> Iterator
     groups, room = connected(linear.rows, count), _MOST_PRODUCTS
     pairs: set[tuple[int, ...]] = set()
     for atom in products:
-        leading = [groups[each.terms.columns[each.terms.starts[:-1]]].tolist() for each in atom.arguments]
+        varies = np.all([each.terms.counts > 0 for each in atom.arguments], axis=0)  # a factor may have cancelled
+        leading = [groups[each.terms.columns[each.terms.starts[:-1][varies]]].tolist() for each in atom.arguments]
         pairs |= {tuple(sorted(pair)) for pair in zip(*leading, strict=True)}
     open_ended = np.isinf(program.upper - program.lower)
     for pair in sorted(pairs):
