@@ -77,4 +77,4 @@ def test_parquet(tmp_path):
 
 
 def test_a_point_of_a_fuzzy_number():
-    assert fuzzydsl.tri(np.float32(0.7), 1, 2).low == 0.7
+    assert tri(np.float32(0.7), 1, 2).low == 0.7
