@@ -26,7 +26,7 @@ from fuzzydsl.values import coercion
 _RELATIVE, _ABSOLUTE = 1e-6, 1e-7
 # Where large terms cancel, a gap is judged against their size.
 _OF_TERMS, _ROUNDING, _SMOOTH_ROUNDING = 1e-8, 1e-14, 1e-9
-_OF_STEPS = 1e-2
+_OF_STEPS, _OF_DATA = 1e-2, 1e-4
 _OF_A_GAP = 10.0  # tolerances, within which a closed gap may leave the optimum
 _ADVICE = "the model may be badly scaled: centre the data or bring them nearer to 1, or try another `--solver`"
 
@@ -55,6 +55,18 @@ class _Checker:
                 inside if atom.groups is None else np.maximum.reduceat(inside, atom.groups[:-1])
             )
         return sizes
+
+    @cached_property
+    def _most_slack(self) -> float:
+        """Terms of 1e90 that cancel must not excuse a gap as large as the data. With no data, there is no scale."""
+        problem = self._problem
+        sums = [*problem.stated, *(each for atom in problem.atoms for each in atom.arguments)]
+        sums += [each.value for each in problem.priorities]
+        data = np.abs(np.concatenate([problem.lower, problem.upper, *(each.constant for each in sums)]))
+        return _OF_DATA * max(float(data[np.isfinite(data)].max(initial=0.0)) or np.inf, 1.0)
+
+    def slack_of(self, body: Affine) -> Floats:
+        return np.minimum(_slack(body, self.sizes), self._most_slack)
 
     def require(self, origin: Origin, count: int, left: Crisp, sense: Sense, right: Crisp) -> None:
         if origin.name in self._missed:
@@ -93,7 +105,7 @@ class _Checker:
         family = [(own, body) for own, body in blocks if own.name == origin.name]
         slack = np.zeros(count)
         for own, body in [each for each in family if each[0].part == origin.part] or family:
-            sizes = _slack(body, self.sizes)
+            sizes = self.slack_of(body)
             if len(sizes) != count:
                 by_name = dict(zip(map(own.entry_name, range(len(sizes))), sizes, strict=True))
                 sizes = np.array([by_name.get(origin.entry_name(entry), 0.0) for entry in range(count)])
@@ -141,7 +153,7 @@ def verify(frame: Frame, problem: Problem, solution: Solution) -> tuple[float, .
             if solution.status == "optimal":  # an answer that beats the optimum refutes it
                 shortfall = max(shortfall, -shortfall / _OF_A_GAP)
             shortfall -= float(_tolerance(actual, claimed))
-            if not shortfall <= 0 and not shortfall <= _slack(priority.value, checker.sizes)[0]:
+            if not shortfall <= 0 and not shortfall <= checker.slack_of(priority.value)[0]:
                 message = (
                     f"{solution.solver} claims {claimed:.9g} for `{objective.name}`, but its answer gives {actual:.9g}"
                 )

@@ -46,6 +46,8 @@ def solve_collinear(program: MatrixProgram, columns: Ints, solve: Callable[[Matr
 
 def _is_spoilt(program: MatrixProgram, rows: SparseRows, columns: Ints, found: Answer, is_doubtful: bool) -> bool:
     """By the rounding of terms that cancel, or since a direction that was left out may be real."""
+    if found.status == "unbounded" and found.ray is not None:
+        return bool(-program.cost @ found.ray <= 1e-13 * np.abs(program.cost) @ np.abs(found.ray))
     if found.values is None:
         return is_doubtful and found.status == "infeasible"
     values = found.values[columns]

@@ -106,3 +106,14 @@ def test_the_quartics_of_thirty_years_say_to_centre():
     formula = "y ~ " + " + ".join(f"powers({name}, 4)" for name in rows)
     with pytest.raises(fuzzydsl.SolverError, match="centre the column"):
         fuzzydsl.load("least_absolute").fit(rows.assign(y=random.normal(size=400)), formula)
+
+
+@pytest.mark.parametrize(
+    "statements", ["minimize o: sum(abs(y - f))", "minimize o: sum(f); constraint c[i in I]: f[i] >= y[i]"]
+)
+def test_bells_far_beyond_the_data_give_no_verdict_from_rounding(statements):
+    """The weights would have to be near 1e90, and cancel."""
+    text = "set I = {0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.2}; let y[i in I] = 5 + i / 10 + (i - 2)^2 / 7; "
+    text += "var a[0..6]; let f[i in I] = sum(exp(-((i - j) / 0.2)^2 / 2) * a[j] for j in 0..6); "
+    with pytest.raises(fuzzydsl.SolverError, match="centre the"):
+        outcome(text + statements)
