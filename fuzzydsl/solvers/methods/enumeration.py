@@ -17,7 +17,6 @@ from fuzzydsl.solvers.program import atom_columns
 from fuzzydsl.solvers.reductions.lifting import Functions
 
 _MOST_NUMBERS = 2_000_000  # points times columns and rows
-_FEW_CHOICES = 64
 _ROUNDING = 1e-14  # of a row's terms
 
 
@@ -33,7 +32,7 @@ def grid_of(program: MatrixProgram, atoms: Sequence[Atom], slices: int = 1) -> t
     return (lower, upper, is_free) if is_small else None
 
 
-def few_choices(program: MatrixProgram) -> Floats | None:
+def few_choices(program: MatrixProgram, most: int) -> Floats | None:
     """A point for each choice of the integers that their own rows allow, with 0 elsewhere. None if there are many."""
     is_own = magnitudes(program.rows).dot(1.0 * ~program.integer) == 0
     lower, upper = np.where(program.integer, [program.lower, program.upper], 0.0)
@@ -42,7 +41,7 @@ def few_choices(program: MatrixProgram) -> Floats | None:
         return None
     points = _points_of(*grid)
     points = points[_holds(own, points, 0.0)]
-    return points if len(points) <= _FEW_CHOICES else None
+    return points if len(points) <= most else None
 
 
 def _points_of(lower: Floats, upper: Floats, is_free: Bools) -> Floats:

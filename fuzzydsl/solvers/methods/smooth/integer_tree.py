@@ -121,9 +121,9 @@ class IntegerTree:
                 break
         return claims
 
-    def by_choices(self) -> Answer | None:
+    def by_choices(self, most: int) -> Answer | None:
         """A global search for each choice of the integers, the nearest to the best first. None unless all end."""
-        choices, end, bounds = few_choices(self.program), _processor_seconds() + _CHOICE_SECONDS, []
+        choices, end, bounds = few_choices(self.program, most), _processor_seconds() + _CHOICE_SECONDS, []
         if choices is None:
             return None
         while len(choices) and not self.ended and _processor_seconds() < end:

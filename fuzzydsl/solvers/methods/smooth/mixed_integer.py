@@ -29,6 +29,7 @@ _NODES = 1000
 _FEW_INTEGERS, _FIRST_NODES = 12, 60  # SCIP may never end on a convex model of three variables
 _FIRST_WORK, _DELICATE_WORK = 3.0, 60.0  # seconds. On badly scaled numbers, SCIP may never close a gap.
 _ROUNDS = 60  # over boxes, which may find what SCIP has missed
+_FIRST_CHOICES, _FEW_CHOICES = 4, 64  # choices of the integers, which are searched before SCIP and after it
 _EXACT = 2.0**52
 _SLICES = 16  # of a grid, where SCIP cannot be relied on
 
@@ -105,9 +106,11 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
         task = replace(task, work=min(task.work, _DELICATE_WORK))
     claims: list[Answer] = []
     if task.sample is None and not task.scip and tree.lifted.is_small:
-        # Our own searches come after a short run of SCIP, and often save it a long one.
+        if (first := tree.by_choices(_FIRST_CHOICES)) and not first.local:
+            return first
+        # Our other searches come after a short run of SCIP, and often save it a long one.
         claims = tree.by_scip(replace(task, work=min(task.work, _FIRST_WORK)), None)
-        if _is_hopeless(claims, tree) and (found := tree.by_choices()):
+        if _is_hopeless(claims, tree) and (found := first or tree.by_choices(_FEW_CHOICES)):
             return found
         if claims[-1].status == "limit" and not tree.ended:
             tree.search(_NODES, tree.nearby_optimum)
