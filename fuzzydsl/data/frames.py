@@ -65,7 +65,7 @@ def column_of(values: Any) -> Column:
     if values.dtype.kind in "fiub" and (isinstance(values.dtype, np.dtype) or not values.hasnans):
         return NumberColumn(values.to_numpy(getattr(values.dtype, "numpy_dtype", None)))
     if values.dtype.kind == "f":
-        return NumberColumn(values.to_numpy(values.dtype.numpy_dtype, na_value=np.nan))
+        return NumberColumn(values.to_numpy(getattr(values.dtype, "numpy_dtype", float), na_value=np.nan))
     return SeriesColumn(values.to_numpy() if values.dtype == object else values.array)
 
 

@@ -31,7 +31,7 @@ from fuzzydsl.values.table import Sheet
 
 # These are far apart, so that terms which are only nearly tied, as the powers of a year are, refuse no row.
 _TIED, _BROKEN = 1e-11, 1e-6
-_UNMOVED, _ROUNDING = 1e-7, 1e-13
+_UNMOVED, _UNPENALISED, _ROUNDING = 1e-7, 1e-12, 1e-13
 
 
 def ties_of(design: Design) -> list[Tie]:
@@ -94,8 +94,12 @@ def refuse_broken(ties: Sequence[Tie], rows: Array, reads: Mapping[str, Sequence
 
 def _points(x: Array) -> Floats:
     """The rows at each point of the inputs, one under another."""
-    points = map(coercion.numbers, parts.points(coercion.known(x.cells)))
-    return np.reshape(np.broadcast_arrays(*points), (-1, x.axes[-1].size))
+    cells = coercion.known(x.cells)
+    try:
+        points = parts.points(cells)
+    except parts.EndlessSupportError:
+        points = parts.cut_ends(cells, np.array([0.5]))
+    return np.reshape(np.broadcast_arrays(*map(coercion.numbers, points)), (-1, x.axes[-1].size))
 
 
 def _scaled(x: Array) -> tuple[Floats, Floats]:
@@ -142,7 +146,7 @@ def _is_loose(frame: Frame, name: str, step: Floats, height: float) -> bool:
         return np.hstack([np.zeros((2, 0)), *visitor.found])
 
     try:
-        if not np.allclose(keys(frame), keys(moved(10)), _UNMOVED, _TIED * height):
+        if not np.allclose(keys(frame), keys(moved(10)), _UNPENALISED, _TIED * height):
             return False
         excess, sizes = breaches(frame)
         return any((breaches(moved(t))[0] <= excess + _UNMOVED * sizes + _TIED * height).all() for t in (0.01, -0.01))

@@ -78,3 +78,8 @@ def test_parquet(tmp_path):
 
 def test_a_point_of_a_fuzzy_number():
     assert tri(np.float32(0.7), 1, 2).low == 0.7
+
+
+def test_a_sparse_column_with_a_gap():
+    frame = pd.DataFrame({"p": [0.7, np.nan]}, index=["a", "b"]).astype("Sparse[float]")
+    assert solve(f"{LIST} = 9", p=frame)["p"].tolist() == [0.7, 9]

@@ -158,3 +158,25 @@ def test_the_estimator_guesses_only_where_scikit_learn_demands_it():
         FuzzyRegressor("least_squares").fit(x, LINE.y).predict([[1, 1]])
     with pytest.warns(UserWarning, match="too few"):
         assert len(FuzzyRegressor("least_squares").fit(x[:2], LINE.y[:2]).predict([[1, 1]])) == 1
+
+
+def test_a_ridge_on_large_numbers_may_break_a_tie():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.uniform(5e4, 2e5, (50, 2)).round(), columns=["a", "b"]).eval("total = a + b")
+    y, design = 2 * rows.a + rows.b + random.normal(0, 2e4, 50), np.column_stack([np.ones(50), rows])
+    weights = np.linalg.lstsq(np.vstack([design, np.eye(4)]), np.pad(y, (0, 4)), rcond=None)[0]
+    ridge = fuzzydsl.parse("extends least_squares\nreplace minimize error: sum((y - fitted)^2) + sum(A^2)")
+    found = ridge.fit(rows.assign(y=y), "y ~ a + b + total").predict(pd.DataFrame({"a": [1e5], "b": 1e5, "total": 3e5}))
+    assert found.tolist() == pytest.approx([weights @ [1, 1e5, 1e5, 3e5]], rel=1e-5)
+
+
+def test_gaussian_inputs_are_predicted():
+    text = """set Obs, Term
+    param x[Obs, Term]: fuzzy
+    param y[Obs]: real
+    var A[Term]: real
+    def predict(row[Term]) = sum(A[j] * expected(row[j]) for j in Term)
+    let fitted[i in Obs] = predict(x[i])
+    minimize error: sum((y - fitted)^2)"""
+    fit = fuzzydsl.parse(text).fit(pd.DataFrame({"a": [1, 2, 4], "y": [3, 5, 9]}), "y ~ gaussian(a, 0.5)")
+    assert fit.predict(pd.DataFrame({"a": [7]})).tolist() == pytest.approx([15])

@@ -29,7 +29,7 @@ _BARE = re.compile(r"0(?:[,'’\s]?0)+")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _DECIMAL = re.compile(r"[-+]?[0-9]+([.,])[0-9]+(?:[eE][-+]?[0-9]+)?")
 _GROUPED = re.compile(r"([-+]?[1-9][0-9]{0,2}([.,'’\s])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)([.,])([0-9]+))?")
-_MAY_BE_CODE = re.compile(r"(?!0\.\d\d)\d+\.\d\d?|\d\d?\.\d{4}")  # a section, a time of day, or a month
+_MAY_BE_CODE = re.compile(r"(?!0\.)\d+\.\d\d?|\d\d?\.\d{4}")  # a section, a time of day, or a month
 _POINTED = re.compile(r"[0-9]\.[0-9]{3}(?![0-9])")
 
 
@@ -44,9 +44,9 @@ def sheet_mark(columns: Sequence[Sequence[str]], separator: str, declared: str |
         # Between commas, a bare `1,5` says little, but `(0,5; 1; 2)` does.
         is_shown = separator != "," or "," in evident_marks(text for text in cells if ";" in text)
         return "," if separator and is_shown else MIXED
-    if separator not in (";", "") and not any(map(_looks_grouped, columns)):
+    if separator == "," or (separator not in (";", "") and not any(map(_looks_grouped, columns))):
         return "."
-    if evident_marks(text for text in cells if separator == "," or not _MAY_BE_CODE.fullmatch(text)):
+    if evident_marks(text for text in cells if not _MAY_BE_CODE.fullmatch(text)):
         return "."
     return UNSETTLED if separator == ";" and not evident_marks(cells) else MIXED
 
@@ -54,7 +54,7 @@ def sheet_mark(columns: Sequence[Sequence[str]], separator: str, declared: str |
 def _looks_grouped(column: Sequence[str]) -> bool:
     """As `1.234` does beside `950`, and `1.200` beside any whole number, which would be `8.000` if it had decimals."""
     pointed = list(filter(_POINTED.search, filter(_MAYBE_THOUSANDS.fullmatch, column)))
-    whole = r"-?\d{1,3}" if any(text.endswith("0") for text in pointed) else r"-?\d{3}"
+    whole = r"-?[1-9]\d{0,2}" if any(text.endswith("0") for text in pointed) else r"-?\d{3}"
     return bool(pointed) and any(re.fullmatch(whole, text) for text in column)
 
 

@@ -18,6 +18,7 @@ from fuzzydsl.data.cells.decimals import sheet_mark
 from fuzzydsl.data.files import layout
 from fuzzydsl.data.files.arrow import ArrowColumn, taken, to_numpy
 from fuzzydsl.data.names import KEY, NOTE, matches
+from fuzzydsl.data.periods import is_period_name
 from fuzzydsl.data.sheets import SAMPLE_ROWS, Grid, Row, RowNames
 from fuzzydsl.data.source import TableSource
 from fuzzydsl.errors import DataError, counted
@@ -85,7 +86,8 @@ def _refuse_one_column_as_two(header: Row, rows: Sequence[Row], name: str, sourc
     is_split = len(header.cells) == len(header.filled) == 2 and header.cells[1].startswith(" ")
     if not (is_split and texts and all(map(_ONE_NUMBER.fullmatch, texts))):
         return
-    if not (matches(KEY, header.filled[0]) or header.filled == ["x", "y"]):
+    first = header.filled[0]
+    if not (matches(KEY, first) or is_period_name(first) or list(map(str.lower, header.filled)) == ["x", "y"]):
         one, two = (source.call(separator=each) for each in ";,")
         message = f'"{",".join(header.cells)}" may head one column with decimal commas, or two columns'
         raise DataError(message, place=f"{name}:{header.line}", help=f"write {one} for one, or {two} for two")
