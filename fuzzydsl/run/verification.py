@@ -60,6 +60,8 @@ class _Checker:
     def _most_slack(self) -> float:
         """Terms of 1e90 that cancel must not excuse a gap as large as the data. With no data, there is no scale."""
         problem = self._problem
+        if any(atom.operation not in PIECEWISE for atom in problem.atoms):
+            return np.inf  # a power of a bound is larger than any datum
         sums = [*problem.stated, *(each for atom in problem.atoms for each in atom.arguments)]
         sums += [each.value for each in problem.priorities]
         data = np.abs(np.concatenate([problem.lower, problem.upper, *(each.constant for each in sums)]))

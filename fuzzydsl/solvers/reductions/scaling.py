@@ -21,7 +21,7 @@ _SWEEPS = 4
 _MODEST = (1e-4, 1e6)
 # Where typical bounds and costs are put, in powers of two. Large data stay large: `1e9 + noise` needs its last digits.
 _TYPICAL = (2.0, 16.0)
-_LARGEST = 50.0
+_LARGEST, _FINITE, _FARTHEST = 50.0, 60.0, 500.0  # HiGHS takes a cost of 1e20 for infinite
 _TAIL = 1e-14
 
 
@@ -86,25 +86,32 @@ def natural(program: MatrixProgram) -> Scaling:
 def balanced(program: MatrixProgram, fine: bool = False) -> Scaling:
     """Factors that balance the matrix. `fine` brings the least bound and cost to 1, not the typical ones."""
     rows, columns = _equilibrated(program)
-    row_bounds = _logs(np.concatenate([program.row_lower, program.row_upper]))
-    bounds = np.append(row_bounds, _logs(np.concatenate([program.lower, program.upper])))
+    logs = _logs if fine else _head_logs
+    bounds = logs(np.concatenate([program.row_lower, program.row_upper, program.lower, program.upper]))
     if not program.integer.any():
         shift = _shift(bounds, bounds + np.concatenate([rows, rows, -columns, -columns]), fine)
         rows, columns = rows + shift, columns - shift
-    rows, columns = np.round(rows), np.round(columns)
-    costs = _logs(program.cost)
+    rows, columns = (np.round(each).clip(-_FARTHEST, _FARTHEST) for each in (rows, columns))
+    costs = logs(program.cost)
     scaled_costs = costs + columns
     if program.squares:
-        curvatures = 2 * (_logs(column_norms(program.squares.terms, len(columns))) + columns)
+        curvatures = 2 * (logs(column_norms(program.squares.terms, len(columns))) + columns)
         costs = scaled_costs = np.fmax(scaled_costs, curvatures)
+    shift = min(_shift(costs, scaled_costs, fine), _FINITE - np.fmax.reduce(scaled_costs, initial=-np.inf))
     # An even power, since the terms of a sum of squares take its root.
-    return Scaling(np.exp2(rows), np.exp2(columns), float(4.0 ** np.round(_shift(costs, scaled_costs, fine) / 2)))
+    return Scaling(np.exp2(rows), np.exp2(columns), float(4.0 ** np.round(shift / 2)))
 
 
 def _logs(data: Floats) -> Floats:
     """The logarithms of the sizes. NaN stands for zero and infinity, which have no scale."""
     sizes = np.abs(data)
     return np.log2(np.where((sizes > 0) & (sizes < np.inf), sizes, np.nan))
+
+
+def _head_logs(data: Floats) -> Floats:
+    """Without tails, such as those of discount factors. A huge bound or penalty makes no tail of ordinary data."""
+    logs = _logs(data)
+    return np.where(logs < np.log2(_TAIL) + min(np.fmax.reduce(logs, axis=None, initial=-np.inf), 0.0), np.nan, logs)
 
 
 def _shift(original: Floats, scaled: Floats, fine: bool) -> float:
@@ -124,8 +131,10 @@ def _equilibrated(program: MatrixProgram) -> tuple[Floats, Floats]:
     entries = np.log2(np.abs(matrix.weights) + 5e-324)
     row_sums, column_sums = matrix.row_sums(entries), np.bincount(matrix.columns, entries, count)
     row_counts, column_counts = matrix.counts, np.bincount(matrix.columns, minlength=count)
-    bounds = _Border(np.where(row_counts > 0, np.fmin(_logs(program.row_lower), _logs(program.row_upper)), np.nan))
-    costs = _Border(_logs(column_norms(program.squares.terms, count) if program.squares else program.cost))
+    bounds = _Border(
+        np.where(row_counts > 0, np.fmin(*_head_logs(np.array([program.row_lower, program.row_upper]))), np.nan)
+    )
+    costs = _Border(_head_logs(column_norms(program.squares.terms, count) if program.squares else program.cost))
     # A column in no row has only its own bounds to give it a unit.
     own = np.where(column_counts == 0, np.fmin(_logs(program.lower), _logs(program.upper)), np.nan)
     row_counts, column_counts = np.maximum(row_counts + bounds.present, 1), np.maximum(column_counts + costs.present, 1)

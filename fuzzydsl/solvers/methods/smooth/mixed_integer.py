@@ -30,6 +30,7 @@ _FEW_INTEGERS, _FIRST_NODES = 12, 60  # SCIP may never end on a convex model of 
 _FIRST_WORK, _DELICATE_WORK = 3.0, 60.0  # seconds. On badly scaled numbers, SCIP may never close a gap.
 _ROUNDS = 60  # over boxes, which may find what SCIP has missed
 _FIRST_CHOICES, _FEW_CHOICES = 4, 64  # choices of the integers, which are searched before SCIP and after it
+_WIDE_GAP, _HOPELESS_GAP = 0.5, 100.0
 _EXACT = 2.0**52
 _SLICES = 16  # of a grid, where SCIP cannot be relied on
 
@@ -110,7 +111,9 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
             return first
         # Our other searches come after a short run of SCIP, and often save it a long one.
         claims = tree.by_scip(replace(task, work=min(task.work, _FIRST_WORK)), None)
-        if _is_hopeless(claims, tree) and (found := first or tree.by_choices(_FEW_CHOICES)):
+        gap = _gap(claims, tree)
+        found = (first or tree.by_choices(_FEW_CHOICES)) if gap > _WIDE_GAP else None
+        if found and (not found.local or gap > _HOPELESS_GAP):
             return found
         if claims[-1].status == "limit" and not tree.ended:
             tree.search(_NODES, tree.nearby_optimum)
@@ -142,10 +145,12 @@ def _by_branching(program: MatrixProgram, task: Task, hint: Floats | None) -> An
     return tree.best if tree.is_closed(bound) else replace(tree.best, status="limit", bound=bound)
 
 
-def _is_hopeless(claims: list[Answer], tree: IntegerTree) -> bool:
-    """SCIP's bound is far from the best point, as where a binary multiplies a curve over a wide range."""
+def _gap(claims: list[Answer], tree: IntegerTree) -> float:
+    """SCIP's, as a share of the best objective. It is vast where a binary multiplies a curve over a wide range."""
     bound, best = bound_of(claims, tree.program, tree.best.values), tree.best.objective
-    return bound is None or (bound < np.inf and (best is None or best - bound > abs(best) / 2))
+    if bound is None or best is None:
+        return 0.0 if bound == np.inf else np.inf
+    return 0.0 if tree.is_closed(bound) else (best - bound) / abs(best) if best else np.inf
 
 
 def _unbounded_if_feasible(program: MatrixProgram, task: Task, root: Answer) -> Answer:
