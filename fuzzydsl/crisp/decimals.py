@@ -1,4 +1,7 @@
-"""Sums of decimals that all but cancel. In floats `1 - 0.9999` is off in its 13th digit, enough to lose `0.1^4`."""
+"""Floats as the decimals that they stand for.
+
+In floats `1 - 0.9999` is off in its 13th digit, enough to lose `0.1^4`, so sums that all but cancel are restored.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +13,7 @@ from numpy.typing import NDArray
 _CANCELS = 0.05  # of the terms. A larger sum keeps all but its last digit.
 _PLACES, _EXACT_POWER = 12, 22  # after the first digit
 _ROUNDING, _MOST = 3e-15, 1e-4  # of the terms, which may be such larger sums themselves, and in all
+NARROW_FLOATS = (np.float16, np.float32)
 
 
 def restored(sums: NDArray[Any], sizes: NDArray[Any]) -> NDArray[Any]:
@@ -38,3 +42,8 @@ def minus(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
 def _of_terms(sums: NDArray[Any], left: NDArray[Any], right: NDArray[Any] | float) -> NDArray[Any]:
     """Terms that cancel are of one size, so the shorter array tells it."""
     return restored(sums, np.abs(right if isinstance(right, np.ndarray) and right.size < left.size else left))
+
+
+def widened(values: NDArray[Any]) -> NDArray[Any]:
+    """A narrow float means the decimal that it prints as: a float32 0.7 is 0.7, and not 0.699999988."""
+    return values.astype(bytes).astype(float) if values.dtype.type in NARROW_FLOATS else values

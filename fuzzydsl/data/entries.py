@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzydsl import limits
+from fuzzydsl.crisp.decimals import NARROW_FLOATS, widened
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.data.cells.columns import NARROW_FLOATS, TextColumn, cell_text, widened
+from fuzzydsl.data.cells.columns import TextColumn, cell_text
 from fuzzydsl.data.cells.compounds import advice_for, from_columns
 from fuzzydsl.data.cells.views import ColumnCells, located
 from fuzzydsl.data.target import Target

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from fuzzydsl.crisp.decimals import NARROW_FLOATS, widened
 from fuzzydsl.crisp.sparse import Ints
-from fuzzydsl.data.cells.columns import NARROW_FLOATS, Column, NumberColumn, cell_text, widened
+from fuzzydsl.data.cells.columns import Column, NumberColumn, cell_text
 from fuzzydsl.data.cells.forms import coded
 from fuzzydsl.data.sheets import Grid, RowNames
 from fuzzydsl.errors import DataError

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzydsl.crisp.decimals import widened
 from fuzzydsl.errors import DataError
 from fuzzydsl.fuzzy import arithmetic, geometry, membership, parts, shapes
 from fuzzydsl.fuzzy.construction import from_layers, from_points, numbers_of, of_height, written
@@ -285,7 +286,7 @@ def sampled_cuts(numbers: Fuzzy, steps: int = 10) -> list[Any]:
 def _vector(number: float) -> np.ndarray:
     if not isinstance(number, Real) or not np.isfinite(number):
         raise DataError(f"{number!r} is not a finite number")
-    return np.array([str(number) if isinstance(number, np.floating) else number], dtype=float)  # a float32 as it prints
+    return widened(np.array([number])).astype(float)
 
 
 def _quantity(number: FuzzyNumber | float) -> Quantity:

@@ -25,6 +25,14 @@ def column_norms(rows: SparseRows, count: int) -> Floats:
     return np.sqrt(np.bincount(rows.columns, rows.weights**2, count))
 
 
+def row_extremes(rows: SparseRows) -> tuple[Floats, Floats]:
+    """The least and the greatest size in each row, or 1 if it is empty."""
+    extremes, filled = np.ones((2, len(rows))), rows.counts > 0
+    for own, function in zip(extremes, (np.minimum, np.maximum), strict=True):
+        own[filled] = function.reduceat(np.abs(rows.weights), rows.starts[:-1][filled])
+    return extremes[0], extremes[1]
+
+
 def only_columns(rows: SparseRows, kept: Ints, count: int) -> SparseRows:
     """The entries in the kept columns, which are numbered afresh."""
     numbers = np.full(count, -1, dtype=np.int32)

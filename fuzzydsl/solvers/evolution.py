@@ -5,16 +5,17 @@ It reads no slope, so neither a kink nor a flat side of a `max` stops it. It pro
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from fuzzydsl.crisp.problem import Atom
 from fuzzydsl.crisp.sparse import Floats
-from fuzzydsl.solvers.arrays import matrix_of
 from fuzzydsl.solvers.backends.base import Deadline
 from fuzzydsl.solvers.batches import completion, losses_at, sums_at
 from fuzzydsl.solvers.disjunction_table import DisjunctionTable
-from fuzzydsl.solvers.program import Program, atom_columns
+from fuzzydsl.solvers.matrix import MatrixProgram
+from fuzzydsl.solvers.program import atom_columns
 
 _MOST_VARIABLES, _MOST_COLUMNS = 30, 400
 _ISLANDS, _MEMBERS, _GENERATIONS = 4, 60, 1000
@@ -23,19 +24,24 @@ _EXCUSED = 1e-3  # of a row's scatter, at the end; an equation is never met exac
 
 
 def fittest(
-    program: Program, table: DisjunctionTable, ends: Floats, centre: Floats | None, deadline: Deadline
+    matrix: MatrixProgram,
+    atoms: Sequence[Atom],
+    table: DisjunctionTable,
+    ends: Floats,
+    centre: Floats | None,
+    deadline: Deadline,
 ) -> Iterator[Floats]:
     """The best point of each of a few separate populations. `ends` are bounds on the columns."""
-    matrix, random = matrix_of(program), np.random.default_rng(0)
+    random = np.random.default_rng(0)
     is_free = ends[0] < ends[1]
-    for atom in program.atoms:
+    for atom in atoms:
         is_free[atom_columns(atom)] = False
     if not 0 < is_free.sum() <= _MOST_VARIABLES or len(is_free) > _MOST_COLUMNS:
         return
     base = np.clip(0.0 if centre is None else centre, *ends)
     (lower, upper), reach = ends[:, is_free], _REACH * np.maximum(np.abs(base[is_free]), 1.0)
     low, high = np.where(np.isfinite([lower, upper]), [lower, upper], base[is_free] + [-reach, reach])
-    complete = completion(program.atoms, len(base))
+    complete = completion(atoms, len(base))
 
     def judged(values: Floats) -> tuple[Floats, Floats, Floats]:
         """The whole points, their losses, and how far they miss each row and disjunction."""

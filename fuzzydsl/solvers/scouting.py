@@ -52,7 +52,7 @@ class Scout:
     def evolved(self, deadline: Deadline) -> list[tuple[Taken, Floats]]:
         with np.errstate(all="ignore"):
             ends = self._ends()[1][:, : len(self._matrix.cost)]
-            points = list(fittest(self._program, self._table, ends, self._best(), deadline))
+            points = list(fittest(self._matrix, self._program.atoms, self._table, ends, self._best(), deadline))
         leaves = {tuple(self._table.satisfied(point).tolist()): point for point in reversed(points)}
         return [(dict(enumerate(leaf)), point) for leaf, point in leaves.items()]
 

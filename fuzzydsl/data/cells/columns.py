@@ -15,6 +15,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzydsl.crisp.decimals import NARROW_FLOATS, widened
 from fuzzydsl.crisp.sparse import Bools, Floats, Ints
 from fuzzydsl.data.cells import forms, parsing
 from fuzzydsl.data.cells.decimals import BARE_FRACTION, label_with_point, scan_with_mark
@@ -27,7 +28,6 @@ from fuzzydsl.values.labels import Labels, distinct, objects
 
 # An error value, a fraction, or a number of a declared kind such as `P(0.8, 0.5)`.
 _NO_WORD = re.compile(rf"{parsing.ERROR_VALUE.pattern}|{BARE_FRACTION.pattern}|\w+ ?\((?=.*\.\d)[-\d.,; ()]+\)")
-NARROW_FLOATS = (np.float16, np.float32)
 MOST_CATEGORIES = 1000  # a column with more distinct words holds names or free text
 
 
@@ -187,11 +187,6 @@ class NumberColumn(Column):
 
     def rows_matching(self, pattern: str) -> Ints:
         return np.zeros(0, dtype=np.int64)
-
-
-def widened(values: NDArray[Any]) -> NDArray[Any]:
-    """A narrow float means the decimal that it prints as: a float32 0.7 is 0.7, and not 0.699999988."""
-    return values.astype(bytes).astype(float) if values.dtype.type in NARROW_FLOATS else values
 
 
 def cell_text(item: object) -> str:

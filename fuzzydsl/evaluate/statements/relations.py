@@ -145,8 +145,10 @@ class RelationReader:
                 self._holds(self.scope.value(node))
 
     def _require(self, part: str, rule: str, left: Crisp, sense: Sense, right: Crisp) -> None:
-        origin = replace(self.origin, part=f"{self.origin.part} {part}".strip(), rule=rule)
-        self.visitor.require(origin, self.scope.count, left, sense, right)
+        self.visitor.require(self._origin_of(part, rule), self.scope.count, left, sense, right)
+
+    def _origin_of(self, part: str, rule: str) -> Origin:
+        return replace(self.origin, part=f"{self.origin.part} {part}".strip(), rule=rule)
 
     def _part(self, name: str) -> RelationReader:
         return replace(self, origin=replace(self.origin, part=f"{self.origin.part} {name}".strip()))
@@ -355,8 +357,7 @@ class RelationReader:
     def _hold(self, part: str, rule: str, ends: _Ends) -> None:
         left, sense, right, gain, loss = ends
         if isinstance(gain, Affine):
-            origin = replace(self.origin, part=f"{self.origin.part} {part}".strip(), rule=rule)
-            return self.visitor.require_any(origin, self.scope.count, ends.alternatives())
+            return self.visitor.require_any(self._origin_of(part, rule), self.scope.count, ends.alternatives())
         self._require(part, rule, select(gain > 0, right, left) if gain.any() else left, sense, right)
         if bounds(loss)[1].any():
             self._require(f"{part} bell".strip(), "a bell has no end unless its factor is 0", loss, "<=", _ZERO)

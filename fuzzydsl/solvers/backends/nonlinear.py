@@ -31,8 +31,8 @@ from fuzzydsl.solvers.reductions.origin import translation
 # SCIP's seconds of the processor on a program that is not convex: after Ipopt's starts, and where SCIP leads.
 _BRIEF, _THOROUGH = 1.5, 60.0
 _CANCELLED = 100  # the ratio of an objective's constant to its value
-_ROUNDING, _BREACHED = 1e-15, 1e-7  # of a row's terms, counted from 0 and from a far origin
 _FINEST = 2e-12  # of that constant
+_ROUNDING, _BREACHED = 1e-15, 1e-7  # of a row's terms, counted from 0 and from a far origin
 _OPEN_GAPS = 3  # after so many in one run, as in a search over disjunctions, the result is `local` anyway
 
 
@@ -73,19 +73,17 @@ class _Nonlinear(Backend):
     def _translated(self, matrix: MatrixProgram, task: Task, first: Answer) -> Answer:
         """Solve again from a far origin, if the terms read only the last digits of the variables."""
         is_open = first.status == "limit" or first.local
-        if (first.values is None and not is_open) or (moved := translation(matrix, task.atoms, first.values)) is None:
+        is_inexact = first.values is not None and violation(matrix, first.values) > _ROUNDING
+        if not (is_open or is_inexact) or (moved := translation(matrix, task.atoms, first.values)) is None:
             return first
+        sample, hint = (None if each is None else each - moved.origin for each in (task.sample, first.values))
+        near = moved.apply(matrix)
         # A row's tolerance is a share of its terms, which may be all that the objective reads.
-        is_breached = (
-            first.values is not None
-            and violation(matrix, first.values) > _ROUNDING
-            and violation(moved.apply(matrix), first.values - moved.origin) > _BREACHED
-        )
+        is_breached = is_inexact and hint is not None and violation(near, hint) > _BREACHED
         fallback = Answer("limit", bound=first.bound) if is_breached else first
         if not (is_open or is_breached) or not task.controls.seconds_left:
             return fallback
-        sample, hint = (None if each is None else each - moved.origin for each in (task.sample, first.values))
-        found = moved.restore(self._solve(moved.apply(matrix), replace(task, atoms=moved.atoms, sample=sample), hint))
+        found = moved.restore(self._solve(near, replace(task, atoms=moved.atoms, sample=sample), hint))
         if found.status != "limit" and not found.local and (found.status != "infeasible" or fallback.values is None):
             return found
         return min(

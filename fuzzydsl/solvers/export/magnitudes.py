@@ -14,6 +14,7 @@ import numpy as np
 from fuzzydsl.crisp.affine import Affine
 from fuzzydsl.crisp.sparse import Bools, Floats, SparseRows
 from fuzzydsl.errors import ModelError, Note, counted
+from fuzzydsl.solvers.algebra import row_extremes
 from fuzzydsl.solvers.export.formats import NamedProgram
 from fuzzydsl.solvers.program import Program
 
@@ -60,7 +61,7 @@ def rescaled(program: Program) -> tuple[Program, tuple[Note, ...]]:
     """The same for an NL file. Nothing is refused or left out, since Ipopt reads every number."""
 
     def factors(body: Affine) -> Floats:
-        felt = np.abs(body.terms.weights) > _UNFELT * body.terms.spread(_extremes(body.terms)[1])
+        felt = np.abs(body.terms.weights) > _UNFELT * body.terms.spread(row_extremes(body.terms)[1])
         return np.nan_to_num(_factors(body.terms.keeping(felt), body.constant), nan=1.0)
 
     scales = [factors(block.body) for block in program.rows]
@@ -88,12 +89,12 @@ def _is_negligible(rows: SparseRows, reach: Floats) -> Bools:
     sizes = np.abs(rows.weights)
     with np.errstate(invalid="ignore"):
         effects = sizes * reach[rows.columns]
-    return (sizes <= _SMALLEST) & (effects <= _NEGLIGIBLE * rows.spread(np.minimum(_extremes(rows)[1], 1)))
+    return (sizes <= _SMALLEST) & (effects <= _NEGLIGIBLE * rows.spread(np.minimum(row_extremes(rows)[1], 1)))
 
 
 def _factors(rows: SparseRows, limits: Floats) -> Floats:
     """1 for a row that is read as it is, NaN for one that nothing saves, or else what centres its coefficients on 1."""
-    least, most = _extremes(rows)
+    least, most = row_extremes(rows)
     limits = np.abs(limits)
     with np.errstate(divide="ignore"):
         lowest = np.floor(np.log2(_SMALLEST) - np.log2(least)) + 1
@@ -102,11 +103,3 @@ def _factors(rows: SparseRows, limits: Floats) -> Floats:
     is_lost = (lowest > highest) | (limits / _INFINITY >= most)  # the second needs a column to be infinite
     is_kept = (least > _SMALLEST) & (most > _FAINT) & (most < _LARGEST) & (limits < _INFINITY)
     return np.where(is_kept, 1.0, np.where(is_lost, np.nan, np.exp2(powers)))
-
-
-def _extremes(rows: SparseRows) -> tuple[Floats, Floats]:
-    """The least and the greatest size in each row, or 1 if it is empty."""
-    extremes, filled = np.ones((2, len(rows))), rows.counts > 0
-    for own, function in zip(extremes, (np.minimum, np.maximum), strict=True):
-        own[filled] = function.reduceat(np.abs(rows.weights), rows.starts[:-1][filled])
-    return extremes[0], extremes[1]

@@ -32,16 +32,15 @@ def grid_of(program: MatrixProgram, atoms: Sequence[Atom], slices: int = 1) -> t
     return (lower, upper, is_free) if is_small else None
 
 
-def few_choices(program: MatrixProgram, most: int) -> Floats | None:
-    """A point for each choice of the integers that their own rows allow, with 0 elsewhere. None if there are many."""
+def whole_choices(program: MatrixProgram) -> Floats | None:
+    """A point for each choice of the integers that their own rows allow, with 0 elsewhere. None for a large grid."""
     is_own = magnitudes(program.rows).dot(1.0 * ~program.integer) == 0
     lower, upper = np.where(program.integer, [program.lower, program.upper], 0.0)
     own = replace(program.only_rows(np.flatnonzero(is_own)), lower=lower, upper=upper)
     if (grid := grid_of(own, ())) is None:
         return None
     points = _points_of(*grid)
-    points = points[_holds(own, points, 0.0)]
-    return points if len(points) <= most else None
+    return points[_holds(own, points, 0.0)]
 
 
 def _points_of(lower: Floats, upper: Floats, is_free: Bools) -> Floats:

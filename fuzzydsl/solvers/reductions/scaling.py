@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuzzydsl.crisp.sparse import Floats, SparseRows
-from fuzzydsl.solvers.algebra import column_norms
+from fuzzydsl.solvers.algebra import column_norms, row_extremes
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram, Squares
 from fuzzydsl.solvers.reductions.base import Reduction
 
@@ -151,8 +151,7 @@ def _without_tails(matrix: SparseRows, count: int) -> SparseRows:
     sizes = np.abs(matrix.weights)
     if sizes.min(initial=np.inf) >= _TAIL * sizes.max(initial=0.0):
         return matrix
-    of_rows, of_columns = np.zeros(len(matrix)), np.zeros(count)
-    np.maximum.at(of_rows, matrix.spread(np.arange(len(matrix))), sizes)
+    of_rows, of_columns = row_extremes(matrix)[1], np.zeros(count)
     np.maximum.at(of_columns, matrix.columns, sizes)
     return matrix.keeping(sizes >= _TAIL * np.minimum(matrix.spread(of_rows), of_columns[matrix.columns]))
 

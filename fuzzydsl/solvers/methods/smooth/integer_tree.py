@@ -18,7 +18,7 @@ from fuzzydsl.crisp.sparse import Floats
 from fuzzydsl.errors import SolverError
 from fuzzydsl.solvers.arrays import with_integers_at
 from fuzzydsl.solvers.matrix import Answer, MatrixProgram
-from fuzzydsl.solvers.methods.enumeration import few_choices
+from fuzzydsl.solvers.methods.enumeration import whole_choices
 from fuzzydsl.solvers.methods.smooth.continuous import solve_continuous
 from fuzzydsl.solvers.methods.smooth.divergence import falls_along
 from fuzzydsl.solvers.methods.smooth.held import switched_off, with_held_roots
@@ -51,6 +51,10 @@ class IntegerTree:
     @cached_property
     def lifted(self) -> Lifted:
         return Lifted(self.program.relaxed(), self.task.atoms)
+
+    @cached_property
+    def _choices(self) -> Floats | None:
+        return whole_choices(self.program)
 
     @property
     def best_point(self) -> CheckedPoint | None:
@@ -123,9 +127,10 @@ class IntegerTree:
 
     def by_choices(self, most: int) -> Answer | None:
         """A global search for each choice of the integers, the nearest to the best first. None unless all end."""
-        choices, end, bounds = few_choices(self.program, most), _processor_seconds() + _CHOICE_SECONDS, []
-        if choices is None:
+        if (choices := self._choices) is None or len(choices) > most:
             return None
+        end, all_ended = _processor_seconds() + _CHOICE_SECONDS, True
+        least = np.inf  # the bound on those whose optimum is only local
         while len(choices) and not self.ended and _processor_seconds() < end:
             best = self.best.values
             nearest = 0 if best is None else np.abs(choices - best)[:, self.program.integer].sum(axis=1).argmin()
@@ -133,12 +138,12 @@ class IntegerTree:
             self._keep(found)
             choices = np.delete(choices, nearest, axis=0)
             if found.status == "limit":
-                bounds.append(np.nan)
+                all_ended = False
             elif found.local:
-                bounds.append(-np.inf if found.bound is None else found.bound)
+                least = min(least, -np.inf if found.bound is None else found.bound)
         if self.is_unbounded:
             return self.best
-        if len(choices) or np.isnan(least := np.min(bounds, initial=np.inf)):
+        if len(choices) or not all_ended:
             return None
         if least == np.inf or not self._improves(least):
             return self.verdict

@@ -150,7 +150,9 @@ def _gap(claims: list[Answer], tree: IntegerTree) -> float:
     bound, best = bound_of(claims, tree.program, tree.best.values), tree.best.objective
     if bound is None or best is None:
         return 0.0 if bound == np.inf else np.inf
-    return 0.0 if tree.is_closed(bound) else (best - bound) / abs(best) if best else np.inf
+    if tree.is_closed(bound):
+        return 0.0
+    return (best - bound) / abs(best) if best else np.inf
 
 
 def _unbounded_if_feasible(program: MatrixProgram, task: Task, root: Answer) -> Answer:
